@@ -1,0 +1,133 @@
+//! The crate's one error type.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::value::MAX_VALUE_CELLS;
+use crate::{BoxSize, Kind, Rank, Rules};
+
+/// The result of everything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. [`Error::kind`] sorts the variants by what a caller can do about them.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum Error {
+    /// The text or the rows are no position, or none under these rules.
+    #[error("bad position: {reason}")]
+    #[non_exhaustive]
+    BadPosition { reason: String },
+    /// The box is misspelt, empty or past the limits.
+    #[error("bad box: {reason}")]
+    #[non_exhaustive]
+    BadBox { reason: String },
+    /// Some other argument is wrong: rules, weights, a kind, a move or a part of a sum.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    BadArgument { reason: String },
+    /// The box has no diagram of that rank.
+    #[error("rank {rank} is outside the {size} box, whose last rank is {}", size.count() - 1)]
+    #[non_exhaustive]
+    BadRank { rank: Rank, size: BoxSize },
+    /// No table of this kind covers a `rows` by `cols` board.
+    #[error("no {kind} table covers {rows}x{cols}; {}", remedy(*rows, *cols, *kind, rules))]
+    #[non_exhaustive]
+    NotCovered { rows: u32, cols: u32, kind: Kind, rules: Rules },
+    /// The table is for other rules than the tablebase.
+    #[error("{} is for {found} rules, not {expected}", file.display())]
+    #[non_exhaustive]
+    WrongRules { file: PathBuf, expected: Rules, found: Rules },
+    /// The file is no table, or fails a check.
+    #[error("{}: {reason}", file.display())]
+    #[non_exhaustive]
+    Damaged { file: PathBuf, reason: String },
+    /// The file is sound, and needs a later version of this crate.
+    #[error("{}: {reason}; it needs a newer chomptb", file.display())]
+    #[non_exhaustive]
+    NewerFormat { file: PathBuf, reason: String },
+    /// The file needs a Cargo feature that this build leaves out.
+    #[error("{}: reading it needs the `{feature}` feature of chomptb-reader", file.display())]
+    #[non_exhaustive]
+    MissingFeature { file: PathBuf, feature: &'static str },
+    /// The operating system refused.
+    #[error("cannot read {}: {error}", file.display())]
+    #[non_exhaustive]
+    Io { file: PathBuf, error: io::Error },
+}
+
+/// The classes of [`Error`]. The command line has an exit code for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument is wrong.
+    BadInput,
+    /// No table covers the request.
+    NotCovered,
+    /// A table is damaged.
+    Damaged,
+    /// A table is of a newer format.
+    NewerFormat,
+    /// Anything else, such as a file that cannot be read.
+    Other,
+}
+
+impl Error {
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::BadPosition { .. }
+            | Self::BadBox { .. }
+            | Self::BadArgument { .. }
+            | Self::BadRank { .. }
+            | Self::WrongRules { .. } => ErrorKind::BadInput,
+            Self::NotCovered { .. } => ErrorKind::NotCovered,
+            Self::Damaged { .. } => ErrorKind::Damaged,
+            Self::NewerFormat { .. } => ErrorKind::NewerFormat,
+            Self::MissingFeature { .. } | Self::Io { .. } => ErrorKind::Other,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn position(reason: impl Into<String>) -> Self {
+        Self::BadPosition { reason: reason.into() }
+    }
+
+    #[doc(hidden)]
+    pub fn argument(reason: impl Into<String>) -> Self {
+        Self::BadArgument { reason: reason.into() }
+    }
+
+    #[doc(hidden)]
+    pub fn damaged(file: impl Into<PathBuf>, reason: impl Into<String>) -> Self {
+        Self::Damaged { file: file.into(), reason: reason.into() }
+    }
+
+    #[doc(hidden)]
+    pub fn not_covered(rows: u32, cols: u32, kind: Kind, rules: &Rules) -> Self {
+        Self::NotCovered { rows: rows.max(1), cols: cols.max(1), kind, rules: rules.clone() }
+    }
+}
+
+fn remedy(rows: u32, cols: u32, kind: Kind, rules: &Rules) -> String {
+    let Ok(size) = BoxSize::new(rows, cols) else {
+        return "that box has more than 2^62 diagrams, too many for a table".into();
+    };
+    if matches!(kind, Kind::Grundy | Kind::Length) && size.cells() > MAX_VALUE_CELLS {
+        return format!("{kind} tables hold boxes of at most {MAX_VALUE_CELLS} cells");
+    }
+    let flag = match rules {
+        Rules::Standard => String::new(),
+        Rules::Weighted(_) => " --rules weighted:FILE".into(),
+        other => format!(" --rules {other}"),
+    };
+    format!("run `chomptb generate {} --kinds {kind}{flag}`", rules.stored_box(size))
+}
+
+/// Users' text for a message: quoted, escaped and cut short.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

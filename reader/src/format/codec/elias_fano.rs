@@ -1,0 +1,183 @@
+//! Outcome pages: the offsets of the P-positions, in Elias-Fano form or as a bitmap.
+//!
+//! An offset splits into low bits, stored plainly, and a bucket. The upper bits hold, for each
+//! bucket in turn, a one for each of its offsets and then a zero.
+
+use bitvec::prelude::{BitSlice, Lsb0};
+
+use crate::format::word_at;
+
+/// Where the parts of a page of `count` offsets lie, in bits from its start.
+#[derive(Clone, Copy)]
+struct Layout {
+    count: usize,
+    low_bits: usize,
+    lows: usize,
+    bytes: usize,
+}
+
+const UPPER: usize = 16;
+
+impl Layout {
+    #[inline(always)]
+    fn new(count: usize, page_bits: u32) -> Self {
+        let low_bits = page_bits.saturating_sub(count.next_power_of_two().ilog2()) as usize;
+        let lows = UPPER + count + (1 << page_bits >> low_bits);
+        Self { count, low_bits, lows, bytes: (lows + count * low_bits).div_ceil(8) }
+    }
+
+    #[inline(always)]
+    fn of(page: &[u8], page_bits: u32) -> Option<Self> {
+        let layout = Self::new(u16::from_le_bytes(*page.first_chunk()?).into(), page_bits);
+        (layout.bytes == page.len()).then_some(layout)
+    }
+
+    #[inline(always)]
+    fn low(self, page: &[u8], index: usize) -> usize {
+        let at = self.lows + index * self.low_bits;
+        (word_at(page, at / 8) >> (at % 8)) as usize & ((1 << self.low_bits) - 1)
+    }
+}
+
+#[inline(always)]
+fn bitmap_bytes(page_bits: u32) -> usize {
+    1 << page_bits >> 3
+}
+
+pub(crate) fn encode(offsets: &[u32], page_bits: u32, out: &mut Vec<u8>) {
+    if offsets.is_empty() {
+        return;
+    }
+    let (start, layout) = (out.len(), Layout::new(offsets.len(), page_bits));
+    if layout.bytes >= bitmap_bytes(page_bits) || layout.count > u16::MAX.into() {
+        out.resize(start + bitmap_bytes(page_bits), 0);
+        let bitmap = BitSlice::<u8, Lsb0>::from_slice_mut(&mut out[start..]);
+        offsets.iter().for_each(|&offset| bitmap.set(offset as usize, true));
+        return;
+    }
+    out.resize(start + layout.bytes + 8, 0);
+    let page = &mut out[start..];
+    page[..2].copy_from_slice(&(layout.count as u16).to_le_bytes());
+    let (mut at, mut held, mut word) = (layout.lows / 8, layout.lows % 8, 0u64);
+    for &offset in offsets {
+        word |= u64::from(offset & ((1 << layout.low_bits) - 1)) << held;
+        page[at..at + 8].copy_from_slice(&word.to_le_bytes());
+        held += layout.low_bits;
+        (at, word, held) = (at + held / 8, word >> (held & !7), held % 8);
+    }
+    for (index, &offset) in offsets.iter().enumerate() {
+        let bit = UPPER + index + (offset as usize >> layout.low_bits);
+        page[bit / 8] |= 1 << (bit % 8);
+    }
+    out.truncate(start + layout.bytes);
+}
+
+/// Whether the page holds `offset`.
+#[inline]
+pub(crate) fn contains(page: &[u8], page_bits: u32, offset: usize) -> Option<bool> {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("popcnt") {
+        #[target_feature(enable = "bmi2,popcnt")]
+        fn with_bit_instructions(page: &[u8], page_bits: u32, offset: usize) -> Option<bool> {
+            let select = |word, n| std::arch::x86_64::_pdep_u64(1u64 << n, word).trailing_zeros();
+            search(page, page_bits, offset, select)
+        }
+        // SAFETY: this processor has just been seen to have both features.
+        return unsafe { with_bit_instructions(page, page_bits, offset) };
+    }
+    search(page, page_bits, offset, select)
+}
+
+/// The place of set bit number `n`, from 0.
+fn select(word: u64, n: u32) -> u32 {
+    (0..n).fold(word, |word, _| word & (word - 1)).trailing_zeros()
+}
+
+#[inline(always)]
+fn search(
+    page: &[u8],
+    page_bits: u32,
+    offset: usize,
+    select: impl Fn(u64, u32) -> u32,
+) -> Option<bool> {
+    if page.is_empty() {
+        return Some(false);
+    }
+    if page.len() == bitmap_bytes(page_bits) {
+        return Some(page[offset / 8] >> (offset % 8) & 1 == 1);
+    }
+    let layout = Layout::of(page, page_bits)?;
+    let (bucket, low) = (offset >> layout.low_bits, offset & ((1 << layout.low_bits) - 1));
+
+    // Find the zero that ends the bucket. Past the page there are only zeros, so this stops.
+    let (mut at, mut skip) = (UPPER / 8, bucket as u32);
+    let zeros = loop {
+        let zeros = !word_at(page, at);
+        match skip.checked_sub(zeros.count_ones()) {
+            Some(left) => (at, skip) = (at + 8, left),
+            None => break zeros,
+        }
+    };
+    let mut bit = at * 8 + select(zeros, skip) as usize;
+    if bit >= layout.lows {
+        return None;
+    }
+    // The bucket's offsets are the ones before it, in falling order.
+    while bit > UPPER && page[(bit - 1) / 8] >> ((bit - 1) % 8) & 1 == 1 {
+        bit -= 1;
+        let found = layout.low(page, bit - UPPER - bucket);
+        if found <= low {
+            return Some(found == low);
+        }
+    }
+    Some(false)
+}
+
+/// Appends the page's offsets, each plus `first`, and checks that they rise.
+pub(crate) fn decode(page: &[u8], page_bits: u32, first: u64, out: &mut Vec<u64>) -> Option<()> {
+    if page.is_empty() || page.len() == bitmap_bytes(page_bits) {
+        let bitmap = BitSlice::<u8, Lsb0>::from_slice(page);
+        out.extend(bitmap.iter_ones().map(|offset| first + offset as u64));
+        return Some(());
+    }
+    let (start, layout) = (out.len(), Layout::of(page, page_bits)?);
+    out.reserve(layout.count);
+    for at in (UPPER..layout.lows).step_by(64) {
+        let mut ones = word_at(page, at / 8) & u64::MAX >> (at + 64).saturating_sub(layout.lows);
+        while ones != 0 {
+            let index = out.len() - start;
+            let bucket = at - UPPER + ones.trailing_zeros() as usize - index;
+            out.push(first + ((bucket as u64) << layout.low_bits | layout.low(page, index) as u64));
+            ones &= ones - 1;
+        }
+    }
+    let ranks = &out[start..];
+    let inside = ranks.last().is_none_or(|last| last - first < 1 << page_bits);
+    (ranks.len() == layout.count && inside && ranks.is_sorted_by(|a, b| a < b)).then_some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pages_of_every_density_give_back_their_offsets() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for case in 0..400 {
+            let page_bits = if case == 0 { 20 } else { random.u32(6..13) };
+            let one_in = if case == 0 { 15 } else { 1 << random.u32(0..page_bits + 2) };
+            let offsets: Vec<u32> =
+                (0..1 << page_bits).filter(|_| random.u32(..one_in) == 0).collect();
+            let (mut page, mut ranks) = (Vec::new(), Vec::new());
+            encode(&offsets, page_bits, &mut page);
+            assert!(page.len() <= bitmap_bytes(page_bits));
+            decode(&page, page_bits, 0, &mut ranks).unwrap();
+            assert!(ranks.iter().map(|&rank| rank as u32).eq(offsets.iter().copied()));
+            for offset in 0..1 << page_bits {
+                let expected = Some(offsets.binary_search(&(offset as u32)).is_ok());
+                assert_eq!(contains(&page, page_bits, offset), expected);
+                assert_eq!(search(&page, page_bits, offset, select), expected);
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Pages of numbers that need no decompression: runs of 64, each as a minimum and offsets of one
+//! width. A page holds the runs' widths in bits, then their minimums, then their offsets.
+
+use crate::format::word_at;
+
+const RUN: usize = 64;
+
+pub(crate) fn encode(values: &[u64], value_bytes: usize, out: &mut Vec<u8>) {
+    let (start, runs) = (out.len(), values.len().div_ceil(RUN));
+    out.resize(start + runs * (1 + value_bytes), 0);
+    for (index, run) in values.chunks(RUN).enumerate() {
+        let (min, max) = run.iter().fold((u64::MAX, 0), |(lo, hi), &v| (lo.min(v), hi.max(v)));
+        let width = u64::BITS - (max - min).leading_zeros();
+        out[start + index] = width as u8;
+        out[start + runs + index * value_bytes..][..value_bytes]
+            .copy_from_slice(&min.to_le_bytes()[..value_bytes]);
+        let (mut word, mut held) = (0u128, 0);
+        for at in 0..RUN {
+            word |= u128::from(run.get(at).map_or(0, |value| value - min)) << held;
+            held += width;
+            if held >= 64 {
+                out.extend((word as u64).to_le_bytes());
+                (word, held) = (word >> 64, held - 64);
+            }
+        }
+    }
+}
+
+/// One run of a page.
+struct Run<'a> {
+    min: u64,
+    width: usize,
+    offsets: &'a [u8],
+}
+
+impl<'a> Run<'a> {
+    #[inline]
+    fn new(page: &'a [u8], count: usize, value_bytes: usize, index: usize) -> Option<Self> {
+        let runs = count.div_ceil(RUN);
+        let (widths, rest) = page.split_at_checked(runs)?;
+        let (minimums, offsets) = rest.split_at_checked(runs * value_bytes)?;
+        let skipped: usize = widths[..index].iter().map(|&width| usize::from(width)).sum();
+        let width = usize::from(widths[index]);
+        let min = word_at(minimums, index * value_bytes) & u64::MAX >> (64 - 8 * value_bytes);
+        let offsets = offsets.get(8 * skipped..)?;
+        (width <= 8 * value_bytes && offsets.len() >= 8 * width).then_some(Self {
+            min,
+            width,
+            offsets,
+        })
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> u64 {
+        let (at, shift) = (index * self.width / 8, index * self.width % 8);
+        let mut bits = word_at(self.offsets, at) >> shift;
+        if shift + self.width > 64 {
+            bits |= word_at(self.offsets, at + 8) << (64 - shift);
+        }
+        self.min.wrapping_add(bits & u64::MAX.unbounded_shr(64 - self.width as u32))
+    }
+}
+
+/// Number `index` of a page of `count`.
+#[inline]
+pub(crate) fn get(page: &[u8], count: usize, value_bytes: usize, index: usize) -> Option<u64> {
+    Some(Run::new(page, count, value_bytes, index / RUN)?.get(index % RUN))
+}
+
+/// Appends all `count` numbers.
+pub(crate) fn decode(page: &[u8], count: usize, bytes: usize, out: &mut Vec<u64>) -> Option<()> {
+    for first in (0..count).step_by(RUN) {
+        let run = Run::new(page, count, bytes, first / RUN)?;
+        out.extend((0..RUN.min(count - first)).map(|index| run.get(index)));
+    }
+    Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_of_every_width_come_back() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for bits in 0..=64u32 {
+            let bytes = bits.div_ceil(8).next_power_of_two() as usize;
+            let count = random.usize(1..300);
+            let values: Vec<u64> =
+                (0..count).map(|_| random.u64(..).unbounded_shr(64 - bits)).collect();
+            let (mut page, mut decoded) = (Vec::new(), Vec::new());
+            encode(&values, bytes, &mut page);
+            decode(&page, count, bytes, &mut decoded).unwrap();
+            assert_eq!(decoded, values);
+            assert!((0..count).all(|index| get(&page, count, bytes, index) == Some(values[index])));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Pages of numbers as one Zstandard frame: every number's lowest byte, then every second byte,
+//! and so on.
+
+use std::cell::RefCell;
+use std::io;
+
+use zstd::zstd_safe::{CCtx, DCtx, compress_bound, get_error_name};
+
+/// Higher levels gain nothing on these values.
+const LEVEL: i32 = 1;
+
+#[derive(Default)]
+pub(crate) struct Encoder {
+    context: CCtx<'static>,
+    planes: Vec<u8>,
+    frame: Vec<u8>,
+}
+
+impl Encoder {
+    pub(crate) fn encode(
+        &mut self,
+        values: &[u64],
+        bytes: usize,
+        out: &mut Vec<u8>,
+    ) -> io::Result<()> {
+        self.planes.clear();
+        for plane in 0..bytes {
+            self.planes.extend(values.iter().map(|value| (value >> (8 * plane)) as u8));
+        }
+        self.frame.clear();
+        self.frame.reserve(compress_bound(self.planes.len()));
+        let written = self.context.compress(&mut self.frame, &self.planes, LEVEL);
+        written.map_err(|code| io::Error::other(get_error_name(code)))?;
+        out.extend_from_slice(&self.frame);
+        Ok(())
+    }
+}
+
+/// Names a page among those of every table that this process has opened.
+pub(crate) type PageKey = (u64, u64);
+
+/// A thread's context, and the page that it last decompressed.
+#[derive(Default)]
+struct Decoder {
+    context: DCtx<'static>,
+    key: Option<PageKey>,
+    planes: Vec<u8>,
+}
+
+thread_local! {
+    static DECODER: RefCell<Decoder> = RefCell::default();
+}
+
+fn with_planes<R>(
+    page: &[u8],
+    key: PageKey,
+    len: usize,
+    read: impl FnOnce(&[u8]) -> R,
+) -> Option<R> {
+    DECODER.with_borrow_mut(|decoder| {
+        if decoder.key != Some(key) {
+            decoder.key = None;
+            decoder.planes.resize(len, 0);
+            let written = decoder.context.decompress(&mut decoder.planes[..], page).ok()?;
+            decoder.key = Some((written == len).then_some(key)?);
+        }
+        Some(read(&decoder.planes))
+    })
+}
+
+/// Number `index` of a page of `count`.
+pub(crate) fn get(
+    page: &[u8],
+    key: PageKey,
+    count: usize,
+    bytes: usize,
+    index: usize,
+) -> Option<u64> {
+    with_planes(page, key, count * bytes, |planes| {
+        (0..bytes).map(|plane| u64::from(planes[plane * count + index]) << (8 * plane)).sum()
+    })
+}
+
+/// Appends all `count` numbers.
+pub(crate) fn decode(
+    page: &[u8],
+    key: PageKey,
+    count: usize,
+    bytes: usize,
+    out: &mut Vec<u64>,
+) -> Option<()> {
+    with_planes(page, key, count * bytes, |planes| {
+        let start = out.len();
+        out.resize(start + count, 0);
+        for (plane, bytes) in planes.chunks_exact(count).enumerate() {
+            for (value, &byte) in out[start..].iter_mut().zip(bytes) {
+                *value |= u64::from(byte) << (8 * plane);
+            }
+        }
+    })
+}

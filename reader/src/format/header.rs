@@ -1,0 +1,235 @@
+//! The header: what a table is, and where its parts lie.
+
+use super::codec::{MAX_OUTCOME_PAGE_BITS, MAX_VALUE_PAGE_BITS, MIN_PAGE_BITS};
+use super::{CHUNK, Codec, FORMAT_VERSION, TableInfo, word_at};
+use crate::{BoxSize, Kind, Rules};
+
+const MAGIC: [u8; 8] = *b"\x89CHOMP\r\n";
+/// The bytes before the extensions.
+const FIXED: usize = 104;
+const MAX_LEN: usize = 1 << 24;
+const LEXICOGRAPHIC_INDEX: u64 = 1;
+const RULES_EXTENSION: u64 = 1;
+const REQUIRED: u64 = 1;
+
+/// Why a header cannot be used.
+pub(crate) enum Refusal {
+    Damaged(String),
+    Newer(String),
+}
+
+/// A table's header. After it come the directory, the pages and the chunks' checksums.
+#[derive(Clone, Debug)]
+pub struct Header {
+    /// What users see of it.
+    pub info: TableInfo,
+    /// A page covers two to this power of ranks.
+    pub page_bits: u32,
+    /// The width of a stored number; 0 for outcomes.
+    pub value_bytes: usize,
+    /// Where the directory starts, which is the header's length.
+    pub body_start: u64,
+    /// Where the pages end and the checksums start.
+    pub body_end: u64,
+}
+
+impl Header {
+    /// A header with no counts and no pages yet.
+    pub fn new(size: BoxSize, rules: Rules, kind: Kind, codec: Codec) -> Self {
+        let info = TableInfo {
+            size,
+            rules,
+            kind,
+            codec,
+            format_version: FORMAT_VERSION,
+            positions: 0,
+            p_positions: 0,
+            min_value: 0,
+            max_value: 0,
+            bytes: 0,
+        };
+        let mut header = Self { info, page_bits: 0, value_bytes: 0, body_start: 0, body_end: 0 };
+        header.body_start = header.encode().len() as u64;
+        header
+    }
+
+    /// The number of pages.
+    pub fn pages(&self) -> u64 {
+        self.info.size.count().div_ceil(1 << self.page_bits)
+    }
+
+    /// Where the directory ends and the first page starts.
+    pub fn pages_start(&self) -> u64 {
+        self.body_start + 8 * (self.pages() + 1)
+    }
+
+    /// The number of chunks, and so of checksums.
+    pub fn chunks(&self) -> u64 {
+        (self.body_end - self.body_start).div_ceil(CHUNK as u64)
+    }
+
+    /// The header's bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        let info = &self.info;
+        let (rules, parameters) = info.rules.encode();
+        let extensions = if parameters.is_empty() { 0 } else { 8 + 8 * parameters.len() };
+        let number = |found: Option<usize>| found.map_or(0, |index| index as u64 + 1);
+        let mut bytes = MAGIC.to_vec();
+        let mut put = |value: u64, width: usize| bytes.extend(&value.to_le_bytes()[..width]);
+        put(info.format_version.into(), 4);
+        put((FIXED + extensions + 4) as u64, 4);
+        put(info.bytes, 8);
+        put(info.size.rows().into(), 4);
+        put(info.size.cols().into(), 4);
+        put(rules.into(), 2);
+        put(LEXICOGRAPHIC_INDEX, 1);
+        put(number(Kind::ALL.iter().position(|&kind| kind == info.kind)), 1);
+        put(number(Codec::ALL.iter().position(|&codec| codec == info.codec)), 1);
+        put(self.value_bytes as u64, 1);
+        put((info.kind == Kind::Score).into(), 1);
+        put(self.page_bits.into(), 1);
+        put(0, 8);
+        put(info.size.count(), 8);
+        put(info.positions, 8);
+        put(info.p_positions, 8);
+        put(info.min_value as u64, 8);
+        put(info.max_value as u64, 8);
+        put(self.body_end, 8);
+        put(0, 8);
+        if extensions > 0 {
+            put(RULES_EXTENSION, 2);
+            put(REQUIRED, 2);
+            put(8 * parameters.len() as u64, 4);
+            parameters.iter().for_each(|&parameter| put(parameter as u64, 8));
+        }
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// Reads and checks the header of a whole file, touching nothing after it.
+    pub(crate) fn decode(file: &[u8]) -> Result<Self, Refusal> {
+        let bytes = sound_header(file)?;
+        let field = |at: usize, width: usize| word_at(&bytes[at..at + width], 0);
+        let known = |what: &str, number: u64| Refusal::Newer(format!("it has {what} {number}"));
+        let impossible = |what: &str| Refusal::Damaged(format!("its header has impossible {what}"));
+        let stated = field(16, 8);
+        if stated != file.len() as u64 {
+            let found = file.len();
+            return Err(Refusal::Damaged(format!("it is {found} bytes long, not {stated}")));
+        }
+        if field(34, 1) != LEXICOGRAPHIC_INDEX {
+            return Err(known("index", field(34, 1)));
+        }
+        let listed = |at: usize| (field(at, 1) as usize).wrapping_sub(1);
+        let kind = *Kind::ALL.get(listed(35)).ok_or_else(|| known("kind", field(35, 1)))?;
+        let codec = *Codec::ALL.get(listed(36)).ok_or_else(|| known("codec", field(36, 1)))?;
+        let rules = Rules::decode(field(32, 2) as u16, &rule_parameters(&bytes[FIXED..])?)
+            .ok_or_else(|| known("rules number", field(32, 2)))?
+            .map_err(|_| impossible("rules"))?;
+        let size = BoxSize::new(field(24, 4) as u32, field(28, 4) as u32);
+        let size = size.map_err(|_| impossible("sides"))?;
+        let (first, ranks) = (field(40, 8), field(48, 8));
+        if first.checked_add(ranks).is_none_or(|end| end > size.count()) {
+            return Err(impossible("ranks"));
+        }
+        if ranks < size.count() {
+            return Err(Refusal::Newer("it holds only a part of its box".into()));
+        }
+
+        let info = TableInfo {
+            size,
+            rules,
+            kind,
+            codec,
+            format_version: FORMAT_VERSION,
+            positions: field(56, 8),
+            p_positions: field(64, 8),
+            min_value: field(72, 8) as i64,
+            max_value: field(80, 8) as i64,
+            bytes: stated,
+        };
+        let header = Self {
+            info,
+            page_bits: field(39, 1) as u32,
+            value_bytes: field(37, 1) as usize,
+            body_start: bytes.len() as u64 + 4,
+            body_end: field(88, 8),
+        };
+        if field(38, 1) != u64::from(kind == Kind::Score) {
+            return Err(impossible("signs"));
+        }
+        header.check().map_err(impossible)?;
+        Ok(header)
+    }
+
+    /// Checks that the fields agree, so that no later use of them can overflow or go out of range.
+    fn check(&self) -> Result<(), &'static str> {
+        let info = &self.info;
+        let (widths, max_page_bits): (&[usize], u32) = match info.kind {
+            Kind::Outcome => (&[0], MAX_OUTCOME_PAGE_BITS),
+            Kind::Grundy | Kind::Length => (&[1, 2, 4], MAX_VALUE_PAGE_BITS),
+            Kind::Score => (&[1, 2, 4, 8], MAX_VALUE_PAGE_BITS),
+        };
+        if (info.kind == Kind::Outcome) != (info.codec == Codec::EliasFano)
+            || !widths.contains(&self.value_bytes)
+            || !(MIN_PAGE_BITS..=max_page_bits).contains(&self.page_bits)
+        {
+            return Err("pages");
+        }
+        let unweighted = matches!(&info.rules, Rules::Weighted(grid) if !grid.covers(info.size));
+        if unweighted || !info.rules.kinds().contains(&info.kind) {
+            return Err("rules");
+        }
+        if info.p_positions > info.positions || info.positions > info.size.count() {
+            return Err("counts");
+        }
+        if !(self.pages_start()..=info.bytes).contains(&self.body_end)
+            || self.body_end + 4 * self.chunks() != info.bytes
+        {
+            return Err("offsets");
+        }
+        Ok(())
+    }
+}
+
+/// The header without its checksum, once that holds and the version is ours.
+fn sound_header(file: &[u8]) -> Result<&[u8], Refusal> {
+    let damaged = |why: &str| Err(Refusal::Damaged(why.into()));
+    if file.is_empty() {
+        return damaged("it is empty, not a Chomp table");
+    }
+    if !file.starts_with(&MAGIC[..file.len().min(8)]) {
+        return damaged("it is not a Chomp table: its first bytes are wrong");
+    }
+    let len = word_at(file, 12) as u32 as usize;
+    if file.len() < 20 || !(20..=file.len().min(MAX_LEN)).contains(&len) {
+        return damaged("its header is cut short");
+    }
+    let (bytes, checksum) = file[..len].split_at(len - 4);
+    if crc32fast::hash(bytes).to_le_bytes() != checksum {
+        return damaged("its header fails its checksum");
+    }
+    match word_at(bytes, 8) as u32 {
+        FORMAT_VERSION if bytes.len() >= FIXED => Ok(bytes),
+        0..=FORMAT_VERSION => damaged("its header is malformed"),
+        version => Err(Refusal::Newer(format!("it has format version {version}"))),
+    }
+}
+
+/// Walks the extensions, and gives the numbers in the rules' one.
+fn rule_parameters(mut extensions: &[u8]) -> Result<Vec<i64>, Refusal> {
+    let mut parameters = Vec::new();
+    while !extensions.is_empty() {
+        let head = word_at(extensions, 0);
+        let (tag, flags, len) = (head & 0xffff, head >> 16 & 0xffff, (head >> 32) as usize);
+        let (content, rest) = (extensions.get(8..).and_then(|rest| rest.split_at_checked(len)))
+            .ok_or_else(|| Refusal::Damaged("an extension of its header is cut short".into()))?;
+        if tag == RULES_EXTENSION {
+            parameters = content.chunks(8).map(|word| word_at(word, 0) as i64).collect();
+        } else if flags & REQUIRED != 0 {
+            return Err(Refusal::Newer(format!("it requires extension {tag}")));
+        }
+        extensions = rest;
+    }
+    Ok(parameters)
+}

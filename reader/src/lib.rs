@@ -1,0 +1,35 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod format;
+mod position;
+mod rank;
+mod rules;
+pub mod sum;
+mod table;
+mod tablebase;
+mod value;
+
+pub use error::{Error, ErrorKind, Result};
+pub use format::{Codec, TableInfo};
+pub use position::{Bite, Position};
+pub use rank::{BoxSize, Rank};
+pub use rules::{Move, Rules, Weights};
+pub use table::Table;
+pub use tablebase::{Follower, Tablebase};
+pub use value::{Grundy, Kind, Length, Outcome, Score, Value, Values};
+
+/// What the other chomptb crates need. It is outside the compatibility promise, as is every other
+/// item that these docs hide.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::format::codec::{PageEncoder, page_bits, value_bytes};
+    pub use crate::format::{CHUNK, FILLER, FORMAT_VERSION, Header, chunk_checksum};
+    pub use crate::position::{MAX_SIDE, MAX_TEXT, starts_like_position};
+    pub use crate::rank::{Ranker, next_diagram};
+    pub use crate::rules::Game;
+    pub use crate::table::prefetch;
+    #[cfg(feature = "mmap")]
+    pub use crate::tablebase::table_files;
+    pub use crate::value::MAX_VALUE_CELLS;
+}

@@ -1,0 +1,238 @@
+//! Boxes, and the numbering of the diagrams in them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::quoted;
+use crate::position::{MAX_SIDE, parse_rectangle, unwrap};
+use crate::{Error, Position, Result};
+
+const MAX_DIAGRAMS: u64 = 1 << 62;
+
+/// A diagram's place in lexicographic order. It depends on the number of rows of the box, so it
+/// means nothing without one. The empty diagram has rank 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct Rank(pub u64);
+
+impl fmt::Display for Rank {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A rectangle that bounds diagrams. It parses from and displays as `ROWSxCOLS`.
+///
+/// ```
+/// use chomptb_reader::{BoxSize, Rank};
+///
+/// let size: BoxSize = "2x2".parse()?;
+/// assert_eq!(size.count(), 6);
+/// assert_eq!(size.unrank(Rank(4))?.to_string(), "2,1");
+/// # Ok::<(), chomptb_reader::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BoxSize {
+    rows: u32,
+    cols: u32,
+    count: u64,
+}
+
+impl BoxSize {
+    /// The box of `rows` rows and `cols` columns.
+    ///
+    /// # Errors
+    /// [`Error::BadBox`] if a side is 0 or over 100,000, or it holds more than 2^62 diagrams.
+    pub fn new(rows: u32, cols: u32) -> Result<Self> {
+        let refuse = |why: &str| Error::BadBox { reason: format!("{rows}x{cols} {why}") };
+        if rows.min(cols) == 0 {
+            return Err(refuse("has a side of 0"));
+        }
+        if rows.max(cols) > MAX_SIDE {
+            return Err(refuse(&format!("is past the limit of {MAX_SIDE} a side")));
+        }
+        let count = diagrams(rows, cols);
+        if count > MAX_DIAGRAMS {
+            return Err(refuse("has more than 2^62 diagrams, the limit"));
+        }
+        Ok(Self { rows, cols, count })
+    }
+
+    /// The number of rows.
+    pub fn rows(self) -> u32 {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn cols(self) -> u32 {
+        self.cols
+    }
+
+    /// The number of cells.
+    pub fn cells(self) -> u64 {
+        u64::from(self.rows) * u64::from(self.cols)
+    }
+
+    /// The number of diagrams, the empty one included. Ranks are the numbers below it.
+    pub fn count(self) -> u64 {
+        self.count
+    }
+
+    /// The box with rows and columns exchanged.
+    pub fn transposed(self) -> Self {
+        Self { rows: self.cols, cols: self.rows, count: self.count }
+    }
+
+    /// The position that fills the box.
+    pub fn rectangle(self) -> Position {
+        Position::from_sorted(&vec![self.cols; self.rows as usize])
+    }
+
+    /// Whether the position fits as it stands, without transposing.
+    pub fn contains(self, position: &Position) -> bool {
+        position.height() <= self.rows && position.width() <= self.cols
+    }
+
+    /// The position's rank. It costs one binomial coefficient a row.
+    ///
+    /// # Errors
+    /// [`Error::BadPosition`] if the position does not fit.
+    pub fn rank(self, position: &Position) -> Result<Rank> {
+        if !self.contains(position) {
+            let (rows, cols) = (position.height(), position.width());
+            return Err(Error::position(format!("it spans {rows}x{cols}, outside the {self} box")));
+        }
+        let steps = (0..).zip(position.rows()).map(|(i, &len)| diagrams(self.rows - i, len - 1));
+        Ok(Rank(steps.sum()))
+    }
+
+    /// The diagram of a rank. It costs a binary search a row.
+    ///
+    /// # Errors
+    /// [`Error::BadRank`] if the rank is not below [`count`](Self::count).
+    pub fn unrank(self, rank: Rank) -> Result<Position> {
+        let mut rows = Vec::new();
+        self.unrank_into(rank, &mut rows)?;
+        Position::new(rows)
+    }
+
+    pub(crate) fn unrank_into(self, rank: Rank, rows: &mut Vec<u32>) -> Result<()> {
+        if rank.0 >= self.count {
+            return Err(Error::BadRank { rank, size: self });
+        }
+        rows.clear();
+        let (mut left, mut longest) = (rank.0, self.cols);
+        while left > 0 {
+            let k = self.rows - rows.len() as u32;
+            let mut len = 1;
+            while len < longest {
+                let middle = (len + longest).div_ceil(2);
+                if diagrams(k, middle - 1) <= left { len = middle } else { longest = middle - 1 }
+            }
+            left -= diagrams(k, len - 1);
+            rows.push(len);
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for BoxSize {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{}x{}", self.rows, self.cols))
+    }
+}
+
+impl FromStr for BoxSize {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (rows, cols) = parse_rectangle(unwrap(text))
+            .unwrap_or_else(|| Err(format!("{} is not ROWSxCOLS, such as 12x12", quoted(text))))
+            .map_err(|reason| Error::BadBox { reason })?;
+        Self::new(rows, cols)
+    }
+}
+
+/// `C(rows + cols, rows)`, or `u64::MAX` if it is larger.
+fn diagrams(rows: u32, cols: u32) -> u64 {
+    let (short, long) = (u128::from(rows.min(cols)), u128::from(rows.max(cols)));
+    (1..=short)
+        .try_fold(1u64, |count, i| u64::try_from(u128::from(count) * (long + i) / i).ok())
+        .unwrap_or(u64::MAX)
+}
+
+/// A box's binomial coefficients, for ranking with one load a row.
+#[derive(Clone, Debug)]
+pub struct Ranker {
+    rows: usize,
+    stride: usize,
+    /// At `k * stride + len`: the diagrams of at most `k` rows, all shorter than `len`.
+    steps: Vec<u64>,
+}
+
+impl Ranker {
+    /// Builds the coefficients: one for each cell of the box.
+    pub fn new(size: BoxSize) -> Self {
+        let (rows, stride) = (size.rows as usize, size.cols as usize + 2);
+        let mut steps = vec![0; (rows + 1) * stride];
+        steps[1..stride].fill(1);
+        for at in (stride..steps.len()).filter(|at| at % stride > 0) {
+            steps[at] = steps[at - 1] + steps[at - stride];
+        }
+        Self { rows, stride, steps }
+    }
+
+    /// What a row of length `len` adds to the rank, with `k` rows from it to the box's last.
+    #[inline]
+    pub fn step(&self, k: usize, len: usize) -> u64 {
+        self.steps[k * self.stride + len]
+    }
+
+    /// The number of diagrams with at most `k` rows of at most `bound` cells.
+    #[inline]
+    pub fn size(&self, k: usize, bound: usize) -> u64 {
+        self.step(k, bound + 1)
+    }
+
+    /// The rank of rows that fit the box.
+    #[inline]
+    pub fn rank(&self, rows: impl IntoIterator<Item = u32>) -> u64 {
+        let steps = self.steps.rchunks_exact(self.stride);
+        steps.zip(rows).map(|(steps, len)| steps[len as usize]).sum()
+    }
+
+    /// Writes the first `rows.len()` rows of the diagram of `rank`, padded with zeros.
+    pub fn unrank(&self, mut rank: u64, rows: &mut [u32]) {
+        let mut longest = self.stride - 2;
+        for (row, steps) in rows.iter_mut().zip(self.steps.rchunks_exact(self.stride)) {
+            longest = steps[1..=longest].partition_point(|&step| step <= rank);
+            rank -= steps[longest];
+            *row = longest as u32;
+        }
+    }
+
+    /// Visits each bite of the diagram `rows` of rank `rank`, the poison included, as its row and
+    /// column from 0 and the rank that it leaves. Columns go in order, and rows from the last.
+    #[inline]
+    pub fn for_each_bite(&self, rows: &[u32], rank: u64, mut visit: impl FnMut(usize, usize, u64)) {
+        let mut height = rows.len();
+        for keep in 0..crate::position::width(rows) as usize {
+            while rows[height - 1] as usize <= keep {
+                height -= 1;
+            }
+            let mut left = rank;
+            for (row, &len) in rows[..height].iter().enumerate().rev() {
+                left -= self.step(self.rows - row, len as usize) - self.step(self.rows - row, keep);
+                visit(row, keep, left);
+            }
+        }
+    }
+}
+
+/// Steps rows, padded with zeros to the height of their box, to the diagram of the next rank.
+#[inline]
+pub fn next_diagram(rows: &mut [u32]) {
+    let grows = (1..rows.len()).rev().find(|&i| rows[i] < rows[i - 1]).unwrap_or(0);
+    rows[grows] += 1;
+    rows[grows + 1..].fill(0);
+}

@@ -1,0 +1,11 @@
+//! Chomp with a limit on the size of a bite. With no limit, it is standard Chomp.
+
+use super::game::{Game, Visit, bites};
+
+pub(super) struct Bounded(pub u64);
+
+impl Game for Bounded {
+    fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut Visit<'_>) {
+        bites(rows, self.0, |row| u32::from(row == 0), scratch, visit);
+    }
+}

@@ -1,0 +1,39 @@
+//! Chomp on an irregular board, where a corner of the diagram is absent.
+
+use super::game::{Game, Visit, bites};
+use crate::position::columns;
+use crate::{BoxSize, Position};
+
+pub(super) struct Skew<'a>(pub &'a Position);
+
+impl Game for Skew<'_> {
+    fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut Visit<'_>) {
+        bites(rows, u64::MAX, |row| self.0.rows().get(row).copied().unwrap_or(0), scratch, visit);
+    }
+
+    fn is_position(&self, rows: &[u32]) -> bool {
+        let absent = self.0.rows();
+        absent.len() <= rows.len() && absent.iter().zip(rows).all(|(absent, len)| absent <= len)
+    }
+
+    fn positions(&self, size: BoxSize) -> u64 {
+        // For each length: the ways to fill the rows below with none longer.
+        let mut ways = vec![u64::from(self.0.height() <= size.rows()); size.cols() as usize + 1];
+        for row in (0..size.rows() as usize).rev() {
+            let (shortest, mut total) = (self.0.rows().get(row).copied().unwrap_or(0), 0);
+            for (len, ways) in (0..).zip(&mut ways) {
+                total += if len < shortest { 0 } else { *ways };
+                *ways = total;
+            }
+        }
+        ways[size.cols() as usize]
+    }
+
+    fn requirement(&self) -> String {
+        format!("under skew:{0} a position must contain {0}", self.0)
+    }
+
+    fn is_symmetric(&self) -> bool {
+        columns(self.0.rows()).eq(self.0.rows().iter().copied())
+    }
+}

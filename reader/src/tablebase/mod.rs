@@ -1,0 +1,231 @@
+//! The tables of one game, and the choice of which answers.
+
+#[cfg(feature = "mmap")]
+mod directory;
+mod moves;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[cfg(feature = "mmap")]
+pub use directory::table_files;
+pub use moves::Follower;
+
+use crate::position::{trimmed, width};
+use crate::table::{uncovered, with_rows};
+use crate::{
+    BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rank, Result, Rules, Score, Table,
+    Value, Values,
+};
+
+/// The tables of one [`Rules`]. Clones share them.
+///
+/// Of the tables that cover a position, the smallest of the kind asked for answers. An outcome
+/// also follows from a Grundy or length table, and the built-in tables answer what no other does.
+/// A lookup costs a comparison for each table passed over, and then one lookup in a [`Table`].
+#[derive(Clone, Debug)]
+pub struct Tablebase {
+    rules: Rules,
+    /// In the order in which they are tried, each with whether it is built in.
+    tables: Vec<(bool, Arc<Table>)>,
+    /// A file that was passed over as too new, and why.
+    newer: Option<(PathBuf, String)>,
+}
+
+impl Tablebase {
+    /// A tablebase with no tables.
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, tables: Vec::new(), newer: None }
+    }
+
+    /// The built-in outcome, Grundy and length tables of standard Chomp, which cover 10x10.
+    #[cfg(feature = "builtin")]
+    pub fn builtin() -> Self {
+        static FILES: [(&str, &[u8]); 3] = [
+            ("built-in 10x10.outcome", include_bytes!("../../tables/10x10.outcome.chomp")),
+            ("built-in 10x10.grundy", include_bytes!("../../tables/10x10.grundy.chomp")),
+            ("built-in 10x10.length", include_bytes!("../../tables/10x10.length.chomp")),
+        ];
+        let tables = FILES.map(|(name, bytes)| {
+            let table = Table::named(name.into(), Box::new(bytes));
+            (true, Arc::new(table.expect("the built-in tables are tested")))
+        });
+        Self { tables: tables.into(), ..Self::new(Rules::Standard) }
+    }
+
+    /// The built-in tables, if there are any for these rules, or else none.
+    #[doc(hidden)]
+    pub fn builtin_for(rules: Rules) -> Self {
+        #[cfg(feature = "builtin")]
+        if rules == Rules::Standard {
+            return Self::builtin();
+        }
+        Self::new(rules)
+    }
+
+    /// Adds a table.
+    ///
+    /// # Errors
+    /// [`Error::WrongRules`] if it is for other rules.
+    pub fn add(&mut self, table: Table) -> Result<()> {
+        if table.info().rules != self.rules {
+            let (expected, found) = (self.rules.clone(), table.info().rules.clone());
+            return Err(Error::WrongRules { file: table.file().into(), expected, found });
+        }
+        self.tables.push((false, Arc::new(table)));
+        self.tables.sort_by_key(|(builtin, table)| {
+            (*builtin, table.info().kind, table.info().size.count())
+        });
+        Ok(())
+    }
+
+    /// The game that these tables are for.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The tables, in the order in which they are tried.
+    pub fn tables(&self) -> impl Iterator<Item = &Table> {
+        self.tables.iter().map(|(_, table)| &**table)
+    }
+
+    /// The tables that are not built in.
+    #[doc(hidden)]
+    pub fn added_tables(&self) -> impl Iterator<Item = &Table> {
+        self.tables.iter().filter(|(builtin, _)| !builtin).map(|(_, table)| &**table)
+    }
+
+    /// The table that gives values of `kind` for the position, and so for all inside it.
+    ///
+    /// # Errors
+    /// [`Error::NotCovered`], or [`Error::NewerFormat`] if a file that might cover it was passed
+    /// over; [`Error::BadPosition`] for a diagram that the rules do not allow.
+    pub fn table_for(&self, position: &Position, kind: Kind) -> Result<&Table> {
+        self.rules.check(position.rows())?;
+        self.require(position.rows(), kind)
+    }
+
+    /// The value of a position, as the type asked for.
+    ///
+    /// # Errors
+    /// As [`Tablebase::table_for`], and [`Error::Damaged`].
+    #[inline]
+    pub fn get<V: Value>(&self, position: &Position) -> Result<V> {
+        self.get_rows(position.rows())
+    }
+
+    /// The value of the diagram with this rank in this box. It is quickest when a table has as
+    /// many rows as the box, and that table then answers.
+    ///
+    /// # Errors
+    /// As [`Tablebase::get`], and [`Error::BadRank`].
+    #[inline]
+    pub fn get_at<V: Value>(&self, size: BoxSize, rank: Rank) -> Result<V> {
+        match self.sharing(size, rank, V::KIND) {
+            Some(table) => table.value(rank.0),
+            None => with_rows(size, rank, |rows| self.get_rows(rows)),
+        }
+    }
+
+    /// The values of many positions. If one table covers them all, it is [`Table::get_many`].
+    ///
+    /// # Errors
+    /// As [`Tablebase::get`], if any position fails.
+    pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
+        let height = positions.iter().map(Position::height).max().unwrap_or(0);
+        let width = positions.iter().map(Position::width).max().unwrap_or(0);
+        match self.find(height, width, V::KIND) {
+            Some(table) => table.get_many(positions),
+            None => positions.iter().map(|position| self.get(position)).collect(),
+        }
+    }
+
+    /// The values of many ranks. If one table covers them all, it is [`Table::get_many_at`].
+    ///
+    /// # Errors
+    /// As [`Tablebase::get_at`], if any rank fails.
+    pub fn get_many_at<V: Value>(&self, size: BoxSize, ranks: &[Rank]) -> Result<Vec<V>> {
+        let last = ranks.iter().copied().max().unwrap_or(Rank(0));
+        match self.sharing(size, last, V::KIND).or(self.find(size.rows(), size.cols(), V::KIND)) {
+            Some(table) => table.get_many_at(size, ranks),
+            None => ranks.iter().map(|&rank| self.get_at(size, rank)).collect(),
+        }
+    }
+
+    /// [`Tablebase::get`] for an [`Outcome`].
+    pub fn outcome(&self, position: &Position) -> Result<Outcome> {
+        self.get(position)
+    }
+
+    /// [`Tablebase::get`] for a [`Grundy`] value.
+    pub fn grundy(&self, position: &Position) -> Result<Grundy> {
+        self.get(position)
+    }
+
+    /// [`Tablebase::get`] for a [`Length`].
+    pub fn length(&self, position: &Position) -> Result<Length> {
+        self.get(position)
+    }
+
+    /// [`Tablebase::get`] for a [`Score`].
+    pub fn score(&self, position: &Position) -> Result<Score> {
+        self.get(position)
+    }
+
+    /// Every value that some table has for the position.
+    ///
+    /// # Errors
+    /// As [`Tablebase::get`] for the outcome, or for the score under weighted rules.
+    pub fn values(&self, position: &Position) -> Result<Values> {
+        let rows = position.rows();
+        self.table_for(position, self.rules.kinds()[0])?;
+        Ok(Values {
+            outcome: self.get_if_covered(rows)?,
+            grundy: self.get_if_covered(rows)?,
+            length: self.get_if_covered(rows)?,
+            score: self.get_if_covered(rows)?,
+        })
+    }
+
+    /// [`Tablebase::get`] for rows that are in order, and may end in zeros.
+    #[doc(hidden)]
+    #[inline]
+    pub fn get_rows<V: Value>(&self, rows: &[u32]) -> Result<V> {
+        let table = self.require(rows, V::KIND)?;
+        table.value(table.rank_of(rows, V::KIND)?)
+    }
+
+    fn get_if_covered<V: Value>(&self, rows: &[u32]) -> Result<Option<V>> {
+        let table = self.find(rows.len() as u32, width(rows), V::KIND);
+        table.map(|table| table.value(table.rank_of(rows, V::KIND)?)).transpose()
+    }
+
+    #[inline]
+    fn find(&self, height: u32, width: u32, kind: Kind) -> Option<&Table> {
+        self.tables().find(|t| t.info().kind.answers(kind) && t.fits(height, width).is_some())
+    }
+
+    #[inline]
+    fn sharing(&self, size: BoxSize, rank: Rank, kind: Kind) -> Option<&Table> {
+        let only_builtin = self.tables.first().is_some_and(|(builtin, _)| *builtin);
+        let mut tables = self.tables.iter().take_while(|(builtin, _)| *builtin == only_builtin);
+        tables.find(|(_, table)| table.shares(size, rank, kind)).map(|(_, table)| &**table)
+    }
+
+    #[inline]
+    fn require(&self, rows: &[u32], kind: Kind) -> Result<&Table> {
+        let table = self.find(trimmed(rows).len() as u32, width(rows), kind);
+        table.ok_or_else(|| self.missing(rows, kind))
+    }
+
+    #[cold]
+    fn missing(&self, rows: &[u32], kind: Kind) -> Error {
+        match (self.rules.check(rows), uncovered(rows, kind, &self.rules), self.newer.clone()) {
+            (Err(no_position), ..) => no_position,
+            (_, Error::NotCovered { .. }, Some((file, reason))) => {
+                Error::NewerFormat { file, reason }
+            }
+            (_, error, _) => error,
+        }
+    }
+}

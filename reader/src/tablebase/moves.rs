@@ -1,0 +1,186 @@
+//! Judging a position's moves.
+
+use super::Tablebase;
+use crate::position::cells;
+use crate::{Bite, Kind, Move, Outcome, Position, Result, Rules, Table, Value, Values};
+
+/// A move, with the position that it leaves and the values for the player who faces that.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Follower {
+    /// The move.
+    pub action: Move,
+    /// The position after it.
+    pub leaves: Position,
+    /// The values of `leaves`.
+    pub values: Values,
+}
+
+/// Orders moves: less is better for the player who makes them.
+type Merit = (bool, i128);
+
+impl Tablebase {
+    /// The bites that leave a P-position, by row and then column. It costs a lookup a cell.
+    /// Under weighted rules, which have no winner, they are the bites that get the best score.
+    ///
+    /// # Errors
+    /// As [`Tablebase::values`].
+    pub fn winning_bites(&self, position: &Position) -> Result<Vec<Bite>> {
+        if self.rules != Rules::Standard {
+            let moves = self.winning_moves(position)?;
+            return Ok(moves.iter().filter_map(|(action, _)| action.as_bite()).collect());
+        }
+        let mut bites = Vec::new();
+        let table = self.table_for(position, Kind::Outcome)?;
+        for_each_bite(table, position, |bite, left: Outcome| {
+            bites.extend(left.is_p().then_some(bite))
+        })?;
+        bites.sort_unstable();
+        Ok(bites)
+    }
+
+    /// As [`Tablebase::winning_bites`], for moves of every sort, each with what it leaves.
+    ///
+    /// # Errors
+    /// As [`Tablebase::values`].
+    pub fn winning_moves(&self, position: &Position) -> Result<Vec<(Move, Position)>> {
+        if self.rules == Rules::Standard {
+            let bites = self.winning_bites(position)?.into_iter();
+            return Ok(bites.map(|bite| (Move::Bite(bite), position.without(bite))).collect());
+        }
+        let kind = self.rules.kinds()[0];
+        let table = self.table_for(position, kind)?;
+        // The best score is the position's own, so the mover's merit less that is zero.
+        let best = match kind {
+            Kind::Score => i128::from(self.score(position)?.0) - self.weight(position.rows()),
+            _ => 0,
+        };
+        let mut moves = Vec::new();
+        self.for_each_merit(table, position, |action, leaves, (loses, cost)| {
+            if !loses && (kind != Kind::Score || cost == best) {
+                moves.push((action, Position::from_sorted(leaves)));
+            }
+        })?;
+        moves.sort_unstable();
+        Ok(moves)
+    }
+
+    /// The fastest win or the slowest loss, where lengths are known; otherwise the first winning
+    /// bite, or the bite that eats least. Ties go by row, then column. A position with no bite
+    /// gives `None`. It costs a lookup a cell.
+    ///
+    /// # Errors
+    /// As [`Tablebase::values`].
+    pub fn best_bite(&self, position: &Position) -> Result<Option<Bite>> {
+        let best = self.best(position, |action| action.as_bite().is_some())?;
+        Ok(best.and_then(|(action, _)| action.as_bite()))
+    }
+
+    /// As [`Tablebase::best_bite`], among moves of every sort, with what it leaves.
+    ///
+    /// # Errors
+    /// As [`Tablebase::values`].
+    pub fn best_move(&self, position: &Position) -> Result<Option<(Move, Position)>> {
+        self.best(position, |_| true)
+    }
+
+    /// Every move with its values, best first by the rule of [`Tablebase::best_bite`].
+    ///
+    /// # Errors
+    /// As [`Tablebase::values`].
+    pub fn moves(&self, position: &Position) -> Result<Vec<Follower>> {
+        let mut moves = Vec::new();
+        self.for_each_merit(self.judge(position)?, position, |action, leaves, merit| {
+            moves.push((merit, action, Position::from_sorted(leaves)));
+        })?;
+        moves.sort_unstable();
+        let valued =
+            |(_, action, leaves)| Ok(Follower { action, values: self.values(&leaves)?, leaves });
+        moves.into_iter().map(valued).collect()
+    }
+
+    fn best(
+        &self,
+        position: &Position,
+        allowed: impl Fn(Move) -> bool,
+    ) -> Result<Option<(Move, Position)>> {
+        let (mut best, mut rows) = (None, Vec::new());
+        self.for_each_merit(self.judge(position)?, position, |action, leaves, merit| {
+            if allowed(action) && best.is_none_or(|best| (merit, action) < best) {
+                best = Some((merit, action));
+                leaves.clone_into(&mut rows);
+            }
+        })?;
+        Ok(best.map(|(_, action)| (action, Position::from_sorted(&rows))))
+    }
+
+    /// The table that tells moves apart best.
+    fn judge(&self, position: &Position) -> Result<&Table> {
+        let by_length = self.table_for(position, Kind::Length);
+        by_length.or_else(|_| self.table_for(position, self.rules.kinds()[0]))
+    }
+
+    fn weight(&self, rows: &[u32]) -> i128 {
+        self.rules.with_game(|game| game.weight(rows)).into()
+    }
+
+    fn for_each_merit(
+        &self,
+        table: &Table,
+        position: &Position,
+        mut visit: impl FnMut(Move, &[u32], Merit),
+    ) -> Result<()> {
+        let kind = table.info().kind;
+        self.for_each_stored(table, position, |action, leaves, stored| {
+            let merit = match (kind, kind.is_p(stored)) {
+                (Kind::Score, _) => (false, -self.weight(leaves) - i128::from(stored)),
+                (Kind::Length, true) => (false, stored.into()),
+                (Kind::Length, false) => (true, -i128::from(stored)),
+                (_, true) => (false, 0),
+                (_, false) => (true, -i128::from(cells(leaves))),
+            };
+            visit(action, leaves, merit);
+        })
+    }
+
+    /// Visits each move with the rows that it leaves and the number that `table` stores for them.
+    pub(crate) fn for_each_stored(
+        &self,
+        table: &Table,
+        position: &Position,
+        mut visit: impl FnMut(Move, &[u32], i64),
+    ) -> Result<()> {
+        let mut failure = None;
+        self.rules.with_game(|game| {
+            game.moves(position.rows(), &mut Vec::new(), &mut |action, leaves| match table
+                .rank_of(leaves, table.info().kind)
+                .and_then(|rank| table.stored(rank))
+            {
+                Ok(stored) => visit(action, leaves, stored),
+                Err(error) => failure = Some(error),
+            });
+        });
+        failure.map_or(Ok(()), Err)
+    }
+}
+
+/// Visits standard Chomp's bites with the values that they leave, at one subtraction a rank.
+fn for_each_bite<V: Value>(
+    table: &Table,
+    position: &Position,
+    mut visit: impl FnMut(Bite, V),
+) -> Result<()> {
+    let transposed = table.fits(position.height(), position.width()) == Some(true);
+    let conjugate = transposed.then(|| position.conjugate());
+    let rows = conjugate.as_ref().unwrap_or(position).rows();
+    let (ranker, mut failure) = (table.ranker(), None);
+    ranker.for_each_bite(rows, ranker.rank(rows.iter().copied()), |row, col, left| {
+        let (row, col) = if transposed { (col, row) } else { (row, col) };
+        match (left > 0).then(|| table.value(left)) {
+            Some(Ok(value)) => visit(Bite::new(row as u32 + 1, col as u32 + 1), value),
+            Some(Err(error)) => failure = Some(error),
+            None => {}
+        }
+    });
+    failure.map_or(Ok(()), Err)
+}

@@ -1,0 +1,174 @@
+//! Grundy values. A pass finds those in one window of numbers, and a block takes as many passes
+//! as its largest value needs, so sets stay small and no value is too large.
+
+use chomptb_reader::Kind;
+use chomptb_reader::internal::FILLER;
+
+use super::Kernel;
+use super::plan::Shape;
+use super::pull::Pull;
+use super::recursion::{Leaves, Recursion, widen};
+use crate::engine::summary::{Set, Summary};
+use crate::engine::{Job, vectorised};
+use crate::error::Result;
+use crate::journal::Journal;
+use crate::journal::record::{Draft, Run, SLACK};
+
+/// Above every Grundy value, as those are below the number of cells.
+const UNSOLVED: u16 = u16::MAX;
+
+pub(super) struct Grundies<'a> {
+    job: &'a Job<'a>,
+    pull: Pull,
+    narrow: Window<'a, 2>,
+    wide: Window<'a, 4>,
+    values: Vec<u16>,
+    draft: Draft,
+}
+
+impl<'a> Grundies<'a> {
+    pub fn new(job: &'a Job<'a>, leaves: &'a Leaves) -> Self {
+        Self {
+            job,
+            pull: Pull::default(),
+            narrow: Window { job, recursion: Recursion::new(job, leaves), cells: Vec::new() },
+            wide: Window { job, recursion: Recursion::new(job, leaves), cells: Vec::new() },
+            values: Vec::new(),
+            draft: Draft::default(),
+        }
+    }
+}
+
+impl Kernel for Grundies<'_> {
+    fn solve(&mut self, shape: Shape, slots: &[u32], journal: &Journal) -> Result<()> {
+        for &slot in slots {
+            let sources = self.pull.list(self.job, shape, slot, &journal.slots);
+            // A block's values seldom pass its sources' by much.
+            let expected =
+                sources.iter().map(|s| journal.numbers(s.slot).max + 2).max().unwrap_or(0);
+            self.values.clear();
+            self.values.resize(shape.size(self.job.ranker), UNSOLVED);
+            if slot == 0 {
+                self.values[0] = FILLER as u16;
+            }
+            let (mut floor, mut unsolved) = (0, true);
+            while unsolved {
+                let pass =
+                    Pass { shape, floor, pull: &self.pull, journal, fresh: floor == 0 && slot > 0 };
+                (floor, unsolved) = match expected - (floor as i64) < 128 {
+                    true => (floor + 128, self.narrow.pass(&pass, &mut self.values)),
+                    false => (floor + 256, self.wide.pass(&pass, &mut self.values)),
+                };
+            }
+            let record = vectorised(
+                #[inline(always)]
+                || self.draft.values(Kind::Grundy, &self.values),
+            );
+            journal.append(slot as usize, record)?;
+        }
+        Ok(())
+    }
+}
+
+struct Pass<'a> {
+    shape: Shape,
+    /// The window's least number.
+    floor: u64,
+    pull: &'a Pull,
+    journal: &'a Journal,
+    /// Whether all the values are still unsolved.
+    fresh: bool,
+}
+
+struct Window<'a, const WORDS: usize> {
+    job: &'a Job<'a>,
+    recursion: Recursion<'a, Set<WORDS>>,
+    cells: Vec<Set<WORDS>>,
+}
+
+impl<const WORDS: usize> Window<'_, WORDS> {
+    /// Fills in the values that lie in the window, and says whether any are left.
+    fn pass(&mut self, pass: &Pass, values: &mut [u16]) -> bool {
+        self.cells.resize(self.cells.len().max(values.len() + SLACK), Set::NONE);
+        vectorised(
+            #[inline(always)]
+            || self.pull(pass),
+        );
+        if !pass.fresh {
+            let solved = self.cells.iter_mut().zip(&*values).filter(|(_, v)| **v != UNSOLVED);
+            solved.for_each(|(cell, _)| *cell = Set::SILENT);
+        }
+        self.recursion.solve(pass.shape, &mut self.cells);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut largest = 0;
+                for (value, cell) in values.iter_mut().zip(&self.cells) {
+                    for (word, &bits) in cell.0.iter().enumerate() {
+                        let found = pass.floor + 64 * word as u64 + 63;
+                        let found = found.wrapping_sub(bits.leading_zeros().into()) as u16;
+                        *value = if bits == 0 { *value } else { found };
+                    }
+                    largest = largest.max(*value);
+                }
+                largest == UNSOLVED
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn pull(&mut self, pass: &Pass) {
+        let (ranker, k) = (self.job.ranker, pass.shape.tail as usize);
+        let (mut narrow, mut wide) = (Vec::new(), Vec::new());
+        self.cells[0] = Set::NONE;
+        for (bound, sources) in pass.pull.by_bound(pass.shape) {
+            let len = (ranker.size(k, bound) as usize).next_multiple_of(SLACK);
+            narrow.clear();
+            wide.clear();
+            for source in sources {
+                match pass.journal.numbers(source.slot).run {
+                    Run::Narrow(run) => narrow.push(&run[source.from as usize..][..len]),
+                    Run::Wide(run) => wide.push(&run[source.from as usize..][..len]),
+                    Run::Scores(_) => unreachable!("a Grundy journal has no scores"),
+                }
+            }
+            for runs in narrow.chunks(RUNS) {
+                insert(&mut self.cells[..len], runs, pass.floor);
+            }
+            for runs in wide.chunks(RUNS) {
+                insert(&mut self.cells[..len], runs, pass.floor);
+            }
+            if bound < pass.shape.bound as usize {
+                widen(ranker, &mut self.cells, k, bound);
+            }
+        }
+    }
+}
+
+/// The runs that are read side by side; more would outrun the processor's prefetching.
+const RUNS: usize = 16;
+
+/// Adds the values of runs to the sets, through vector registers that each hold one word of
+/// several sets. A shift by 64 or more gives 0, so values outside a word need no test.
+#[inline(always)]
+fn insert<T: Copy + Into<u64>, const WORDS: usize>(
+    cells: &mut [Set<WORDS>],
+    runs: &[&[T]],
+    floor: u64,
+) {
+    for (index, cells) in cells.as_chunks_mut::<SLACK>().0.iter_mut().enumerate() {
+        let mut planes = [[0u64; SLACK]; WORDS];
+        for run in runs {
+            let values = &run.as_chunks::<SLACK>().0[index];
+            for (word, plane) in planes.iter_mut().enumerate() {
+                for (bits, &value) in plane.iter_mut().zip(values) {
+                    let bit = value.into().wrapping_sub(floor + 64 * word as u64);
+                    *bits |= if bit < 64 { 1 << bit } else { 0 };
+                }
+            }
+        }
+        for (at, cell) in cells.iter_mut().enumerate() {
+            (0..WORDS).for_each(|word| cell.0[word] |= planes[word][at]);
+        }
+    }
+}

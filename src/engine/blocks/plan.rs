@@ -1,0 +1,75 @@
+//! Cutting a box into blocks, and ordering the blocks in waves.
+
+use chomptb_reader::internal::Ranker;
+
+use crate::engine::Job;
+use crate::journal::Slots;
+
+/// What follows a block's head: `tail` rows of at most `bound` cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::engine) struct Shape {
+    pub tail: u32,
+    pub bound: u32,
+}
+
+impl Shape {
+    pub fn size(self, ranker: &Ranker) -> usize {
+        ranker.size(self.tail as usize, self.bound as usize) as usize
+    }
+}
+
+/// For each number of tail rows, the largest bound whose diagrams fit in a block.
+pub(in crate::engine) fn largest_bounds(job: &Job, limit: u64) -> Vec<usize> {
+    let fitting =
+        |tail| (1..=job.cols()).take_while(|&b| job.ranker.size(tail, b) <= limit).count();
+    (0..=job.rows()).map(fitting).collect()
+}
+
+/// The number of blocks, without listing them.
+pub(in crate::engine) fn count(job: &Job, limit: u64) -> u64 {
+    let mut blocks = vec![1u64; job.cols() + 1];
+    for &fits in &largest_bounds(job, limit)[1..] {
+        blocks[..=fits].fill(1);
+        (fits + 1..=job.cols()).for_each(|bound| blocks[bound] += blocks[bound - 1]);
+    }
+    blocks[job.cols()]
+}
+
+/// A box's blocks, in rank order.
+pub(super) struct Plan {
+    pub shapes: Vec<Shape>,
+    /// The blocks whose largest diagrams have each number of cells. These never read each other.
+    pub waves: Vec<Vec<u32>>,
+}
+
+impl Plan {
+    pub fn new(job: &Job, limit: u64) -> (Self, Slots) {
+        let (fits, blocks) = (largest_bounds(job, limit), count(job, limit) as usize);
+        let mut plan = Self { shapes: Vec::with_capacity(blocks), waves: Vec::new() };
+        let mut starts = Vec::with_capacity(blocks + 1);
+        let (mut head, mut cells, mut first) = (Vec::<usize>::new(), 0, 0);
+        loop {
+            let tail = job.rows() - head.len();
+            let longest = head.last().copied().unwrap_or(job.cols());
+            let bound = longest.min(fits[tail]);
+            let wave = cells + tail * bound;
+            plan.waves.resize(plan.waves.len().max(wave + 1), Vec::new());
+            plan.waves[wave].push(starts.len() as u32);
+            plan.shapes.push(Shape { tail: tail as u32, bound: bound as u32 });
+            starts.push(first);
+            first += job.ranker.size(tail, bound);
+            if first == job.size.count() {
+                plan.waves.retain(|wave| !wave.is_empty());
+                return (plan, Slots::new(starts, first));
+            }
+
+            // The next head is the diagram after this block's last: the first row of length
+            // `bound` grows, and those below it go.
+            while head.pop_if(|len| *len == bound).is_some() {
+                cells -= bound;
+            }
+            head.push(bound + 1);
+            cells += bound + 1;
+        }
+    }
+}

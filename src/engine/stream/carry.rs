@@ -1,0 +1,212 @@
+//! Carries stored as lines. A **line** is the diagrams that differ only in their last row, and is
+//! padded to whole units. It is solved by reading all the rows' carries together.
+
+use std::ops::Range;
+
+use chomptb_reader::internal::next_diagram;
+
+use crate::engine::{Job, vectorised};
+use crate::journal::Journal;
+use crate::journal::record::Draft;
+
+/// The units that may be read past a carry's last line.
+const SLACK: usize = 8;
+
+/// One row's carry, and where the line being solved starts in it.
+#[derive(Default)]
+pub(super) struct Carry<U> {
+    pub units: Vec<U>,
+    pub at: usize,
+}
+
+/// What streaming needs to know of a kind. A line's entries are numbered from 0 to `last`.
+pub(super) trait Lines: Sync {
+    type Unit: Copy + Default + Send;
+    /// A layer's values so far.
+    type Found: Default;
+
+    /// The units that a line takes.
+    fn units(&self, last: usize) -> usize;
+
+    /// Adds an entry to a line, as a copy of its last.
+    fn extend(&self, line: &mut [Self::Unit], last: usize);
+
+    /// Joins a value into one entry of a line.
+    fn insert(&self, line: &mut [Self::Unit], entry: usize, value: u16);
+
+    /// Finds a line's values, and joins them into every carry.
+    fn solve(&self, carries: &mut [Carry<Self::Unit>], last: usize, found: &mut Self::Found);
+
+    /// Passes over the empty diagram.
+    fn skip_empty(found: &mut Self::Found);
+
+    /// Makes a layer's record, and empties `found`.
+    fn record<'d>(found: &mut Self::Found, draft: &'d mut Draft) -> &'d mut Draft;
+
+    /// Visits the offsets and values of a recorded layer that change a carry.
+    fn recorded(
+        journal: &Journal,
+        layer: usize,
+        offsets: Range<u64>,
+        mut visit: impl FnMut(u64, u16),
+    ) {
+        let numbers = journal.numbers(layer);
+        offsets.for_each(|offset| visit(offset, numbers.get(offset) as u16));
+    }
+}
+
+/// A layer in progress.
+pub(super) struct Layer<L: Lines> {
+    /// The carry of each row but the last. The first is a slice, lent for a while.
+    carries: Vec<Carry<L::Unit>>,
+    pub found: L::Found,
+}
+
+/// The sizes of carries, and the recursion over them.
+pub(super) struct Layout<L> {
+    pub lines: L,
+    rows: usize,
+    cols: usize,
+    /// At `[k][bound]`: the units of the tails of `k` rows with that bound.
+    units: Vec<Vec<usize>>,
+}
+
+impl<L: Lines> Layout<L> {
+    pub fn new(job: &Job, lines: L) -> Self {
+        let mut units =
+            vec![Vec::new(), (0..=job.cols() + 1).map(|last| lines.units(last)).collect()];
+        for k in 2..job.rows() {
+            let running = units[k - 1].iter().scan(0usize, |total, &units| {
+                *total = total.saturating_add(units);
+                Some(*total)
+            });
+            units.push(running.collect());
+        }
+        Self { lines, rows: job.rows(), cols: job.cols(), units }
+    }
+
+    /// The bytes of the first row's carry and of its largest slice.
+    pub fn bytes(&self) -> (f64, f64) {
+        let bytes = |k: usize| self.units[k.max(1)][self.cols] as f64 * size_of::<L::Unit>() as f64;
+        (bytes(self.rows - 1), bytes(self.rows - 2))
+    }
+
+    /// An empty carry for tails of `k` rows, with room for `bound`.
+    pub fn allocate(&self, k: usize, bound: usize) -> Vec<L::Unit> {
+        vec![L::Unit::default(); self.units[k][bound] + SLACK]
+    }
+
+    pub fn layer(&self) -> Layer<L> {
+        let below =
+            (1..self.rows - 1).rev().map(|k| Carry { units: self.allocate(k, self.cols), at: 0 });
+        Layer {
+            carries: [Carry::default()].into_iter().chain(below).collect(),
+            found: L::Found::default(),
+        }
+    }
+
+    /// Gives each tail of `k` rows with bound `bound + 1` the entry of itself clipped to `bound`.
+    #[inline(always)]
+    pub fn widen(&self, units: &mut [L::Unit], k: usize, bound: usize) {
+        let end = self.units[k][bound];
+        let mut to = end;
+        for len in self.units[1..k].iter().rev().map(|units| units[bound]) {
+            units.copy_within(end - len..end, to);
+            to += len;
+        }
+        self.lines.extend(&mut units[to - self.lines.units(bound)..], bound);
+    }
+
+    /// Solves the diagrams whose first two rows have these lengths.
+    #[inline]
+    pub fn solve_slice(
+        &self,
+        layer: &mut Layer<L>,
+        slice: &mut Vec<L::Unit>,
+        first: usize,
+        second: usize,
+    ) {
+        if first == 0 {
+            return L::skip_empty(&mut layer.found);
+        }
+        std::mem::swap(&mut layer.carries[0].units, slice);
+        layer.carries[0].at = 0;
+        self.row(layer, 1, second..second + 1, first);
+        std::mem::swap(&mut layer.carries[0].units, slice);
+    }
+
+    /// Takes one row, from 0, through some of its lengths, of which the greatest is `bound`.
+    fn row(&self, layer: &mut Layer<L>, row: usize, lens: Range<usize>, bound: usize) {
+        vectorised(
+            #[inline(always)]
+            || {
+                let below = self.rows - 1 - row;
+                if lens.start == 0 {
+                    layer.carries[row].units[..self.lines.units(0)].fill(L::Unit::default());
+                }
+                for len in lens {
+                    layer.carries[row].at = 0;
+                    if below == 1 {
+                        self.lines.solve(&mut layer.carries, len, &mut layer.found);
+                        let units = self.lines.units(len);
+                        layer.carries.iter_mut().for_each(|carry| carry.at += units);
+                    } else {
+                        self.row(layer, row + 1, 0..len + 1, len);
+                    }
+                    if len < bound {
+                        self.widen(&mut layer.carries[row].units, below, len);
+                    }
+                }
+            },
+        );
+    }
+
+    /// Joins some recorded values into a carry that starts with them. `rows` are those of the
+    /// first line, down to the last but one, from the one that stays the same throughout.
+    pub fn replay(
+        &self,
+        journal: &Journal,
+        layer: usize,
+        offsets: Range<u64>,
+        mut rows: Vec<u32>,
+        units: &mut [L::Unit],
+    ) {
+        let (mut first, mut at, last) = (offsets.start, 0, rows.len() - 1);
+        if layer == 0 {
+            return;
+        }
+        L::recorded(journal, layer, offsets, |offset, value| {
+            while offset - first > rows[last].into() {
+                first += u64::from(rows[last]) + 1;
+                at += self.lines.units(rows[last] as usize);
+                next_diagram(&mut rows);
+            }
+            self.lines.insert(&mut units[at..], (offset - first) as usize, value);
+        });
+    }
+}
+
+/// The first bit that is clear in all the carries, `from` words into their lines, and in `own`.
+/// It reads eight words at a time, and gives up with a large number after `words`.
+#[inline(always)]
+pub(super) fn first_clear(
+    carries: &[Carry<u64>],
+    from: usize,
+    words: usize,
+    own: impl Fn(usize) -> [u64; SLACK],
+) -> usize {
+    for word in (0..words).step_by(SLACK) {
+        let mut union = own(word);
+        for carry in carries {
+            let units = &carry.units[carry.at + from + word..][..SLACK];
+            union.iter_mut().zip(units).for_each(|(union, unit)| *union |= unit);
+        }
+        let open = union.iter().enumerate().map(|(at, &bits)| u8::from(bits != u64::MAX) << at);
+        let open = open.fold(0, |all, bit| all | bit);
+        if open != 0 {
+            let at = open.trailing_zeros() as usize;
+            return 64 * (word + at) + union[at].trailing_ones() as usize;
+        }
+    }
+    usize::MAX
+}

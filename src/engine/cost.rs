@@ -159,7 +159,7 @@ pub(crate) fn methods(job: &Job, threads: usize, processes: usize) -> Vec<Cost> 
     let bits = job.size.count().ilog2();
     let best = match (job.rules, job.kind) {
         // Waves must be wide enough to fill the lanes; past that, larger blocks pull less.
-        (Rules::Standard, Kind::Outcome) => ((bits + 3) / 2).clamp(10, 24),
+        (Rules::Standard, Kind::Outcome) => (bits / 2 + 2).clamp(10, 22),
         (Rules::Standard, _) => (bits / 2 + 3).clamp(10, 19),
         _ => (bits / 2 + 1).clamp(10, 18),
     };

@@ -126,3 +126,10 @@ pub(crate) fn solve(
 pub(crate) fn vectorised<R, F: FnOnce() -> R>(work: F) -> R {
     work()
 }
+
+/// Ends a loop's body that is vector code already. Left alone, the compiler vectorises the loop
+/// around it too, with gathers that are several times slower.
+#[inline(always)]
+fn keep_loop() {
+    std::hint::black_box(());
+}

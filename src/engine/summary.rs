@@ -1,5 +1,7 @@
 //! What a diagram gathers from its followers, for each kind of value.
 
+use super::keep_loop;
+
 /// The followers' values, as far as they matter. A value is kept as the summary of itself alone.
 pub(super) trait Summary: Copy + Send {
     /// The summary of no follower.
@@ -16,7 +18,21 @@ pub(super) trait Summary: Copy + Send {
 
 #[inline(always)]
 pub(super) fn join<S: Summary>(into: &mut [S], from: &[S]) {
-    into.iter_mut().zip(from).for_each(|(into, &from)| *into = into.join(from));
+    let join_eight = |into: &mut [S; 8], from: &[S; 8]| {
+        *into = std::array::from_fn(|at| into[at].join(from[at]))
+    };
+    let from = &from[..into.len()];
+    // Joining twice changes nothing, so the last eight may overlap those before.
+    let (Some(&(mut last)), Some(last_from)) = (into.last_chunk(), from.last_chunk()) else {
+        return into.iter_mut().zip(from).for_each(|(into, &from)| *into = into.join(from));
+    };
+    join_eight(&mut last, last_from);
+    for (into, from) in into.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
+        join_eight(into, from);
+        keep_loop();
+    }
+    let end = into.len();
+    into[end - 8..].copy_from_slice(&last);
 }
 
 /// Solves a single row, where each length can move to every shorter one.

@@ -103,10 +103,9 @@ fn encode(header: &Header, journal: &Journal, pages: Range<u64>) -> io::Result<P
             offsets.clear();
             for (slot, piece) in pieces {
                 let start = journal.slots.ranks(slot).start;
-                journal.losses(slot).segments(piece, |base, lows| {
-                    let shift = (start + base).wrapping_sub(first) as u32;
-                    offsets.extend(lows.iter().map(|&low| shift.wrapping_add(low.into())));
-                });
+                journal
+                    .losses(slot)
+                    .for_each(piece, |at| offsets.push((start + at - first) as u32));
             }
             encoder.outcomes(&offsets, &mut out.bytes);
         } else {

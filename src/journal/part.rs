@@ -203,7 +203,7 @@ impl Windows {
 
     #[inline]
     pub fn prefetch(&self, place: u64) {
-        (0..4).for_each(|line| prefetch(self.bytes(place, HEAD), 64 * line));
+        (0..2).for_each(|line| prefetch(self.bytes(place, HEAD), 64 * line));
     }
 
     /// The payload of the record at a place.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, cast_slice};
 use chomptb_reader::Kind;
+use chomptb_reader::internal::prefetch;
 
 /// The bytes of a record before its payload.
 pub(super) const HEAD: usize = 16;
@@ -104,33 +105,53 @@ impl<'a> Losses<'a> {
         self.ends.last().map_or(0, |&end| end.into())
     }
 
-    /// Visits the segments that meet `offsets`, each as its first offset and its lows in range.
+    /// The place among the lows where a segment starts.
     #[inline(always)]
-    pub fn segments(&self, offsets: Range<u64>, mut visit: impl FnMut(u64, &'a [u16])) {
-        let first = (offsets.start / SEGMENT as u64) as usize;
-        let mut start = first.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
-        for segment in first..offsets.end.div_ceil(SEGMENT as u64) as usize {
-            let (base, end) = ((segment * SEGMENT) as u64, self.ends[segment] as usize);
-            let mut lows = &self.lows[start..end];
-            let below =
-                |lows: &[u16], at: u64| lows.partition_point(|&low| low < (at - base) as u16);
-            if offsets.start > base {
-                lows = &lows[below(lows, offsets.start)..];
-            }
-            if offsets.end < base + SEGMENT as u64 {
-                lows = &lows[..below(lows, offsets.end)];
-            }
-            visit(base, lows);
-            start = end;
+    fn start(&self, segment: usize) -> usize {
+        segment.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
+    }
+
+    /// Starts fetching the part of the record where `offsets` probably are.
+    #[inline(always)]
+    pub fn prefetch(&self, offsets: &Range<u64>) {
+        let guess = |offset: u64| {
+            let (segment, low) = ((offset / SEGMENT as u64) as usize, offset as u16 as usize);
+            let start = self.start(segment);
+            start + (self.ends[segment] as usize - start) * low / SEGMENT
+        };
+        let (start, end) = (guess(offsets.start), guess(offsets.end - 1));
+        for at in (start..end.min(start + 512) + 32).step_by(32) {
+            prefetch(cast_slice(self.lows), 2 * at);
         }
     }
 
     /// Visits the P-positions among `offsets`, in order.
     #[inline(always)]
     pub fn for_each(&self, offsets: Range<u64>, mut visit: impl FnMut(u64)) {
-        self.segments(offsets, |base, lows| {
-            lows.iter().for_each(|&low| visit(base + u64::from(low)))
-        });
+        let first = (offsets.start / SEGMENT as u64) as usize;
+        let mut start = self.start(first);
+        if offsets.start as u16 > 0 {
+            let lows = &self.lows[start..self.ends[first] as usize];
+            start += lows.partition_point(|&low| low < offsets.start as u16);
+        }
+        for segment in first..offsets.end.div_ceil(SEGMENT as u64) as usize {
+            let (base, end) = ((segment * SEGMENT) as u64, self.ends[segment] as usize);
+            let mut lows = &self.lows[start..end];
+            // Reading eight before visiting any keeps the loads from waiting on the visits' stores.
+            while let Some((&eight, rest)) = lows.split_first_chunk::<8>()
+                && base + u64::from(eight[7]) < offsets.end
+            {
+                eight.into_iter().for_each(|low| visit(base + u64::from(low)));
+                lows = rest;
+            }
+            for &low in lows {
+                if base + u64::from(low) >= offsets.end {
+                    return;
+                }
+                visit(base + u64::from(low));
+            }
+            start = end;
+        }
     }
 }
 

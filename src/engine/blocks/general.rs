@@ -5,7 +5,7 @@ use chomptb_reader::Kind;
 use chomptb_reader::internal::{FILLER, Game, next_diagram};
 
 use super::Kernel;
-use super::plan::Shape;
+use super::plan::Block;
 use crate::engine::Job;
 use crate::engine::summary::{Best, Summary};
 use crate::error::Result;
@@ -90,8 +90,8 @@ fn finished(kind: Kind, journal: &Journal, rank: u64) -> i64 {
 }
 
 impl Kernel for General<'_> {
-    fn solve(&mut self, _: Shape, slots: &[u32], journal: &Journal) -> Result<()> {
-        for slot in slots.iter().map(|&slot| slot as usize) {
+    fn solve(&mut self, blocks: &[Block], journal: &Journal) -> Result<()> {
+        for slot in blocks.iter().map(|block| block.slot as usize) {
             self.job.rules.with_game(|game| self.block(game, slot, journal));
             let record = match self.job.kind {
                 Kind::Outcome => {

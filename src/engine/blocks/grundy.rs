@@ -5,9 +5,9 @@ use chomptb_reader::Kind;
 use chomptb_reader::internal::FILLER;
 
 use super::Kernel;
-use super::plan::Shape;
+use super::plan::{Block, Shape};
 use super::pull::Pull;
-use super::recursion::{Leaves, Recursion, widen};
+use super::recursion::{Recursion, widen};
 use crate::engine::summary::{Set, Summary};
 use crate::engine::{Job, vectorised};
 use crate::error::Result;
@@ -27,12 +27,12 @@ pub(super) struct Grundies<'a> {
 }
 
 impl<'a> Grundies<'a> {
-    pub fn new(job: &'a Job<'a>, leaves: &'a Leaves) -> Self {
+    pub fn new(job: &'a Job<'a>) -> Self {
         Self {
             job,
             pull: Pull::default(),
-            narrow: Window { job, recursion: Recursion::new(job, leaves), cells: Vec::new() },
-            wide: Window { job, recursion: Recursion::new(job, leaves), cells: Vec::new() },
+            narrow: Window { job, recursion: Recursion::new(job), cells: Vec::new() },
+            wide: Window { job, recursion: Recursion::new(job), cells: Vec::new() },
             values: Vec::new(),
             draft: Draft::default(),
         }
@@ -40,8 +40,8 @@ impl<'a> Grundies<'a> {
 }
 
 impl Kernel for Grundies<'_> {
-    fn solve(&mut self, shape: Shape, slots: &[u32], journal: &Journal) -> Result<()> {
-        for &slot in slots {
+    fn solve(&mut self, blocks: &[Block], journal: &Journal) -> Result<()> {
+        for &Block { slot, shape } in blocks {
             let sources = self.pull.list(self.job, shape, slot, &journal.slots);
             // A block's values seldom pass its sources' by much.
             let expected =

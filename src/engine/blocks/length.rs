@@ -4,9 +4,9 @@ use chomptb_reader::Kind;
 use chomptb_reader::internal::FILLER;
 
 use super::Kernel;
-use super::plan::Shape;
+use super::plan::{Block, Shape};
 use super::pull::Pull;
-use super::recursion::{Leaves, Recursion, widen};
+use super::recursion::{OVERRUN, Recursion, widen};
 use crate::engine::summary::{Best, Summary};
 use crate::engine::{Job, vectorised};
 use crate::error::Result;
@@ -23,8 +23,8 @@ pub(super) struct Lengths<'a> {
 }
 
 impl<'a> Lengths<'a> {
-    pub fn new(job: &'a Job<'a>, leaves: &'a Leaves) -> Self {
-        let (recursion, pull) = (Recursion::new(job, leaves), Pull::default());
+    pub fn new(job: &'a Job<'a>) -> Self {
+        let (recursion, pull) = (Recursion::new(job), Pull::default());
         Self {
             job,
             recursion,
@@ -38,7 +38,7 @@ impl<'a> Lengths<'a> {
     #[inline(always)]
     fn block(&mut self, shape: Shape, slot: u32, journal: &Journal) -> Result<()> {
         let (ranker, k) = (self.job.ranker, shape.tail as usize);
-        self.cells.resize(shape.size(ranker), Best::NONE);
+        self.cells.resize(shape.size(ranker) + OVERRUN, Best::NONE);
         self.cells[0] = Best::NONE;
         self.pull.list(self.job, shape, slot, &journal.slots);
         for (bound, sources) in self.pull.by_bound(shape) {
@@ -59,7 +59,7 @@ impl<'a> Lengths<'a> {
         }
         self.recursion.solve(shape, &mut self.cells);
         self.values.clear();
-        self.values.extend(self.cells.iter().map(|cell| cell.length()));
+        self.values.extend(self.cells[..shape.size(ranker)].iter().map(|cell| cell.length()));
         if slot == 0 {
             self.values[0] = FILLER as u16;
         }
@@ -68,8 +68,8 @@ impl<'a> Lengths<'a> {
 }
 
 impl Kernel for Lengths<'_> {
-    fn solve(&mut self, shape: Shape, slots: &[u32], journal: &Journal) -> Result<()> {
-        slots.iter().try_for_each(|&slot| {
+    fn solve(&mut self, blocks: &[Block], journal: &Journal) -> Result<()> {
+        blocks.iter().try_for_each(|&Block { slot, shape }| {
             vectorised(
                 #[inline(always)]
                 || self.block(shape, slot, journal),

@@ -1,8 +1,10 @@
 //! Blocks in waves: each block pulls its head's bites from finished blocks, and then is solved alone.
 
 mod batch;
+mod bits;
 mod general;
 mod grundy;
+mod leaf;
 mod length;
 mod outcome;
 pub(super) mod plan;
@@ -16,9 +18,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use batch::Batch;
 pub use batch::{WaveLoad, wave_loads};
 use chomptb_reader::{Kind, Rules};
-use plan::{Plan, Shape};
+use plan::Block;
 use rayon::prelude::*;
-use recursion::Leaves;
 
 use super::{Crew, Job};
 use crate::error::Result;
@@ -26,8 +27,8 @@ use crate::journal::Journal;
 
 /// Solves blocks of one kind. Each thread has its own.
 trait Kernel: Send {
-    /// Solves blocks of one shape, and appends their records.
-    fn solve(&mut self, shape: Shape, slots: &[u32], journal: &Journal) -> Result<()>;
+    /// Solves blocks with equally many tail rows, largest first, and appends their records.
+    fn solve(&mut self, blocks: &[Block], journal: &Journal) -> Result<()>;
 }
 
 /// The most blocks that a kernel takes at once.
@@ -36,37 +37,35 @@ fn lanes(job: &Job) -> usize {
 }
 
 pub(super) fn solve(job: &Job, limit: u64, dir: &Path, seal: u32, crew: &Crew) -> Result<Journal> {
-    let (Crew { team, pool, watch }, (plan, slots)) = (*crew, Plan::new(job, limit));
+    let (Crew { team, pool, watch }, (waves, slots)) = (*crew, plan::waves(job, limit));
     let mut journal = Journal::join(dir, seal, slots, team)?;
     let kept = (0..journal.slots.len()).filter(|&slot| journal.has(slot));
     watch.resume(kept.map(|slot| journal.slots.size(slot)).sum());
 
-    let leaves = (*job.rules == Rules::Standard).then(|| Leaves::new(job));
     let kernel = |_| -> Box<dyn Kernel> {
-        match (&leaves, job.kind) {
-            (None, _) => Box::new(general::General::new(job)),
-            (Some(leaves), Kind::Outcome) => Box::new(outcome::Outcomes::new(job, leaves)),
-            (Some(leaves), Kind::Grundy) => Box::new(grundy::Grundies::new(job, leaves)),
-            (Some(leaves), _) => Box::new(length::Lengths::new(job, leaves)),
+        match job.kind {
+            _ if *job.rules != Rules::Standard => Box::new(general::General::new(job)),
+            Kind::Outcome => Box::new(outcome::Outcomes::new(job)),
+            Kind::Grundy => Box::new(grundy::Grundies::new(job)),
+            _ => Box::new(length::Lengths::new(job)),
         }
     };
     let mut kernels: Vec<_> = (0..pool.current_num_threads()).map(kernel).collect();
     // Every process must cut a wave in the same way, whatever its own number of threads.
     let workers = team.share(&[kernels.len() as u64]).concat();
 
-    for mut wave in plan.waves {
-        wave.retain(|&slot| !journal.has(slot as usize));
+    for mut wave in waves {
+        wave.retain(|block| !journal.has(block.slot as usize));
         if wave.is_empty() {
             continue;
         }
-        let batches = batch::cut(job, &plan.shapes, &journal.slots, &mut wave, &workers);
+        let batches = batch::cut(job, &journal.slots, &mut wave, &workers);
         let (mine, theirs): (Vec<Batch>, Vec<Batch>) =
             batches.into_iter().partition(|batch| batch.process == team.index());
         let next = AtomicUsize::new(0);
         let work = |kernel: &mut Box<dyn Kernel>| {
             while let Some(batch) = mine.get(next.fetch_add(1, Relaxed)) {
-                let solved =
-                    watch.check().and_then(|()| kernel.solve(batch.shape, batch.slots, &journal));
+                let solved = watch.check().and_then(|()| kernel.solve(batch.blocks, &journal));
                 solved.inspect_err(|_| next.store(mine.len(), Relaxed))?;
                 watch.advance(batch.ranks);
             }

@@ -18,6 +18,13 @@ impl Shape {
     }
 }
 
+/// A block: its slot in the journal, which gives its head, and its shape.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub slot: u32,
+    pub shape: Shape,
+}
+
 /// For each number of tail rows, the largest bound whose diagrams fit in a block.
 pub(in crate::engine) fn largest_bounds(job: &Job, limit: u64) -> Vec<usize> {
     let fitting =
@@ -35,41 +42,33 @@ pub(in crate::engine) fn count(job: &Job, limit: u64) -> u64 {
     blocks[job.cols()]
 }
 
-/// A box's blocks, in rank order.
-pub(super) struct Plan {
-    pub shapes: Vec<Shape>,
-    /// The blocks whose largest diagrams have each number of cells. These never read each other.
-    pub waves: Vec<Vec<u32>>,
-}
-
-impl Plan {
-    pub fn new(job: &Job, limit: u64) -> (Self, Slots) {
-        let (fits, blocks) = (largest_bounds(job, limit), count(job, limit) as usize);
-        let mut plan = Self { shapes: Vec::with_capacity(blocks), waves: Vec::new() };
-        let mut starts = Vec::with_capacity(blocks + 1);
-        let (mut head, mut cells, mut first) = (Vec::<usize>::new(), 0, 0);
-        loop {
-            let tail = job.rows() - head.len();
-            let longest = head.last().copied().unwrap_or(job.cols());
-            let bound = longest.min(fits[tail]);
-            let wave = cells + tail * bound;
-            plan.waves.resize(plan.waves.len().max(wave + 1), Vec::new());
-            plan.waves[wave].push(starts.len() as u32);
-            plan.shapes.push(Shape { tail: tail as u32, bound: bound as u32 });
-            starts.push(first);
-            first += job.ranker.size(tail, bound);
-            if first == job.size.count() {
-                plan.waves.retain(|wave| !wave.is_empty());
-                return (plan, Slots::new(starts, first));
-            }
-
-            // The next head is the diagram after this block's last: the first row of length
-            // `bound` grows, and those below it go.
-            while head.pop_if(|len| *len == bound).is_some() {
-                cells -= bound;
-            }
-            head.push(bound + 1);
-            cells += bound + 1;
+/// Cuts a box into blocks. A wave has those whose largest diagrams have one number of cells, which
+/// never read each other.
+pub(super) fn waves(job: &Job, limit: u64) -> (Vec<Vec<Block>>, Slots) {
+    let (fits, mut waves) = (largest_bounds(job, limit), Vec::<Vec<Block>>::new());
+    let mut starts = Vec::with_capacity(count(job, limit) as usize + 1);
+    let (mut head, mut cells, mut first) = (Vec::<usize>::new(), 0, 0);
+    loop {
+        let tail = job.rows() - head.len();
+        let bound = head.last().copied().unwrap_or(job.cols()).min(fits[tail]);
+        let (wave, shape) =
+            (cells + tail * bound, Shape { tail: tail as u32, bound: bound as u32 });
+        waves.resize(waves.len().max(wave + 1), Vec::new());
+        waves[wave].push(Block { slot: starts.len() as u32, shape });
+        starts.push(first);
+        first += job.ranker.size(tail, bound);
+        if first == job.size.count() {
+            waves.retain(|wave| !wave.is_empty());
+            waves.iter_mut().for_each(Vec::shrink_to_fit);
+            return (waves, Slots::new(starts, first));
         }
+
+        // The next head is the diagram after this block's last: the first row of length
+        // `bound` grows, and those below it go.
+        while head.pop_if(|len| *len == bound).is_some() {
+            cells -= bound;
+        }
+        head.push(bound + 1);
+        cells += bound + 1;
     }
 }

@@ -40,7 +40,9 @@ impl Lines for Lengths {
         found.line.resize(last + 1, Best::NONE);
         carries.iter().for_each(|carry| join(&mut found.line, &carry.units[carry.at..]));
         chain(&mut found.line);
-        carries.iter_mut().for_each(|carry| join(&mut carry.units[carry.at..], &found.line));
+        carries
+            .iter_mut()
+            .for_each(|carry| join(&mut carry.units[carry.at..][..=last], &found.line));
         found.values.extend(found.line.iter().map(|best| best.length()));
     }
 

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `chomptb` program.
+
+fn main() -> std::process::ExitCode {
+    chomptb::cli::main()
+}

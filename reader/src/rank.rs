@@ -201,13 +201,21 @@ impl Ranker {
         steps.zip(rows).map(|(steps, len)| steps[len as usize]).sum()
     }
 
+    /// The first of `k` rows of the diagram that has this rank among such diagrams, given that it
+    /// is at most `longest`.
+    #[inline]
+    pub fn length_at(&self, k: usize, rank: u64, longest: Option<u32>) -> usize {
+        let longest = longest.map_or(self.stride - 2, |longest| longest as usize);
+        self.steps[k * self.stride + 1..][..longest].partition_point(|&step| step <= rank)
+    }
+
     /// Writes the first `rows.len()` rows of the diagram of `rank`, padded with zeros.
     pub fn unrank(&self, mut rank: u64, rows: &mut [u32]) {
-        let mut longest = self.stride - 2;
-        for (row, steps) in rows.iter_mut().zip(self.steps.rchunks_exact(self.stride)) {
-            longest = steps[1..=longest].partition_point(|&step| step <= rank);
-            rank -= steps[longest];
-            *row = longest as u32;
+        let mut longest = None;
+        for (row, k) in rows.iter_mut().zip((1..=self.rows).rev()) {
+            let len = self.length_at(k, rank, longest);
+            rank -= self.step(k, len);
+            (*row, longest) = (len as u32, Some(len as u32));
         }
     }
 

@@ -1,1 +1,140 @@
-//! x
+//! The command line. It is public only for the binaries, and outside the compatibility promise.
+
+mod batch;
+mod board;
+mod files;
+pub mod generate;
+mod output;
+mod play;
+mod probe;
+mod research;
+mod serve;
+mod source;
+mod sum;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use chomptb_reader::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+pub use source::Dir;
+
+/// Solves the game of Chomp for every position in a box, and answers from the tables.
+#[derive(Parser)]
+#[command(
+    name = "chomptb",
+    version,
+    after_help = "\
+Examples:
+  chomptb generate 12x12
+  chomptb probe 5,3,2
+
+Exit codes: 0 done, 1 other failure, 2 bad arguments or position, 3 no table covers it,
+4 damaged table, 5 table of a newer format, 130 interrupted."
+)]
+struct Cli {
+    #[command(flatten)]
+    dir: Dir,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Generate(generate::Generate),
+    Probe(probe::Probe),
+    Info(files::Info),
+    Verify(files::Verify),
+    Openings(research::Openings),
+    List(research::List),
+    Census(research::Census),
+    Family(research::Family),
+    Periods(research::Periods),
+    Plot(research::Plot),
+    Export(research::Export),
+    Sum(sum::Sum),
+    Play(play::Play),
+    Serve(serve::Serve),
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  chomptb completions bash > ~/.local/share/bash-completion/completions/chomptb"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the `chomptb` program.
+pub fn main() -> ExitCode {
+    let Cli { dir, command } = Cli::parse();
+    finish(match command {
+        Command::Generate(command) => command.run(&dir, &crate::team::Alone),
+        Command::Probe(command) => command.run(&dir),
+        Command::Info(command) => command.run(&dir),
+        Command::Verify(command) => command.run(&dir),
+        Command::Openings(command) => command.run(&dir),
+        Command::List(command) => command.run(&dir),
+        Command::Census(command) => command.run(&dir),
+        Command::Family(command) => command.run(&dir),
+        Command::Periods(command) => command.run(&dir),
+        Command::Plot(command) => command.run(&dir),
+        Command::Export(command) => command.run(&dir),
+        Command::Sum(command) => command.run(&dir),
+        Command::Play(command) => command.run(&dir),
+        Command::Serve(command) => command.run(&dir),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "chomptb", &mut script);
+            io::stdout().write_all(&script).map_err(Into::into)
+        }
+    })
+}
+
+/// A failure that has been reported already, with its exit code.
+#[derive(Debug, thiserror::Error)]
+#[error("exit code {0}")]
+struct Reported(u8);
+
+/// An error in the arguments.
+fn bad_argument(reason: impl Into<String>) -> anyhow::Error {
+    chomptb_reader::Error::argument(reason).into()
+}
+
+/// Writes a line to stderr, if that is still open.
+fn note(text: impl std::fmt::Display) {
+    writeln!(io::stderr(), "{text}").ok();
+}
+
+fn exit_code(error: &chomptb_reader::Error) -> u8 {
+    match error.kind() {
+        ErrorKind::BadInput => 2,
+        ErrorKind::NotCovered => 3,
+        ErrorKind::Damaged => 4,
+        ErrorKind::NewerFormat => 5,
+        _ => 1,
+    }
+}
+
+/// Reports how a command ended, and gives its exit code.
+pub fn finish(result: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if let Some(&Reported(code)) = error.downcast_ref() {
+        return code.into();
+    }
+    if error
+        .downcast_ref()
+        .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    let code = match error.downcast_ref() {
+        // The process that failed gives the message and the code.
+        Some(crate::Error::Peer) => return ExitCode::SUCCESS,
+        Some(crate::Error::Interrupted) => 130,
+        Some(crate::Error::Table(error)) => exit_code(error),
+        _ => error.downcast_ref().map_or(1, exit_code),
+    };
+    note(format_args!("error: {error:#}"));
+    code.into()
+}

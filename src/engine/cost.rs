@@ -14,7 +14,7 @@ pub(crate) fn p_share(size: BoxSize, rules: &Rules) -> f64 {
     let factor = match short as u32 {
         1 => 1.0,
         2 => 0.25,
-        _ => 0.31 + 0.15 * aspect + 0.29 * aspect.powi(6),
+        _ => 0.31 + 0.15 * aspect + 0.27 * aspect.powi(4),
     };
     let standard = 1.0 / (factor * short * long).max(1.0);
     match *rules {
@@ -53,12 +53,12 @@ pub(super) fn block_cost(job: &Job, head: &[u32], shape: Shape) -> BlockCost {
     let pulled_runs: f64 = head.iter().copied().map(f64::from).sum();
     let p_share = p_share(job.size, job.rules);
     let (batch, solve, pull) = match (job.rules, job.kind) {
-        (Rules::Standard, Kind::Outcome) => (4.0, 0.01 + 6.0 * p_share, 0.55 * p_share),
+        (Rules::Standard, Kind::Outcome) => (8.0, 0.01 + 8.0 * p_share, 0.9 * p_share),
         (Rules::Standard, Kind::Grundy) => {
             let windows = (largest_value(job.size, job.rules, job.kind) / 200.0).max(1.0);
-            (0.0, 8.0 * windows, 0.1 * windows)
+            (0.0, 12.0 * windows, 0.17 * windows)
         }
-        (Rules::Standard, _) => (0.0, 4.0, 0.04),
+        (Rules::Standard, _) => (0.0, 6.0, 0.07),
         (rules, _) => {
             let mut moves = pulled_runs + f64::from(shape.tail * shape.bound) / 2.0;
             if let Rules::Bounded(most) = *rules {
@@ -67,7 +67,7 @@ pub(super) fn block_cost(job: &Job, head: &[u32], shape: Shape) -> BlockCost {
             (0.0, 20.0 + moves * (10.0 + job.rows() as f64 / 2.0), 0.0)
         }
     };
-    let each = 2000.0 + solve * size + pull * pulled_ranks + 30.0 * pulled_runs;
+    let each = 2000.0 + solve * size + pull * pulled_ranks + 70.0 * pulled_runs;
     BlockCost { batch: batch * size, each, pulled_ranks, pulled_runs }
 }
 
@@ -111,9 +111,9 @@ impl Cost {
                 (cost.batch / 40.0 + cost.each) / shape.size(job.ranker) as f64 / SAMPLES as f64;
         }
         let per_diagram = match (job.rules, job.kind) {
-            (Rules::Standard, Kind::Outcome) => 28.0,
-            (Rules::Standard, Kind::Grundy) => 120.0,
-            _ => 16.0,
+            (Rules::Standard, Kind::Outcome) => 36.0,
+            (Rules::Standard, Kind::Grundy) => 130.0,
+            _ => 32.0,
         };
         let slots = plan::count(job, limit) as f64;
         let buffers =
@@ -134,10 +134,10 @@ impl Cost {
         let carries = (rows - 1) as f64;
         let (per_line, per_rank, found) = match job.kind {
             Kind::Outcome => {
-                (3.0 + 2.0 * carries, 0.001 * carries, 2.0 * p_share(job.size, job.rules) + 1e-4)
+                (3.0 * carries, 0.012 * carries, 2.0 * p_share(job.size, job.rules) + 1e-4)
             }
-            Kind::Grundy => (20.0, carries * (3.0 + job.size.cells() as f64 / 1500.0), 2.0),
-            _ => (10.0 * carries, 1.2, 2.0),
+            Kind::Grundy => (20.0, carries * (6.0 + job.size.cells() as f64 / 150.0), 2.0),
+            _ => (12.0 * carries, 2.5, 2.0),
         };
         let (carry, slice) = stream::carry_bytes(job);
         let (threads, band) =
@@ -159,7 +159,7 @@ pub(crate) fn methods(job: &Job, threads: usize, processes: usize) -> Vec<Cost> 
     let bits = job.size.count().ilog2();
     let best = match (job.rules, job.kind) {
         // Waves must be wide enough to fill the lanes; past that, larger blocks pull less.
-        (Rules::Standard, Kind::Outcome) => (bits / 2 + 2).clamp(10, 22),
+        (Rules::Standard, Kind::Outcome) => ((bits + 5) / 2).clamp(10, 22),
         (Rules::Standard, _) => (bits / 2 + 3).clamp(10, 19),
         _ => (bits / 2 + 1).clamp(10, 18),
     };

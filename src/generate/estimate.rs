@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use chomptb_reader::internal::Ranker;
-use chomptb_reader::{BoxSize, Codec, Kind};
+use chomptb_reader::{BoxSize, Kind};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use super::Options;
+use super::rates::Rates;
 use super::request::Request;
-use crate::engine::{Cost, Method, largest_value, methods, p_share};
+use crate::engine::{Cost, Method, methods};
 use crate::error::{Error, Result};
 
 /// What one table would take.
@@ -80,17 +81,8 @@ pub(super) fn of(request: &Request, ranker: &Ranker, processes: usize) -> Vec<Es
         }
         let cost = costs[fitting.unwrap_or(0)];
 
-        let (ranks, largest) = (size.count() as f64, largest_value(size, &options.rules, kind));
-        let p_share = p_share(size, &options.rules);
-        let spread = (largest.max(1.0).log2() - 0.3).max(1.0);
-        let (table_bits, journal_bytes, write_nanos) = match (kind, request.codec(kind)) {
-            (Kind::Outcome, _) => {
-                ((p_share * (1.5 - p_share.log2())).min(1.0), 2.0 * p_share + 6e-5, 4.0 * p_share)
-            }
-            (Kind::Score, _) => (spread, 8.0, 6.0),
-            (_, Codec::Packed) => (spread, if largest > 400.0 { 2.0 } else { 1.0 }, 2.0),
-            _ => (spread - 0.7, if largest > 400.0 { 2.0 } else { 1.0 }, 5.0),
-        };
+        let (ranks, rates) =
+            (size.count() as f64, Rates::new(size, &options.rules, kind, request.codec(kind)));
         let sharing = if cost.method == Method::Stream { 1.0 } else { processes as f64 };
         Estimate {
             kept: !options.force && file.exists(),
@@ -98,12 +90,10 @@ pub(super) fn of(request: &Request, ranker: &Ranker, processes: usize) -> Vec<Es
             kind,
             method: cost.method,
             positions: options.rules.with_game(|game| game.positions(size)),
-            table_bytes: (140.0 + ranks * table_bits / 8.0) as u64,
-            journal_bytes: (ranks * journal_bytes
-                + cost.slots * if kind == Kind::Outcome { 22.0 } else { 116.0 })
-                as u64,
+            table_bytes: (140.0 + ranks * rates.table_bits / 8.0) as u64,
+            journal_bytes: (ranks * rates.journal_bytes + cost.slots * rates.record_bytes) as u64,
             memory_bytes: (cost.memory + overhead) as u64,
-            seconds: cost.seconds / sharing + ranks * write_nanos / 1e9 / threads as f64,
+            seconds: cost.seconds / sharing + ranks * rates.write_nanos / 1e9 / threads as f64,
             journalled: home.bytes(),
             resumes: begun.is_some(),
         }

@@ -2,6 +2,7 @@
 
 mod estimate;
 mod options;
+mod rates;
 mod request;
 mod write;
 

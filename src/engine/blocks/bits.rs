@@ -1,5 +1,12 @@
 //! Kernels on win/loss tables, which have a bit for each tail.
 
+#![allow(
+    clippy::identity_op,
+    clippy::erasing_op,
+    clippy::needless_range_loop,
+    reason = "unrolled loops"
+)]
+
 use chomptb_reader::internal::Ranker;
 use seq_macro::seq;
 

@@ -7,7 +7,7 @@ use chomptb_reader::internal::FILLER;
 use super::Kernel;
 use super::plan::{Block, Shape};
 use super::pull::Pull;
-use super::recursion::{Recursion, widen};
+use super::recursion::{Recursion, make_room, widen};
 use crate::engine::summary::{Set, Summary};
 use crate::engine::{Job, vectorised};
 use crate::error::Result;
@@ -89,7 +89,7 @@ struct Window<'a, const WORDS: usize> {
 impl<const WORDS: usize> Window<'_, WORDS> {
     /// Fills in the values that lie in the window, and says whether any are left.
     fn pass(&mut self, pass: &Pass, values: &mut [u16]) -> bool {
-        self.cells.resize(self.cells.len().max(values.len() + SLACK), Set::NONE);
+        make_room(&mut self.cells, values.len() + SLACK, Set::NONE);
         vectorised(
             #[inline(always)]
             || self.pull(pass),

@@ -79,6 +79,7 @@ impl<const K: usize> Leaf<K> {
     };
 
     #[inline(never)]
+    #[allow(clippy::get_first, reason = "the loop is unrolled")]
     fn solve<S: Summary>(cells: &mut [S], carry: &mut [S]) {
         seq!(RANK in 0..128 {
             if const { RANK < Self::SIZE } {
@@ -105,5 +106,8 @@ fn gather<S: Summary>(mut summary: S, (ranks, count): List, values: &[S]) -> S {
 
 /// The number of diagrams with at most `k` rows, all shorter than `len`.
 const fn size(k: usize, len: usize) -> usize {
-    if k == 0 { (len > 0) as usize } else { size(k - 1, len) * (len + k - 1) / k }
+    match k {
+        0 => (len > 0) as usize,
+        _ => size(k - 1, len) * (len + k - 1) / k,
+    }
 }

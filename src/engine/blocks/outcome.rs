@@ -9,7 +9,7 @@ use super::Kernel;
 use super::bits::{TILE, transpose, widen};
 use super::plan::Block;
 use super::pull::Pull;
-use super::recursion::Recursion;
+use super::recursion::{Recursion, make_room};
 use crate::engine::summary::{Lanes, Summary};
 use crate::engine::{Job, vectorised};
 use crate::error::Result;
@@ -122,7 +122,7 @@ impl Kernel for Outcomes<'_> {
         let size = shape.size(self.job.ranker);
         let padded = size.next_multiple_of(64 * TILE);
         if self.cells.len() < padded {
-            self.cells = vec![Lanes::NONE; padded];
+            make_room(&mut self.cells, padded, Lanes::NONE);
             self.won.fill_with(|| BitVec::from_vec(vec![0; padded / 64 + 1]));
         }
         vectorised(

@@ -13,47 +13,60 @@ pub(super) const OVERRUN: usize = 8;
 /// Turns summaries into values, and keeps its carries from one block to the next.
 pub(super) struct Recursion<'a, S> {
     ranker: &'a Ranker,
-    /// For each number of rows, the summary of the bites in the first of them, by tail.
-    carries: Vec<Vec<S>>,
+    /// For each row, one after another: the summary of the bites in it, by tail.
+    carries: Vec<S>,
 }
 
 impl<'a, S: Summary> Recursion<'a, S> {
     pub fn new(job: &Job<'a>) -> Self {
-        Self { ranker: job.ranker, carries: vec![Vec::new(); job.rows() + 1] }
+        Self { ranker: job.ranker, carries: Vec::new() }
     }
 
     /// Takes a block's summaries of the bites in its head, and leaves its values.
     pub fn solve(&mut self, shape: Shape, cells: &mut [S]) {
         let (k, bound) = (shape.tail as usize, shape.bound as usize);
-        solve(self.ranker, &mut self.carries[..=k], bound, &mut cells[..shape.size(self.ranker)]);
+        let needed = (0..k).map(|rows| self.ranker.size(rows, bound) as usize + OVERRUN).sum();
+        make_room(&mut self.carries, needed, S::NONE);
+        solve(self.ranker, k, bound, &mut cells[..shape.size(self.ranker)], &mut self.carries);
     }
 }
 
-/// Solves the tails with this bound, which have one row fewer than there are `carries`.
+/// Makes a buffer at least this long, with no spare capacity, as it counts against `--memory`.
+pub(super) fn make_room<S: Copy>(buffer: &mut Vec<S>, len: usize, filler: S) {
+    if buffer.len() < len {
+        buffer.reserve_exact(len - buffer.len());
+        buffer.resize(len, filler);
+    }
+}
+
+/// Solves the tails of `k` rows with this bound.
 #[inline(always)]
-fn solve<S: Summary>(ranker: &Ranker, carries: &mut [Vec<S>], bound: usize, cells: &mut [S]) {
-    match carries.len() - 1 {
+fn solve<S: Summary>(ranker: &Ranker, k: usize, bound: usize, cells: &mut [S], carries: &mut [S]) {
+    match k {
         0 | 1 => chain(cells),
-        k if bound <= leaf::bound(k) => leaf::solve(k, cells, &mut []),
-        _ => first_row(ranker, carries, bound, cells),
+        _ if bound <= leaf::bound(k) => leaf::solve(k, cells, &mut []),
+        _ => first_row(ranker, k, bound, cells, carries),
     }
 }
 
 /// Takes the first row through its lengths.
-fn first_row<S: Summary>(ranker: &Ranker, carries: &mut [Vec<S>], bound: usize, cells: &mut [S]) {
+fn first_row<S: Summary>(
+    ranker: &Ranker,
+    k: usize,
+    bound: usize,
+    cells: &mut [S],
+    carries: &mut [S],
+) {
     vectorised(
         #[inline(always)]
         || {
-            let [below @ .., carry] = carries else { return };
-            let (k, size) = (below.len(), |k: usize, bound: usize| ranker.size(k, bound) as usize);
-            if carry.len() < size(k - 1, bound) + OVERRUN {
-                carry.resize(size(k - 1, bound) + OVERRUN, S::NONE);
-            }
+            let size = |k: usize, bound: usize| ranker.size(k, bound) as usize;
+            let (carry, below) = carries.split_at_mut(size(k - 1, bound) + OVERRUN);
             leaf::solve(k, cells, carry);
             for len in leaf::bound(k) + 1..bound + 1 {
                 let run = &mut cells[size(k, len - 1)..size(k, len)];
                 join(run, carry);
-                solve(ranker, below, len, run);
+                solve(ranker, k - 1, len, run, below);
                 if len < bound {
                     join(&mut carry[..run.len()], run);
                     widen(ranker, carry, k - 1, len);

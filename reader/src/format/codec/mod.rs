@@ -15,11 +15,11 @@ pub(crate) const MIN_PAGE_BITS: u32 = 6;
 pub(crate) const MAX_OUTCOME_PAGE_BITS: u32 = 24;
 pub(crate) const MAX_VALUE_PAGE_BITS: u32 = 16;
 
-/// The page size for a table. Outcome pages aim at 100 to 200 P-positions: fewer would swell the
+/// The page size for a table. Outcome pages aim at 128 to 256 P-positions: fewer would swell the
 /// directory, and more would slow a lookup.
 pub fn page_bits(kind: Kind, ranks: u64, p_positions: u64) -> u32 {
     let wanted = match kind {
-        Kind::Outcome => (u128::from(ranks) * 200 / u128::from(p_positions.max(1))).max(1).ilog2(),
+        Kind::Outcome => (u128::from(ranks) * 256 / u128::from(p_positions.max(1))).max(1).ilog2(),
         _ => 11,
     };
     wanted.min(ranks.next_power_of_two().ilog2()).clamp(MIN_PAGE_BITS, MAX_OUTCOME_PAGE_BITS)

@@ -1,0 +1,49 @@
+//! Boards and values as text.
+
+use chomptb_reader::{Bite, Position, Rules, Values};
+
+const MAX_ROWS: u32 = 40;
+const MAX_COLS: u32 = 40;
+
+/// Draws a position that is small enough to read, with some of its bites starred.
+pub(super) fn draw(position: &Position, rules: &Rules, starred: &[Bite]) -> String {
+    if position.is_empty() || position.height() > MAX_ROWS || position.width() > MAX_COLS {
+        return String::new();
+    }
+    let width = if position.width() > 9 { 3 } else { 2 };
+    let header: String = (1..=position.width()).map(|col| format!("{col:width$}")).collect();
+    let mut text = format!("   {header}\n");
+    for (row, &len) in (1..).zip(position.rows()) {
+        let cell = |col: u32| match rules {
+            _ if starred.contains(&Bite::new(row, col)) => '*',
+            Rules::Skew(absent) if absent.rows().get(row as usize - 1) >= Some(&col) => '.',
+            Rules::Skew(_) | Rules::Weighted(_) => '#',
+            _ if (row, col) == (1, 1) => 'X',
+            _ => '#',
+        };
+        let cells: String = (1..=len).map(|col| format!("{:>width$}", cell(col))).collect();
+        text += &format!("{row:3}{cells}\n");
+    }
+    text
+}
+
+/// The values that are known, such as `N, grundy 9, length 7`.
+pub(super) fn values(values: Values) -> String {
+    let known = [
+        values.outcome.map(|outcome| outcome.to_string()),
+        values.grundy.map(|grundy| format!("grundy {grundy}")),
+        values.length.map(|length| format!("length {length}")),
+        values.score.map(|score| format!("score {score}")),
+    ];
+    known.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// A position with its long runs of equal rows as repeats, in a form that parses.
+pub(super) fn brief(position: &Position) -> String {
+    let run = |run: &[u32]| match run.len() {
+        5.. => format!("{}^{}", run[0], run.len()),
+        len => vec![run[0].to_string(); len].join(","),
+    };
+    let runs: Vec<String> = position.rows().chunk_by(|a, b| a == b).map(run).collect();
+    if runs.is_empty() { position.to_string() } else { runs.join(",") }
+}

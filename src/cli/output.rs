@@ -1,0 +1,182 @@
+//! Records as text, JSON or CSV; files of output; and progress bars.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::Value;
+
+use crate::records::Record;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum Format {
+    /// For reading
+    #[default]
+    Text,
+    /// One object a line
+    Json,
+    /// With a header line
+    Csv,
+}
+
+/// The formats of a command whose output can be one sequence.
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum SequenceFormat {
+    /// For reading
+    #[default]
+    Text,
+    /// One object a line
+    Json,
+    /// With a header line
+    Csv,
+    /// An index and a term a line, as the OEIS takes them
+    Bfile,
+}
+
+impl SequenceFormat {
+    /// The format of records, unless this is a b-file.
+    pub fn records(self) -> Option<Format> {
+        match self {
+            Self::Text => Some(Format::Text),
+            Self::Json => Some(Format::Json),
+            Self::Csv => Some(Format::Csv),
+            Self::Bfile => None,
+        }
+    }
+}
+
+pub(super) type Out = BufWriter<StdoutLock<'static>>;
+
+pub(super) fn stdout() -> Out {
+    BufWriter::with_capacity(1 << 16, io::stdout().lock())
+}
+
+pub(super) fn json_line(out: &mut impl Write, record: &Record) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, record)?;
+    out.write_all(b"\n")
+}
+
+/// Prints the terms of a sequence as a b-file.
+pub(super) fn bfile(first: u64, terms: impl IntoIterator<Item = u64>) -> Result<()> {
+    let mut out = stdout();
+    (first..).zip(terms).try_for_each(|(index, term)| writeln!(out, "{index} {term}"))?;
+    Ok(out.flush()?)
+}
+
+/// A stream of records with the same columns.
+pub(super) struct Sheet {
+    pub out: Out,
+    format: Format,
+    columns: Vec<String>,
+}
+
+impl Sheet {
+    /// Prints the header, if the format has one.
+    pub fn new(format: Format, columns: &[&str]) -> io::Result<Self> {
+        let columns: Vec<String> = columns.iter().map(ToString::to_string).collect();
+        let mut sheet = Self { out: stdout(), format, columns: columns.clone() };
+        if format != Format::Json {
+            sheet.row(columns.into_iter().map(Value::from))?;
+        }
+        Ok(sheet)
+    }
+
+    /// Prints a record, given its cells in the order of the columns.
+    pub fn row(&mut self, cells: impl IntoIterator<Item = Value>) -> io::Result<()> {
+        let cells = self.columns.iter().zip(cells);
+        match self.format {
+            Format::Json => {
+                json_line(&mut self.out, &cells.map(|(name, cell)| (name.clone(), cell)).collect())
+            }
+            Format::Csv => {
+                let line: Vec<String> = cells.map(|(_, cell)| csv_cell(&cell)).collect();
+                writeln!(self.out, "{}", line.join(","))
+            }
+            Format::Text => {
+                let padded = |(name, cell): (&String, Value)| {
+                    let width = if name.ends_with("positions") { 16 } else { name.len().max(8) };
+                    format!("{:width$}  ", flat(&cell, ",", " "))
+                };
+                writeln!(self.out, "{}", cells.map(padded).collect::<String>().trim_end())
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        Ok(self.out.flush()?)
+    }
+}
+
+/// A value as plain text: `within` goes between numbers, and `between` between lists of them.
+fn flat(value: &Value, within: &str, between: &str) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => {
+            let separator =
+                if items.first().is_some_and(Value::is_array) { between } else { within };
+            items.iter().map(|item| flat(item, within, between)).collect::<Vec<_>>().join(separator)
+        }
+        other => other.to_string(),
+    }
+}
+
+fn csv_cell(value: &Value) -> String {
+    let mut text = flat(value, " ", ";");
+    // A spreadsheet would run it as a formula.
+    if value.is_string() && text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        text.insert(0, '\'');
+    }
+    if text.contains([',', '"', '\n', '\r']) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text
+    }
+}
+
+/// Writes a file under another name and then renames it, so that a failure spoils nothing.
+pub(super) fn write_file(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let in_place = path.symlink_metadata().is_ok_and(|about| !about.is_file());
+    let mut scratch = path.as_os_str().to_owned();
+    if !in_place {
+        scratch.push(format!(".{}.part", std::process::id()));
+    }
+    let written = (|| {
+        let mut out = BufWriter::with_capacity(1 << 16, File::create(&scratch)?);
+        write(&mut out)?;
+        out.flush()?;
+        anyhow::Ok(if in_place { Ok(()) } else { fs::rename(&scratch, path) }?)
+    })();
+    if written.is_err() && !in_place {
+        fs::remove_file(&scratch).ok();
+    }
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A bar on stderr, if that is a terminal, which goes when it is dropped.
+pub(super) fn bar(what: impl Into<String>, total: u64) -> ProgressBar {
+    let rate = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
+        write!(out, "{:.1} M/s", state.per_sec() / 1e6).ok();
+    };
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {rate}  {eta} left");
+    let style = style.expect("the template is valid").with_key("rate", rate);
+    ProgressBar::new(total)
+        .with_style(style)
+        .with_message(what.into())
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// A bar for a command that prints as it goes, hidden if its lines would run through the bar.
+pub(super) fn bar_beside_output(what: &str, total: u64) -> ProgressBar {
+    if io::IsTerminal::is_terminal(&io::stdout()) {
+        ProgressBar::hidden()
+    } else {
+        bar(what, total)
+    }
+}

@@ -1,0 +1,108 @@
+//! `list`: the P-positions of a box, or the positions with one Grundy value.
+
+use std::io::Write;
+
+use anyhow::Result;
+use chomptb_reader::{BoxSize, Kind, Position};
+
+use super::moving;
+use crate::cli::output::{self, SequenceFormat};
+use crate::cli::source::RulesFlag;
+use crate::cli::{Dir, bad_argument};
+use crate::cursor::{View, Want};
+use crate::research::list::{self, Filter};
+
+/// The P-positions of a box, in rank order
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  chomptb list 3x10 --tail 3
+  chomptb list 8x8 --grundy 1 --self-conjugate --format csv")]
+pub(in crate::cli) struct List {
+    /// The box, as ROWSxCOLS
+    #[arg(value_name = "BOX")]
+    size: BoxSize,
+    /// List the positions with this Grundy value instead
+    #[arg(long, value_name = "G")]
+    grundy: Option<u32>,
+    /// Keep those with this many cells
+    #[arg(long, value_name = "N")]
+    cells: Option<u64>,
+    /// Keep those with these rows below the first two; 0 for none
+    #[arg(long, value_name = "ROWS")]
+    tail: Option<Position>,
+    /// Keep those that are their own mirror image
+    #[arg(long)]
+    self_conjugate: bool,
+    /// Keep those in which these rows, such as 1,2, are equally long
+    #[arg(long, value_name = "ROWS", value_delimiter = ',')]
+    equal: Vec<u32>,
+    /// The row whose lengths a b-file has, numbered from 0 as they are listed
+    #[arg(long, default_value_t = 1)]
+    row: u32,
+    #[command(flatten)]
+    rules: RulesFlag,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: SequenceFormat,
+}
+
+impl List {
+    pub fn run(&self, dir: &Dir) -> Result<()> {
+        if let Some(row) =
+            self.equal.iter().chain([&self.row]).find(|row| !(1..=self.size.rows()).contains(row))
+        {
+            return Err(bad_argument(format!("{} has no row {row}", self.size)));
+        }
+        let (kind, want) = match self.grundy {
+            None | Some(0) => (Kind::Outcome, Want::P),
+            Some(grundy) => (Kind::Grundy, Want::Stored(grundy.into())),
+        };
+        let tables = self.rules.open(dir)?;
+        let view = View::upright(&tables, self.size, kind)?;
+        let filter = Filter {
+            cells: self.cells,
+            tail: self.tail.clone(),
+            self_conjugate: self.self_conjugate,
+            equal: self.equal.iter().map(|&row| row as usize - 1).collect(),
+        };
+        let mut out = output::stdout();
+        if self.format == SequenceFormat::Csv {
+            let names: Vec<String> = (1..=self.size.rows()).map(|row| format!("r{row}")).collect();
+            writeln!(out, "{}", names.join(","))?;
+        }
+        // Each length with its comma, in a word, as formatting would take most of the time.
+        let word = |len: u32| {
+            let (text, mut bytes) = (format!("{len},"), [0; 8]);
+            bytes[..text.len()].copy_from_slice(text.as_bytes());
+            (bytes, text.len())
+        };
+        let words: Vec<([u8; 8], usize)> = (0..=self.size.cols()).map(word).collect();
+        let (mut line, mut index) = (vec![0; 8 * self.size.rows() as usize], 0u64..);
+        let advance = moving(output::bar_beside_output("listing", 1));
+        list::for_each::<anyhow::Error>(view, want, &filter, &advance, |rows| {
+            let (before, after): (&[u8], &[u8]) = match self.format {
+                SequenceFormat::Bfile => {
+                    return Ok(writeln!(
+                        out,
+                        "{} {}",
+                        index.next().unwrap_or(0),
+                        rows[self.row as usize - 1]
+                    )?);
+                }
+                SequenceFormat::Json => (b"{\"position\":[", b"]}\n"),
+                _ => (b"", b"\n"),
+            };
+            let (mut end, padded) = (0, self.format == SequenceFormat::Csv);
+            for &len in rows.iter().take_while(|&&len| padded || len > 0) {
+                let (bytes, used) = words[len as usize];
+                line[end..end + 8].copy_from_slice(&bytes);
+                end += used;
+            }
+            Ok([before, &line[..end.saturating_sub(1)], after]
+                .into_iter()
+                .try_for_each(|part| out.write_all(part))?)
+        })?;
+        Ok(out.flush()?)
+    }
+}

@@ -1,0 +1,117 @@
+//! `plot`: pictures.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use chomptb_reader::{BoxSize, Kind, Position, Rules};
+
+use super::moving;
+use crate::cli::{Dir, bad_argument, board, output};
+use crate::cursor::View;
+use crate::research::plot;
+
+/// Draw a picture, as SVG or PNG
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  chomptb plot openings 10x10 --output atlas.svg")]
+pub(in crate::cli) struct Plot {
+    #[command(subcommand)]
+    subject: Subject,
+    /// The file, ending in .svg or .png
+    #[arg(long, short, value_name = "FILE", global = true)]
+    output: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+enum Subject {
+    /// The P-positions that share a tail, or the length of one row
+    #[command(
+        after_help = "Examples:\n  chomptb plot sheet 3x400 --tail 120 -o tail.png\n  chomptb plot sheet 3x400 --row 1=300 -o row.png"
+    )]
+    Sheet {
+        /// The box, as ROWSxCOLS
+        #[arg(value_name = "BOX")]
+        size: BoxSize,
+        /// The rows below the first two
+        #[arg(long, value_name = "ROWS", required_unless_present = "row", conflicts_with = "row")]
+        tail: Option<Position>,
+        /// A row's number and its length
+        #[arg(long, value_name = "ROW=LENGTH", value_parser = row_and_length)]
+        row: Option<(u32, u32)>,
+    },
+    /// Friedman and Landsberg's picture of three rows
+    #[command(after_help = "Example:\n  chomptb plot three-rows 3x1000 --third 350 -o sheet.png")]
+    ThreeRows {
+        /// The box, as 3xCOLS
+        #[arg(value_name = "BOX")]
+        size: BoxSize,
+        /// The length of the third row [default: a third of the columns]
+        #[arg(long, value_name = "LENGTH")]
+        third: Option<u32>,
+    },
+    /// The winning first bites of every rectangle
+    #[command(after_help = "Example:\n  chomptb plot openings 10x10 -o atlas.svg")]
+    Openings(Boxed),
+    /// The density of P-positions against the size of the box
+    #[command(after_help = "Example:\n  chomptb plot density 10x10 -o density.svg")]
+    Density(Boxed),
+    /// A heat map of the rectangles' Grundy values
+    #[command(after_help = "Example:\n  chomptb plot grundy 10x10 -o grundy.svg")]
+    Grundy(Boxed),
+    /// One position, with its bites coloured
+    #[command(after_help = "Example:\n  chomptb plot position 8x10 -o bites.svg")]
+    Position {
+        /// Row lengths, longest first
+        position: Position,
+    },
+}
+
+#[derive(clap::Args)]
+struct Boxed {
+    /// The box, as ROWSxCOLS
+    #[arg(value_name = "BOX")]
+    size: BoxSize,
+}
+
+fn row_and_length(text: &str) -> Result<(u32, u32), &'static str> {
+    let parsed = text
+        .split_once('=')
+        .and_then(|(row, len)| row.trim().parse().ok().zip(len.trim().parse().ok()));
+    parsed.ok_or("write a row's number and its length, such as 1=300")
+}
+
+impl Plot {
+    pub fn run(&self, dir: &Dir) -> Result<()> {
+        let ends_in = |ending: &str| {
+            self.output
+                .as_ref()
+                .filter(|file| file.extension().is_some_and(|e| e.eq_ignore_ascii_case(ending)))
+        };
+        let file = ends_in("svg")
+            .or(ends_in("png"))
+            .ok_or_else(|| bad_argument("give --output FILE, ending in .svg or .png"))?;
+        let (tables, advance) = (dir.open(Rules::Standard)?, moving(output::bar("plotting", 1)));
+        let view = |size| View::upright(&tables, size, Kind::Outcome);
+        let picture = match self.subject {
+            Subject::Sheet { size, row: Some((row, len)), .. } => {
+                plot::fixed_row(view(size)?, row, len, &advance)
+            }
+            Subject::Sheet { size, ref tail, .. } => {
+                plot::fixed_tail(view(size)?, tail.clone().unwrap_or_default(), &advance)
+            }
+            Subject::ThreeRows { size, third } => plot::three_rows(view(size)?, third, &advance),
+            Subject::Openings(Boxed { size }) => plot::openings(&tables, size, &advance),
+            Subject::Density(Boxed { size }) => plot::density(&tables, size, &advance),
+            Subject::Grundy(Boxed { size }) => plot::grundy(&tables, size),
+            Subject::Position { ref position } => {
+                plot::position(&tables, position, &board::brief(position))
+            }
+        }?;
+        output::write_file(file, |out| {
+            Ok(if ends_in("png").is_some() {
+                picture.write_png(out)
+            } else {
+                picture.write_svg(out)
+            }?)
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! Pictures of boards and of boxes.
+
+mod canvas;
+mod chart;
+mod sheets;
+
+pub(crate) use canvas::Picture;
+use canvas::{GREY, INK};
+use chart::{Axis, BLUE, Chart, ORANGE, SKY, ramp};
+use chomptb_reader::{BoxSize, Error, Position, Result, Tablebase};
+pub(crate) use sheets::{fixed_row, fixed_tail, three_rows};
+
+use super::{Advance, census};
+
+/// The most cells that a picture of a board draws.
+const MAX_CELLS: u64 = 100_000;
+
+fn check_cells(cells: u64) -> Result<()> {
+    let refusal = || Error::argument(format!("a picture has a limit of {MAX_CELLS} cells"));
+    if cells > MAX_CELLS { Err(refusal()) } else { Ok(()) }
+}
+
+/// The winning first bites of every rectangle in a box.
+pub(crate) fn openings(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture> {
+    check_cells(size.cells())?;
+    let title = format!("Winning first bites (row,column) of the boards in {size}");
+    let mut chart = Chart::board(&title, (size.rows(), size.cols()), ["rows", "columns"], 42.0);
+    let keys = [(GREY, "no winning bite"), (SKY, "one"), (ORANGE, "two"), (INK, "three or more")];
+    for (done, opening) in (0..).zip(super::openings(tables, size)?) {
+        let opening = opening?;
+        let bites = opening.moves.iter().filter_map(|(action, _)| action.as_bite());
+        let lines: Vec<String> = bites.map(|bite| format!("{},{}", bite.row, bite.col)).collect();
+        chart.cell(opening.rows, opening.cols, keys[lines.len().min(3)].0, &lines);
+        advance(done, size.cells());
+    }
+    keys.into_iter().for_each(|(colour, text)| chart.key(Some(colour), text));
+    Ok(chart.picture)
+}
+
+/// The Grundy value of every rectangle in a box.
+pub(crate) fn grundy(tables: &Tablebase, size: BoxSize) -> Result<Picture> {
+    check_cells(size.cells())?;
+    tables.grundy(&size.rectangle())?;
+    let mut values = Vec::new();
+    for (rows, cols) in
+        (1..=size.rows()).flat_map(|rows| (1..=size.cols()).map(move |cols| (rows, cols)))
+    {
+        values.push((rows, cols, tables.grundy(&BoxSize::new(rows, cols)?.rectangle())?.0));
+    }
+    let largest = values.iter().map(|&(.., value)| value).fold(1, u32::max);
+    let colour = |value: u32| ramp(f64::from(value) / f64::from(largest));
+    let title = format!("Grundy values of the rectangles in {size}");
+    let mut chart = Chart::board(&title, (size.rows(), size.cols()), ["rows", "columns"], 34.0);
+    values.into_iter().for_each(|(rows, cols, value)| {
+        chart.cell(rows, cols, colour(value), &[value.to_string()])
+    });
+    chart.key(None, "Grundy value");
+    let steps = largest.min(6);
+    (0..=steps)
+        .rev()
+        .map(|step| largest * step / steps)
+        .for_each(|value| chart.key(Some(colour(value)), value));
+    Ok(chart.picture)
+}
+
+/// The share of P-positions against the number of columns, for some numbers of rows.
+pub(crate) fn density(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture> {
+    let counts = census::by_box(tables, size, advance)?;
+    let least = counts.iter().map(census::BoxCount::density).fold(1.0, f64::min);
+    let (x, y) = (
+        Axis::whole("columns", 1, size.cols()),
+        Axis::logarithmic("share of positions that are P", least),
+    );
+    let mut chart = Chart::new(
+        &format!("Density of P-positions in the boxes inside {size}"),
+        (620.0, 440.0),
+        x,
+        y,
+    );
+    let curves = size.rows().min(6);
+    for curve in 0..curves {
+        // Evenly spaced in the logarithm, as the curves are.
+        let share = f64::from(curve) / f64::from(curves.max(2) - 1);
+        let rows = (f64::from(size.rows()).powf(share).round() as u32).max(curve + 1);
+        let points = counts
+            .iter()
+            .filter(|count| count.size.rows() == rows)
+            .step_by(size.cols().div_ceil(1000) as usize);
+        let points: Vec<_> = points
+            .map(|count| chart.place((count.size.cols().into(), count.density().log10())))
+            .collect();
+        let colour = ramp(0.9 * (1.0 - share));
+        points.windows(2).for_each(|pair| chart.picture.line(pair[0], pair[1], 2.0, colour));
+        if size.cols() <= 60 {
+            points
+                .iter()
+                .for_each(|(x, y)| chart.picture.rectangle((x - 2.5, y - 2.5), (5.0, 5.0), colour));
+        }
+        chart.key(Some(colour), if rows == 1 { "1 row".into() } else { format!("{rows} rows") });
+    }
+    Ok(chart.picture)
+}
+
+/// One position, with each bite coloured by what it leaves.
+pub(crate) fn position(tables: &Tablebase, position: &Position, name: &str) -> Result<Picture> {
+    check_cells(position.cells() * u64::from(position.height()).div_ceil(100))?;
+    let values = tables.values(position)?;
+    let fate = if values.outcome.is_some_and(|outcome| outcome.is_p()) { "loses" } else { "wins" };
+    let title = format!("{name:.80}: the player to move {fate}");
+    let mut chart =
+        Chart::board(&title, (position.height(), position.width()), ["row", "column"], 44.0);
+    chart.cell(1, 1, INK, &["X".into()]);
+    for follower in tables.moves(position)? {
+        if let (Some(bite), Some(outcome)) = (follower.action.as_bite(), follower.values.outcome) {
+            let lines = [
+                Some(outcome.to_string()),
+                follower.values.grundy.map(|grundy| grundy.to_string()),
+            ];
+            let lines: Vec<String> = lines.into_iter().flatten().collect();
+            chart.cell(bite.row, bite.col, if outcome.is_p() { BLUE } else { GREY }, &lines);
+        }
+    }
+    chart.key(Some(BLUE), "winning bite: leaves P");
+    chart.key(Some(GREY), "losing bite: leaves N");
+    chart.key(Some(INK), "poison");
+    if values.grundy.is_some() {
+        chart.key(None, "numbers: Grundy value left");
+    }
+    Ok(chart.picture)
+}

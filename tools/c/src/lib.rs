@@ -1,0 +1,144 @@
+//! The C interface. Everything here is `unsafe` because it takes pointers from C; the header's
+//! opening comment is the contract that each call relies on.
+
+#![allow(clippy::missing_safety_doc, reason = "one contract, in the header, covers every function")]
+
+mod boundary;
+mod lookup;
+
+use std::ffi::{CString, c_char};
+
+use boundary::{guard, input, output, text, write_list};
+use chomptb_reader::{BoxSize, Position, Rank, Rules};
+pub use lookup::*;
+
+/// How a call ended. The numbers up to 5 are the command line's exit codes.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum Status {
+    /// Done.
+    Ok = 0,
+    /// Any other failure, such as a file that cannot be read.
+    Failed = 1,
+    /// An argument is wrong.
+    BadInput = 2,
+    /// No table covers the request.
+    NotCovered = 3,
+    /// A table is damaged.
+    Damaged = 4,
+    /// A table is of a newer format.
+    NewerFormat = 5,
+    /// The buffer is too small. The length that is needed has been stored.
+    TooSmall = 6,
+}
+
+/// The tables of one game.
+pub struct Tablebase(chomptb_reader::Tablebase);
+
+/// Why a call failed.
+pub struct Error(CString);
+
+/// The error's message, in UTF-8, which lives until the error is freed; "" for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_error_message(error: *const Error) -> *const c_char {
+    // SAFETY: the contract.
+    unsafe { error.as_ref() }.map_or(c"".as_ptr(), |error| error.0.as_ptr())
+}
+
+/// Frees an error, or does nothing with NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_error_free(error: *mut Error) {
+    if !error.is_null() {
+        // SAFETY: by the contract it came from `Box::into_raw`, and is freed once.
+        drop(unsafe { Box::from_raw(error) });
+    }
+}
+
+/// Opens a directory's tables, with the built-in ones behind them. If `dir` is NULL there are only
+/// those. `rules` is as for `--rules`, or NULL for standard Chomp. Nothing may shorten or rewrite
+/// the files until `chomptb_close`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_open(
+    dir: *const c_char,
+    rules: *const c_char,
+    tables: *mut *mut Tablebase,
+    error: *mut *mut Error,
+) -> Status {
+    // SAFETY: the contract, and the promise above about the files.
+    unsafe {
+        guard(error, || {
+            let tables = output(tables)?;
+            tables.write(std::ptr::null_mut());
+            let rules = if rules.is_null() { Rules::Standard } else { Rules::load(text(rules)?)? };
+            let opened = match dir.is_null() {
+                true => chomptb_reader::Tablebase::builtin_for(rules),
+                false => chomptb_reader::Tablebase::open_rules(text(dir)?, rules)?,
+            };
+            tables.write(Box::into_raw(Box::new(Tablebase(opened))));
+            Ok(())
+        })
+    }
+}
+
+/// Closes a tablebase, or does nothing with NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_close(tables: *mut Tablebase) {
+    if !tables.is_null() {
+        // SAFETY: by the contract it came from `Box::into_raw`, and is freed once.
+        drop(unsafe { Box::from_raw(tables) });
+    }
+}
+
+/// Reads a position in any notation of the command line, into `rows` and its number of rows `len`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_parse(
+    position: *const c_char,
+    rows: *mut u32,
+    capacity: usize,
+    len: *mut usize,
+    error: *mut *mut Error,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        guard(error, || {
+            write_list(text(position)?.parse::<Position>()?.rows(), rows, capacity, len)
+        })
+    }
+}
+
+/// The rank of a position in the box of `box_rows` by `box_cols`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_rank(
+    box_rows: u32,
+    box_cols: u32,
+    rows: *const u32,
+    len: usize,
+    rank: *mut u64,
+    error: *mut *mut Error,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        guard(error, || {
+            output(rank)?.write(
+                BoxSize::new(box_rows, box_cols)?.rank(&Position::new(input(rows, len)?)?)?.0,
+            );
+            Ok(())
+        })
+    }
+}
+
+/// The position of a rank in the box of `box_rows` by `box_cols`. It has at most `box_rows` rows.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_unrank(
+    box_rows: u32,
+    box_cols: u32,
+    rank: u64,
+    rows: *mut u32,
+    capacity: usize,
+    len: *mut usize,
+    error: *mut *mut Error,
+) -> Status {
+    let position = || BoxSize::new(box_rows, box_cols)?.unrank(Rank(rank));
+    // SAFETY: the contract.
+    unsafe { guard(error, || write_list(position()?.rows(), rows, capacity, len)) }
+}

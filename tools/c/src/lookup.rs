@@ -1,0 +1,166 @@
+//! Lookups. A position is its row lengths, longest first, which may end in zeros.
+
+use chomptb_reader::{self as reader, BoxSize, Position, Rank, Value};
+
+use crate::boundary::{Failure, guard, input, null, output, write_list};
+use crate::{Error, Status, Tablebase};
+
+/// The kinds of value.
+#[repr(C)]
+pub enum Kind {
+    /// 0 for P, where the player to move loses, and 1 for N.
+    Outcome = 1,
+    /// The Grundy value.
+    Grundy = 2,
+    /// The length of the game.
+    Length = 3,
+    /// The score, under weighted rules.
+    Score = 4,
+}
+
+/// A move. A bite has both a row and a column, from 1. Deleting a row has column 0, and deleting
+/// a column has row 0.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Move {
+    /// The row.
+    pub row: u32,
+    /// The column.
+    pub col: u32,
+}
+
+impl From<&(reader::Move, Position)> for Move {
+    fn from((action, _): &(reader::Move, Position)) -> Self {
+        match *action {
+            reader::Move::Bite(bite) => Self { row: bite.row, col: bite.col },
+            reader::Move::DeleteRow(row) => Self { row, col: 0 },
+            reader::Move::DeleteColumn(col) => Self { row: 0, col },
+            _ => Self { row: 0, col: 0 },
+        }
+    }
+}
+
+enum Query<'a> {
+    One(&'a Position),
+    Ranks(BoxSize, &'a [Rank]),
+}
+
+impl Query<'_> {
+    fn numbers<V: Value>(
+        &self,
+        tables: &Tablebase,
+        number: fn(V) -> i64,
+    ) -> Result<Vec<i64>, Failure> {
+        Ok(match *self {
+            Self::One(position) => vec![number(tables.0.get(position)?)],
+            Self::Ranks(size, ranks) => {
+                tables.0.get_many_at(size, ranks)?.into_iter().map(number).collect()
+            }
+        })
+    }
+
+    /// `kind` is a plain number, as C may pass one that is no `Kind`.
+    unsafe fn answer(
+        &self,
+        tables: *const Tablebase,
+        kind: u32,
+        values: *mut i64,
+    ) -> Result<(), Failure> {
+        // SAFETY: the caller's contract.
+        let tables = unsafe { tables.as_ref() }.ok_or_else(null)?;
+        let numbers = match kind {
+            1 => self.numbers(tables, |outcome: reader::Outcome| (!outcome.is_p()).into()),
+            2 => self.numbers(tables, |grundy: reader::Grundy| grundy.0.into()),
+            3 => self.numbers(tables, |length: reader::Length| length.0.into()),
+            4 => self.numbers(tables, |score: reader::Score| score.0),
+            _ => Err(Failure(Status::BadInput, format!("{kind} is no ChomptbKind"))),
+        }?;
+        // SAFETY: the caller's contract gives room for a value for each query.
+        unsafe { write_list(&numbers, values, numbers.len(), &mut 0) }
+    }
+}
+
+/// One value of the position with `len` row lengths `rows`. `kind` is a `ChomptbKind`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_value(
+    tables: *const Tablebase,
+    kind: u32,
+    rows: *const u32,
+    len: usize,
+    value: *mut i64,
+    error: *mut *mut Error,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        guard(error, || Query::One(&Position::new(input(rows, len)?)?).answer(tables, kind, value))
+    }
+}
+
+/// The values of `count` ranks in the box of `box_rows` by `box_cols`. It overlaps their cache
+/// misses. `kind` is a `ChomptbKind`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_values_at(
+    tables: *const Tablebase,
+    kind: u32,
+    box_rows: u32,
+    box_cols: u32,
+    ranks: *const u64,
+    count: usize,
+    values: *mut i64,
+    error: *mut *mut Error,
+) -> Status {
+    // SAFETY: the contract; and a `Rank` is a transparent `u64`.
+    unsafe {
+        guard(error, || {
+            let ranks = input(ranks.cast::<Rank>(), count)?;
+            Query::Ranks(BoxSize::new(box_rows, box_cols)?, ranks).answer(tables, kind, values)
+        })
+    }
+}
+
+/// The winning moves, with the bites first, by row and then column; and their number, in `count`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_winning_moves(
+    tables: *const Tablebase,
+    rows: *const u32,
+    len: usize,
+    moves: *mut Move,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut *mut Error,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        guard(error, || {
+            let winning = tables
+                .as_ref()
+                .ok_or_else(null)?
+                .0
+                .winning_moves(&Position::new(input(rows, len)?)?)?;
+            write_list(&winning.iter().map(Move::from).collect::<Vec<_>>(), moves, capacity, count)
+        })
+    }
+}
+
+/// The fastest win or slowest loss, where lengths are known. If there is no move, it is {0, 0}.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_best_move(
+    tables: *const Tablebase,
+    rows: *const u32,
+    len: usize,
+    best: *mut Move,
+    error: *mut *mut Error,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        guard(error, || {
+            let found = tables
+                .as_ref()
+                .ok_or_else(null)?
+                .0
+                .best_move(&Position::new(input(rows, len)?)?)?;
+            output(best)?.write(found.as_ref().map_or(Move { row: 0, col: 0 }, Move::from));
+            Ok(())
+        })
+    }
+}

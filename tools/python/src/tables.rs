@@ -1,0 +1,212 @@
+//! Lookups. Records cross as JSON text, so that they are the command line's own.
+
+use std::path::PathBuf;
+
+use chomptb::internal::{Cursor, View, Want, action_record, has_other_moves, info, probe, sum};
+use chomptb::reader::sum::{Part, solve};
+use chomptb::reader::{
+    self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rank, Rules, Score, Tablebase,
+};
+use numpy::{
+    Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
+};
+use pyo3::prelude::*;
+use serde_json::Value;
+
+use crate::Result;
+
+/// The positions that are looked up together; few enough to stay in the cache.
+const CHUNK: usize = 1 << 12;
+
+/// A batch, as the wrapper passes it: a row of lengths for each position, or a box and ranks.
+#[derive(FromPyObject)]
+enum Arrays<'py> {
+    Rows(PyReadonlyArray2<'py, u32>),
+    Ranks(String, PyReadonlyArray1<'py, u64>),
+}
+
+enum Batch<'a> {
+    Rows(std::slice::ChunksExact<'a, u32>),
+    Ranks(BoxSize, &'a [u64]),
+}
+
+impl Arrays<'_> {
+    fn batch(&self) -> Result<Batch<'_>> {
+        Ok(match self {
+            Self::Rows(rows) => Batch::Rows(
+                rows.as_slice().map_err(PyErr::from)?.chunks_exact(rows.shape()[1].max(1)),
+            ),
+            Self::Ranks(size, ranks) => {
+                Batch::Ranks(size.parse()?, ranks.as_slice().map_err(PyErr::from)?)
+            }
+        })
+    }
+}
+
+impl Batch<'_> {
+    /// Visits the positions, a chunk at a time.
+    fn for_each_chunk(
+        self,
+        mut visit: impl FnMut(&[Position]) -> reader::Result<()>,
+    ) -> reader::Result<()> {
+        let mut rows = match self {
+            Self::Rows(rows) => rows.enumerate(),
+            Self::Ranks(size, ranks) => {
+                return ranks.iter().try_for_each(|&rank| visit(&[size.unrank(Rank(rank))?]));
+            }
+        };
+        let mut positions = vec![Position::default(); CHUNK.min(rows.len())];
+        while rows.len() > 0 {
+            positions.truncate(rows.len());
+            for (position, (index, rows)) in positions.iter_mut().zip(&mut rows) {
+                position
+                    .set_rows(rows)
+                    .map_err(|error| Error::argument(format!("at index {index}: {error}")))?;
+            }
+            visit(&positions)?;
+        }
+        Ok(())
+    }
+}
+
+#[pyclass(frozen, module = "chomptb._chomptb")]
+pub(crate) struct Tables(Tablebase);
+
+impl Tables {
+    fn array<'py, V: reader::Value, T: Element>(
+        &self,
+        py: Python<'py>,
+        batch: Batch,
+        convert: fn(V) -> T,
+    ) -> Result<Bound<'py, PyAny>> {
+        let values = py.detach(|| {
+            if let Batch::Ranks(size, ranks) = batch {
+                let ranks: Vec<Rank> = ranks.iter().copied().map(Rank).collect();
+                return Ok(self.0.get_many_at(size, &ranks)?.into_iter().map(convert).collect());
+            }
+            let mut values = Vec::new();
+            let found = |chunk: &[Position]| {
+                self.0.get_many(chunk).map(|found| values.extend(found.into_iter().map(convert)))
+            };
+            batch.for_each_chunk(found).map(|()| values)
+        })?;
+        Ok(values.into_pyarray(py).into_any())
+    }
+}
+
+#[pymethods]
+impl Tables {
+    /// If `by_name`, the rules are named as `rules` gives them, and no file of weights is read.
+    #[new]
+    fn new(dir: Option<PathBuf>, rules: &str, by_name: bool) -> Result<Self> {
+        let Some(dir) = dir else { return Ok(Self(Tablebase::builtin_for(Rules::load(rules)?))) };
+        if by_name {
+            // SAFETY: the class's docstring passes on the promise about the files.
+            let all = unsafe { Tablebase::open_all(&dir) }?;
+            if let Some(tables) = all.into_iter().find(|tables| tables.rules().to_string() == rules)
+            {
+                return Ok(Self(tables));
+            }
+        }
+        // SAFETY: as above.
+        Ok(Self(unsafe { Tablebase::open_rules(dir, Rules::load(rules)?) }?))
+    }
+
+    fn rules(&self) -> String {
+        self.0.rules().to_string()
+    }
+
+    fn info(&self) -> String {
+        self.0.tables().map(info).collect::<Value>().to_string()
+    }
+
+    fn probe(&self, py: Python<'_>, position: &str, moves: bool) -> Result<String> {
+        Ok(Value::from(py.detach(|| probe(&self.0, &position.parse()?, moves))?).to_string())
+    }
+
+    /// One value; an outcome is 0 for P and 1 for N.
+    fn value(&self, kind: &str, position: &str) -> Result<i64> {
+        let position = position.parse()?;
+        Ok(match kind.parse()? {
+            Kind::Outcome => (!self.0.outcome(&position)?.is_p()).into(),
+            Kind::Grundy => self.0.grundy(&position)?.0.into(),
+            Kind::Length => self.0.length(&position)?.0.into(),
+            _ => self.0.score(&position)?.0,
+        })
+    }
+
+    fn best_move(&self, py: Python<'_>, position: &str) -> Result<String> {
+        let (best, typed) =
+            (py.detach(|| self.0.best_move(&position.parse()?))?, has_other_moves(self.0.rules()));
+        Ok(Value::from(best.map(|(action, leaves)| action_record(action, &leaves, typed)))
+            .to_string())
+    }
+
+    fn sum(&self, parts: Vec<String>, convention: &str) -> Result<String> {
+        let parts = parts.iter().map(|part| part.parse()).collect::<reader::Result<Vec<Part>>>()?;
+        Ok(Value::from(sum(&solve(&self.0, &parts, convention.parse()?)?)).to_string())
+    }
+
+    fn values<'py>(
+        &self,
+        py: Python<'py>,
+        kind: &str,
+        arrays: Arrays<'py>,
+    ) -> Result<Bound<'py, PyAny>> {
+        let batch = arrays.batch()?;
+        match kind.parse()? {
+            Kind::Outcome => self.array(py, batch, Outcome::is_p),
+            Kind::Grundy => self.array(py, batch, |grundy: Grundy| grundy.0),
+            Kind::Length => self.array(py, batch, |length: Length| length.0),
+            _ => self.array(py, batch, |score: Score| score.0),
+        }
+    }
+
+    /// Sets the winning bites in masks that NumPy has allocated, one of the box's size a position.
+    fn fill_masks(
+        &self,
+        py: Python<'_>,
+        arrays: Arrays<'_>,
+        size: &str,
+        mut masks: numpy::PyReadwriteArray1<'_, bool>,
+    ) -> Result<()> {
+        let (batch, size) = (arrays.batch()?, size.parse::<BoxSize>()?);
+        let mut masks =
+            masks.as_slice_mut().map_err(PyErr::from)?.chunks_exact_mut(size.cells() as usize);
+        let fill = |chunk: &[Position]| {
+            for (position, mask) in chunk.iter().zip(&mut masks) {
+                if !size.contains(position) {
+                    size.rank(position)?;
+                }
+                for bite in self.0.winning_bites(position)? {
+                    mask[((bite.row - 1) * size.cols() + bite.col - 1) as usize] = true;
+                }
+            }
+            Ok(())
+        };
+        Ok(py.detach(|| batch.for_each_chunk(fill))?)
+    }
+
+    /// The padded rows of up to `most` of a box's P-positions, from the rank `start` of the table
+    /// that holds it; and the rank to go on from.
+    fn p_positions<'py>(
+        &self,
+        py: Python<'py>,
+        size: &str,
+        start: u64,
+        most: usize,
+    ) -> Result<(Bound<'py, PyArray1<u32>>, u64)> {
+        let (mut rows, mut next) = (Vec::new(), start);
+        py.detach(|| {
+            let view = View::upright(&self.0, size.parse()?, Kind::Outcome)?;
+            let mut cursor = Cursor::within(view, Want::P, start..view.end());
+            for _ in 0..most {
+                let Some(rank) = cursor.advance()? else { break };
+                rows.extend_from_slice(cursor.rows());
+                next = rank + 1;
+            }
+            reader::Result::Ok(())
+        })?;
+        Ok((rows.into_pyarray(py), next))
+    }
+}

@@ -154,7 +154,21 @@ impl FromStr for BoxSize {
 }
 
 /// `C(rows + cols, rows)`, or `u64::MAX` if it is larger.
+#[inline]
 fn diagrams(rows: u32, cols: u32) -> u64 {
+    // Past these, a box has a short side, and so needs few divisions.
+    static SMALL: [[u64; 34]; 34] = {
+        let (mut counts, mut at) = ([[1; 34]; 34], 0);
+        while at < 33 * 33 {
+            let (rows, cols) = (at / 33 + 1, at % 33 + 1);
+            counts[rows][cols] = counts[rows - 1][cols] + counts[rows][cols - 1];
+            at += 1;
+        }
+        counts
+    };
+    if let Some(&count) = SMALL.get(rows as usize).and_then(|row| row.get(cols as usize)) {
+        return count;
+    }
     let (short, long) = (u128::from(rows.min(cols)), u128::from(rows.max(cols)));
     (1..=short)
         .try_fold(1u64, |count, i| u64::try_from(u128::from(count) * (long + i) / i).ok())

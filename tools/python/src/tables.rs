@@ -205,7 +205,7 @@ impl Tables {
                 rows.extend_from_slice(cursor.rows());
                 next = rank + 1;
             }
-            reader::Result::Ok(())
+            Ok::<_, Error>(())
         })?;
         Ok((rows.into_pyarray(py), next))
     }

@@ -1,0 +1,45 @@
+//! Prints the tables of `docs/performance.md` and `docs/cluster.md`.
+//!
+//! `cargo bench` runs every section, and `cargo bench -- lookups sizes` those named. A row that
+//! needs another program says so if that is not on the path.
+
+mod baseline;
+mod cluster;
+mod generation;
+mod lookups;
+mod measure;
+mod routes;
+
+use measure::Bench;
+
+type Section = fn(&Bench);
+
+const SECTIONS: [(&str, Section); 9] = [
+    ("peers", generation::beside_peers),
+    ("scaling", generation::scaling),
+    ("sizes", generation::sizes),
+    ("lookups", lookups::beside_an_array),
+    ("research", routes::research),
+    ("python", routes::python),
+    ("http", routes::http),
+    ("mpi", cluster::beside_threads),
+    ("projection", cluster::projection),
+];
+
+fn main() {
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let names = SECTIONS.map(|(name, _)| name);
+    if let [word, size, kind] = &words[..]
+        && word == "baseline"
+    {
+        return baseline::run(size.parse().unwrap(), kind.parse().unwrap());
+    }
+    assert!(words.iter().all(|word| names.contains(&&word[..])), "choose among {names:?}");
+    let bench = Bench::new();
+    for (name, section) in SECTIONS {
+        if words.is_empty() || words.iter().any(|word| word == name) {
+            println!("\n## {name}");
+            section(&bench);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Positions as people type them, and files of them as people save them.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use chomptb::reader::Position;
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, expected, in_project, parse};
+
+#[test]
+fn every_notation_reads_as_documented() {
+    let same = "5,3,2|5 3 2|5;3;2|(5,3,2)|[5, 3, 2]|{5,3,2}|\"5,3,2\"|5,3,2,0,0|5,3,2,,|5\t3\t2\
+                |cols:3,3,2,1,1|counts:2,1,2|[5 3 2]|5.0,3.0,2.0|\"5\",\"3\",\"2\"";
+    for text in same.split('|') {
+        assert_eq!(parse::<Position>(text).rows(), [5, 3, 2], "{text}");
+    }
+    for text in ["3x4", "3X4", "3×4", "3 x 4", "4^3"] {
+        assert_eq!(parse::<Position>(text).rows(), [4, 4, 4], "{text}");
+    }
+    assert_eq!(parse::<Position>("5,2^2,1").rows(), [5, 2, 2, 1]);
+    assert_eq!(parse::<Position>("counts:3,1,2").rows(), [6, 4, 3]);
+    assert_eq!(parse::<Position>("532").rows(), [532]);
+}
+
+#[test]
+fn no_text_makes_a_parser_panic() {
+    let pieces: Vec<&str> =
+        "0|1|7|100000|99999999999|,|;| |\t|^|x|×|(|)|[|\"|“|-|.0|cols:|counts:|é\
+                             |\n|nim:|nimble:|subtract:|skew:|bounded:|#|:"
+            .split('|')
+            .collect();
+    let (mut random, mut read) = (fastrand::Rng::with_seed(8), 0);
+    for _ in 0..20_000 {
+        let text: String =
+            (0..random.u8(..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        text.parse::<chomptb::reader::BoxSize>().ok();
+        text.parse::<chomptb::reader::Rules>().ok();
+        text.parse::<chomptb::reader::Weights>().ok();
+        text.parse::<chomptb::reader::sum::Part>().ok();
+        if let Ok(position) = text.parse::<Position>() {
+            assert_eq!(parse::<Position>(&position.to_string()), position, "{text}");
+            read += 1;
+        }
+    }
+    assert!(read > 100);
+}
+
+#[test]
+fn saved_files_give_the_expected_answers() {
+    let (sandbox, answers) = (Sandbox::new(), expected("inputs/expected.tsv"));
+    let mut inputs = ["clean.txt", "python.txt", "quoted.csv", "spreadsheet.csv", "typed.txt"]
+        .map(|name| std::fs::read_to_string(in_project("tests/inputs").join(name)).unwrap())
+        .map(String::into_bytes)
+        .to_vec();
+    let clean = String::from_utf8(inputs[0].clone()).unwrap();
+    inputs.push(clean.replace('\n', "\r").into());
+    inputs.push(format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect());
+    for input in inputs {
+        sandbox.write("input", input);
+        let csv = sandbox.ok("probe --batch input --format csv");
+        assert_eq!(csv.lines().count(), 1 + answers.len());
+        for (line, answer) in csv.lines().skip(1).zip(&answers) {
+            let cells: Vec<&str> = line.split(',').collect();
+            let found =
+                [&cells[1].replace(' ', ","), cells[2], cells[3], &cells[5].replace(':', ",")];
+            assert_eq!(
+                found,
+                ["position", "outcome", "grundy", "winning_bites"].map(|c| &answer[c])
+            );
+        }
+    }
+}
+
+#[test]
+fn bad_lines_get_records_and_the_first_gives_the_exit_code() {
+    let long = "1,".repeat(600_000);
+    let input = format!("My boards\n\n2,1\n11x11\n2,3,5\nnonsense\n{long}\n1 # done");
+    let ran = Sandbox::new().feed("probe --batch - --format json", input);
+    assert!(ran.code == 3 && ran.err.contains("line 1: skipped \"My boards\""), "{ran:?}");
+    let records: Vec<Value> = ran.out.lines().map(parse).collect();
+    let lines: Vec<_> = records.iter().map(|r| json!([r["line"], r["outcome"]])).collect();
+    assert_eq!(
+        json!(lines),
+        json!([[3, "P"], [4, null], [5, null], [6, null], [7, null], [8, "P"]])
+    );
+    for (record, cause) in records[1..].iter().zip(["generate 11x11", "5,3,2", "nonsense", "1 MiB"])
+    {
+        assert!(record["error"].as_str().unwrap().contains(cause), "{record}");
+    }
+}
+
+#[test]
+fn a_mistyped_first_line_is_no_title() {
+    let ran = Sandbox::new().feed("probe --batch - --format csv", "5,3,z\n2,1\n");
+    assert_eq!(ran.code, 2);
+    assert!(
+        ran.out.contains("\n1,,,,,,\"bad position: \"\"z\"\" is not a whole number\"\n2,2 1,P,")
+    );
+}
+
+#[test]
+fn another_program_can_converse_through_pipes() {
+    let sandbox = Sandbox::new();
+    let mut probe = sandbox.command("probe --batch - --format json");
+    let mut probe = probe.stdin(Stdio::piped()).spawn().unwrap();
+    let mut answers = BufReader::new(probe.stdout.take().unwrap()).lines();
+    for (position, grundy) in [("3x4", 9), ("2", 1)] {
+        writeln!(probe.stdin.as_ref().unwrap(), "{position}").unwrap();
+        assert_eq!(parse::<Value>(&answers.next().unwrap().unwrap())["grundy"], grundy);
+    }
+    assert!(probe.wait().unwrap().success());
+}

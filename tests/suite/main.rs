@@ -1,0 +1,17 @@
+//! The tests of the library and of the program, in one binary so that they link once.
+
+mod batch;
+mod commands;
+mod damage;
+mod fixtures;
+mod generate;
+mod golden;
+mod manual;
+mod properties;
+mod research;
+mod resume;
+mod serve;
+mod sums;
+mod support;
+mod twin;
+mod variants;

@@ -1,0 +1,173 @@
+//! The HTTP server, on a port of the loopback interface.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, parse};
+
+struct Server {
+    child: Child,
+    address: String,
+}
+
+impl Server {
+    fn start(sandbox: &Sandbox, flags: &str) -> Self {
+        let mut child = sandbox.command(&format!("serve --port 0{flags}")).spawn().unwrap();
+        let line = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let port = line.strip_prefix("listening on http://127.0.0.1:").unwrap();
+        Self { child, address: format!("127.0.0.1:{port}") }
+    }
+
+    fn connect(&self) -> TcpStream {
+        let stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        stream
+    }
+
+    /// The head and the body of the response.
+    fn exchange(&self, request: &str, body: &str) -> (String, String) {
+        let (mut stream, mut response) = (self.connect(), Vec::new());
+        let head = format!("Origin: http://class.test\r\nContent-Length: {}", body.len());
+        // A body that is too long may be refused before it is all sent.
+        write!(stream, "{request} HTTP/1.0\r\n{head}\r\n\r\n{body}").ok();
+        stream.read_to_end(&mut response).ok();
+        let response = String::from_utf8(response).unwrap();
+        let (head, body) = response.split_once("\r\n\r\n").unwrap();
+        (head.into(), body.into())
+    }
+
+    fn send(&self, request: &str, body: &str) -> (u16, Value) {
+        let (head, body) = self.exchange(request, body);
+        assert!(head.contains("content-type: application/json"), "{head}");
+        (parse(&head[9..12]), parse(&body))
+    }
+
+    #[track_caller]
+    fn get(&self, route: &str) -> Value {
+        let (status, body) = self.send(&format!("GET {route}"), "");
+        assert_eq!(status, 200, "{body}");
+        body
+    }
+
+    #[track_caller]
+    fn refuses(&self, request: &str, body: &str, status: u16, cause: &str) {
+        let found = self.send(request, body);
+        assert!(
+            found.0 == status && found.1["error"].as_str().unwrap().contains(cause),
+            "{found:?}"
+        );
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+#[test]
+fn routes_give_the_command_line_s_answers() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 3x20");
+    sandbox.ok("generate 4x4 --rules crosses");
+    let server = Server::start(&sandbox, "");
+    assert_eq!(
+        server.get("/v1/probe?position=20%20x+3&moves=true"),
+        sandbox.json("probe 20x3 --moves")[0]
+    );
+    assert_eq!(
+        server.get("/v1/probe?position=3,2,1&rules=crosses"),
+        sandbox.json("probe 3,2,1 --rules crosses")[0]
+    );
+    assert_eq!(
+        server.get("/v1/openings?box=3x20")["openings"],
+        json!(sandbox.json("openings 3x20"))
+    );
+    assert_eq!(
+        server.get("/v1/reply?position=3x4")["move"],
+        json!({"row": 2, "col": 3, "leaves": [4, 2, 2]})
+    );
+    assert_eq!(server.get("/v1/reply?position=1&level=random")["move"], Value::Null);
+    assert_eq!(server.get("/v1/tables")["tables"][0]["file"], "3x20.outcome.chomp");
+
+    let (status, batch) =
+        server.send("POST /v1/probe", r#"{"positions":["3x4",[2,3],"30x30",[5,3,2]]}"#);
+    let told = |result: &Value| json!([result["line"], result["grundy"], result["status"]]);
+    let results: Value = batch["results"].as_array().unwrap().iter().map(told).collect();
+    assert_eq!(
+        (status, results),
+        (200, json!([[1, 9, null], [2, null, 400], [3, null, 404], [4, 0, null]]))
+    );
+
+    let described = server.get("/openapi.json");
+    let routes: Vec<_> = described["paths"].as_object().unwrap().keys().collect();
+    assert_eq!(routes.len(), 5);
+    routes.iter().for_each(|route| drop(server.get(&format!("{route}?position=3x4"))));
+}
+
+#[test]
+fn errors_are_json_and_the_server_goes_on() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 3x20 --kinds outcome");
+    let mut bytes = sandbox.read("tables/3x20.outcome.chomp");
+    bytes[150] ^= 1;
+    sandbox.write("tables/3x20.outcome.chomp", bytes);
+    sandbox.write("secret.csv", "1,2");
+    let server = Server::start(&sandbox, "");
+    server.refuses("GET /v1/probe?position=2,3,5", "", 400, "as in 5,3,2");
+    server.refuses("GET /v1/probe", "", 400, "it is empty");
+    server.refuses("GET /v1/reply?position=3&level=godlike", "", 400, "godlike");
+    server.refuses("POST /v1/probe", "3x4", 400, "send JSON");
+    server.refuses("GET /v1/probe?position=11x11", "", 404, "generate 11x11");
+    server.refuses(
+        "GET /v1/probe?position=1&rules=weighted:secret.csv",
+        "",
+        404,
+        "no table is for",
+    );
+    server.refuses("GET /nowhere", "", 404, "no such route");
+    server.refuses("DELETE /v1/probe", "", 405, "method");
+    server.refuses("POST /v1/probe", &json!(vec![1; 10_001]).to_string(), 413, "10000 positions");
+    server.refuses("POST /v1/probe", &" ".repeat((1 << 20) + 1), 413, "1 MiB");
+    server.refuses("GET /v1/probe?position=3x20", "", 500, "fails its checksum");
+    server.refuses("POST /v1/probe", r#"["3x20"]"#, 500, "fails its checksum");
+    assert_eq!(server.get("/v1/probe?position=4x4")["grundy"], 6);
+    sandbox.fails(
+        &format!("serve --port {}", &server.address[10..]),
+        1,
+        "cannot listen on 127.0.0.1",
+    );
+}
+
+#[test]
+fn cors_is_opt_in() {
+    let sandbox = Sandbox::new();
+    for (flags, allowed) in [
+        ("", false),
+        (" --cors http://other.test", false),
+        (" --cors http://class.test", true),
+        (" --cors", true),
+    ] {
+        let (head, _) = Server::start(&sandbox, flags).exchange("GET /healthz", "");
+        assert_eq!(head.contains("access-control-allow-origin"), allowed, "{flags}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn slow_clients_hold_up_neither_others_nor_a_clean_shutdown() {
+    let sandbox = Sandbox::new();
+    let mut server = Server::start(&sandbox, "");
+    let mut slow: Vec<TcpStream> = (0..100).map(|_| server.connect()).collect();
+    for stream in &mut slow {
+        write!(stream, "POST /v1/probe HTTP/1.1\r\nContent-Length: 99\r\n\r\n[").unwrap();
+    }
+    assert_eq!(server.get("/healthz"), json!({"status": "ok"}));
+    assert_eq!(server.send("POST /v1/probe", "[1]").0, 200);
+    crate::support::signal(&server.child, "TERM");
+    assert!(server.child.wait().unwrap().success());
+}

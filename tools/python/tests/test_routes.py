@@ -1,0 +1,82 @@
+"""The same positions through Rust, the command line, Python, C and HTTP."""
+
+import json
+import os
+import random
+import subprocess
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+
+import numpy as np
+import pytest
+
+import chomptb
+
+
+def run(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def brief(record):
+    """A record as the Rust and C examples print it."""
+    values = ["-" if record[kind] is None else record[kind] for kind in ("grundy", "length")]
+    bites = [f"{bite['row']}:{bite['col']}" for bite in record["winning_bites"]]
+    return " ".join(map(str, [record["outcome"], *values, *bites]))
+
+
+@pytest.fixture
+def get(root, directory):
+    command = [root / "target/debug/chomptb", "serve", "--port", "0", "--dir", directory]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        connection = HTTPConnection(server.stderr.readline().split("//")[1].strip(), timeout=60)
+
+        def probe(position):
+            connection.request("GET", "/v1/probe?" + urlencode({"position": position}))
+            return json.load(connection.getresponse())
+
+        yield probe
+        server.terminate()
+
+
+def test_every_route_gives_the_same_answers_and_errors(root, directory, tables, get, tmp_path):
+    built, c = root / "target/debug", root / "tools/c"
+    source, library = c / "examples/probe.c", built / "libchomptb_c.a"
+    run("cc", "-I", c / "include", source, library, "-lm", "-o", tmp_path / "probe", check=True)
+    environment = {**os.environ, "CHOMPTB_DIR": str(directory)}
+
+    def rust_and_c(*positions):
+        rust = run(built / "examples/probe", directory, *positions)
+        return rust, run(tmp_path / "probe", *positions, env=environment)
+
+    choose = random.Random(1).randrange
+    positions = ["1", "8x10", "cols:3,3,2,1,1", "171x2", "5,2^2,1"] + [
+        " ".join(map(str, chomptb.unrank(box, choose(1, chomptb.count(box)))))
+        for box in ("10x12", "12x10", "2x200", "3x3") * 50
+    ]
+    probe = [built / "chomptb", "probe", "--format", "json"]
+    lines = run(*probe, "--batch", "-", input="\n".join(positions), env=environment).stdout
+    records = [json.loads(line) for line in lines.splitlines()]
+    assert [record.pop("line") for record in records] == list(range(1, 206))
+    assert [tables.probe(position) for position in positions] == records
+    assert [get(position) for position in positions] == records
+    for ran in rust_and_c(*positions):
+        assert ran.stdout.splitlines() == [brief(record) for record in records]
+
+    for position in ("2,3,5", "13x13", "0", "<b>"):
+        with pytest.raises(chomptb.ChompError) as caught:
+            tables.probe(position)
+        assert get(position) == {"error": str(caught.value)}
+        rust, from_c = rust_and_c(position)
+        program = run(*probe, position, env=environment)
+        assert rust.stderr == from_c.stderr == f"{caught.value}\n"
+        assert (program.stderr, program.returncode) == (f"error: {rust.stderr}", from_c.returncode)
+
+
+def test_numpy_reads_an_export(root, tables, tmp_path):
+    export = ["export", "5x7", "--output", "all.npy"]
+    run(root / "target/debug/chomptb", *export, cwd=tmp_path, check=True)
+    data = np.load(tmp_path / "all.npy")
+    assert (len(data), data["is_p"].sum()) == (791, 48)
+    assert np.array_equal(data["grundy"], tables.grundy_batch(data["position"]))
+    assert np.array_equal(data["length"], tables.length_batch(data["position"]))
+    assert np.array_equal(data["winning"], tables.winning_masks(data["position"], "5x7"))

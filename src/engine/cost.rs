@@ -53,7 +53,7 @@ pub(super) fn block_cost(job: &Job, head: &[u32], shape: Shape) -> BlockCost {
     let pulled_runs: f64 = head.iter().copied().map(f64::from).sum();
     let p_share = p_share(job.size, job.rules);
     let (batch, solve, pull) = match (job.rules, job.kind) {
-        (Rules::Standard, Kind::Outcome) => (8.0, 0.01 + 8.0 * p_share, 0.9 * p_share),
+        (Rules::Standard, Kind::Outcome) => (5.0, 0.01 + 5.0 * p_share, 0.6 * p_share),
         (Rules::Standard, Kind::Grundy) => {
             let windows = (largest_value(job.size, job.rules, job.kind) / 200.0).max(1.0);
             (0.0, 12.0 * windows, 0.17 * windows)
@@ -69,6 +69,22 @@ pub(super) fn block_cost(job: &Job, head: &[u32], shape: Shape) -> BlockCost {
     };
     let each = 2000.0 + solve * size + pull * pulled_ranks + 70.0 * pulled_runs;
     BlockCost { batch: batch * size, each, pulled_ranks, pulled_runs }
+}
+
+/// The bytes that a thread needs for blocks, given the largest bound for each number of tail rows.
+fn block_buffers(job: &Job, fits: &[usize]) -> f64 {
+    let largest = |entries: &dyn Fn(usize) -> f64| (1..fits.len()).map(entries).fold(0.0, f64::max);
+    let diagrams = largest(&|k| job.ranker.size(k, fits[k]) as f64);
+    let carries =
+        largest(&|k| (job.ranker.size(k, fits[k]) as f64) * k as f64 / (fits[k] + 1) as f64);
+    // Lists grow by doubling, and the early blocks have the most P-positions.
+    let (summary, record, sources) = match (job.rules, job.kind) {
+        (Rules::Standard, Kind::Outcome) => (8.0, 400.0 * p_share(job.size, job.rules), 3000.0),
+        (Rules::Standard, Kind::Grundy) => (48.0, 8.0, 512.0),
+        (Rules::Standard, _) => (4.0, 8.0, 512.0),
+        _ => (0.0, 32.0, 24.0),
+    };
+    summary * (diagrams + carries) + record * diagrams + sources * job.size.cells() as f64
 }
 
 /// What solving a box by one method takes.
@@ -110,14 +126,8 @@ impl Cost {
             nanos +=
                 (cost.batch / 40.0 + cost.each) / shape.size(job.ranker) as f64 / SAMPLES as f64;
         }
-        let per_diagram = match (job.rules, job.kind) {
-            (Rules::Standard, Kind::Outcome) => 36.0,
-            (Rules::Standard, Kind::Grundy) => 130.0,
-            _ => 32.0,
-        };
         let slots = plan::count(job, limit) as f64;
-        let buffers =
-            per_diagram * limit.min(job.size.count()) as f64 + 24.0 * job.size.cells() as f64;
+        let buffers = block_buffers(job, &fits);
         Self {
             method: Method::Blocks(limit),
             seconds: nanos * job.size.count() as f64 / 1e9 / threads.min(slots),
@@ -134,7 +144,7 @@ impl Cost {
         let carries = (rows - 1) as f64;
         let (per_line, per_rank, found) = match job.kind {
             Kind::Outcome => {
-                (3.0 * carries, 0.012 * carries, 2.0 * p_share(job.size, job.rules) + 1e-4)
+                (2.0 * carries, 0.008 * carries, 2.0 * p_share(job.size, job.rules) + 1e-4)
             }
             Kind::Grundy => (20.0, carries * (6.0 + job.size.cells() as f64 / 150.0), 2.0),
             _ => (12.0 * carries, 2.5, 2.0),

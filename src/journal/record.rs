@@ -111,18 +111,16 @@ impl<'a> Losses<'a> {
         segment.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
     }
 
-    /// Starts fetching the part of the record where `offsets` probably are.
+    /// A walk through the P-positions from `offset` on.
     #[inline(always)]
-    pub fn prefetch(&self, offsets: &Range<u64>) {
-        let guess = |offset: u64| {
-            let (segment, low) = ((offset / SEGMENT as u64) as usize, offset as u16 as usize);
-            let start = self.start(segment);
-            start + (self.ends[segment] as usize - start) * low / SEGMENT
-        };
-        let (start, end) = (guess(offsets.start), guess(offsets.end - 1));
-        for at in (start..end.min(start + 512) + 32).step_by(32) {
-            prefetch(cast_slice(self.lows), 2 * at);
+    pub fn walk(self, offset: u64) -> Walk<'a> {
+        let segment = (offset / SEGMENT as u64) as usize;
+        let mut at = self.start(segment);
+        if offset as u16 > 0 {
+            let lows = &self.lows[at..self.ends[segment] as usize];
+            at += lows.partition_point(|&low| low < offset as u16);
         }
+        Walk { losses: self, from: offset as usize, segment, at }
     }
 
     /// Visits the P-positions among `offsets`, in order.
@@ -151,6 +149,50 @@ impl<'a> Losses<'a> {
                 visit(base + u64::from(low));
             }
             start = end;
+        }
+    }
+}
+
+/// A place among a record's P-positions.
+pub(crate) struct Walk<'a> {
+    losses: Losses<'a>,
+    from: usize,
+    segment: usize,
+    at: usize,
+}
+
+impl Walk<'_> {
+    /// Starts fetching what comes next.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        (0..5).for_each(|line| prefetch(cast_slice(self.losses.lows), 2 * self.at + 64 * line));
+    }
+
+    /// Goes on as far as `cells` reach, whose first stands for the offset that the walk began at,
+    /// and visits those that stand for P-positions.
+    #[inline(always)]
+    pub fn through<T>(&mut self, cells: &mut [T], mut visit: impl FnMut(&mut T)) {
+        while self.segment * SEGMENT < self.from + cells.len() {
+            let shift = (self.segment * SEGMENT).wrapping_sub(self.from);
+            let (cell, end) = (
+                |low: u16| shift.wrapping_add(low.into()),
+                self.losses.ends[self.segment] as usize,
+            );
+            let mut lows = &self.losses.lows[self.at..end];
+            // Reading eight before visiting any keeps the loads from waiting on the visits' stores.
+            while let Some((&eight, rest)) = lows.split_first_chunk::<8>()
+                && cell(eight[7]) < cells.len()
+            {
+                eight.into_iter().for_each(|low| visit(&mut cells[cell(low)]));
+                lows = rest;
+            }
+            self.at = end - lows.len();
+            for &low in lows {
+                let Some(cell) = cells.get_mut(cell(low)) else { return };
+                visit(cell);
+                self.at += 1;
+            }
+            self.segment += 1;
         }
     }
 }

@@ -42,7 +42,7 @@ impl<'a> Grundies<'a> {
 impl Kernel for Grundies<'_> {
     fn solve(&mut self, blocks: &[Block], journal: &Journal) -> Result<()> {
         for &Block { slot, shape } in blocks {
-            let sources = self.pull.list(self.job, shape, slot, &journal.slots);
+            let sources = self.pull.list(self.job, &[Block { slot, shape }], &journal.slots);
             // A block's values seldom pass its sources' by much.
             let expected =
                 sources.iter().map(|s| journal.numbers(s.slot).max + 2).max().unwrap_or(0);

@@ -40,7 +40,7 @@ impl<'a> Lengths<'a> {
         let (ranker, k) = (self.job.ranker, shape.tail as usize);
         self.cells.resize(shape.size(ranker) + OVERRUN, Best::NONE);
         self.cells[0] = Best::NONE;
-        self.pull.list(self.job, shape, slot, &journal.slots);
+        self.pull.list(self.job, &[Block { slot, shape }], &journal.slots);
         for (bound, sources) in self.pull.by_bound(shape) {
             let cells = &mut self.cells[..ranker.size(k, bound) as usize];
             for source in sources {

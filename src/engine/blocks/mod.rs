@@ -1,7 +1,6 @@
 //! Blocks in waves: each block pulls its head's bites from finished blocks, and then is solved alone.
 
 mod batch;
-mod bits;
 mod general;
 mod grundy;
 mod leaf;

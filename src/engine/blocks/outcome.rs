@@ -1,15 +1,10 @@
-//! Outcomes, for up to 64 blocks at once. Each block pulls into a win/loss table of
-//! its own; those are transposed, so that the recursion has one word for each tail.
-
-use bitvec::prelude::{BitVec, Lsb0};
-use bytemuck::{cast_slice, cast_slice_mut};
-use chomptb_reader::internal::prefetch;
+//! Outcomes, for up to 64 blocks at once. Their win/loss table has a word for each tail, and in it
+//! a bit for each block.
 
 use super::Kernel;
-use super::bits::{TILE, transpose, widen};
 use super::plan::Block;
-use super::pull::Pull;
-use super::recursion::{Recursion, make_room};
+use super::pull::{Pull, Source};
+use super::recursion::{OVERRUN, Recursion, make_room, widen};
 use crate::engine::summary::{Lanes, Summary};
 use crate::engine::{Job, vectorised};
 use crate::error::Result;
@@ -17,15 +12,15 @@ use crate::journal::Journal;
 use crate::journal::record::{Draft, LossList};
 
 pub(super) const LANES: usize = 64;
-/// Where a word has its lowest byte.
-const LOWEST_BYTE: usize = if cfg!(target_endian = "big") { 7 } else { 0 };
+/// The tails that all sources are pulled into before the next, so that they stay in the cache.
+const TILE: usize = 1 << 15;
+/// The sources that are fetched ahead of the one being read.
+const AHEAD: usize = 4;
 
 pub(super) struct Outcomes<'a> {
     job: &'a Job<'a>,
     recursion: Recursion<'a, Lanes>,
     pull: Pull,
-    /// For each block, the tails that have a winning bite in its head.
-    won: Vec<BitVec<u64, Lsb0>>,
     cells: Vec<Lanes>,
     found: Vec<LossList>,
     draft: Draft,
@@ -37,71 +32,44 @@ impl<'a> Outcomes<'a> {
             job,
             recursion: Recursion::new(job),
             pull: Pull::default(),
-            won: vec![BitVec::new(); LANES],
             cells: Vec::new(),
             found: vec![LossList::default(); LANES],
             draft: Draft::default(),
         }
     }
 
+    /// Marks the tails that have a winning bite in their block's head.
     #[inline(always)]
-    fn pull(
-        &mut self,
-        Block { slot, shape }: Block,
-        lane: usize,
-        padded: usize,
-        journal: &Journal,
-    ) {
-        let (ranker, k) = (self.job.ranker, shape.tail as usize);
-        let won = self.won[lane].as_raw_mut_slice();
-        won[0] = 0;
-        // The sources lie all over the journal, so each step fetches ahead for the next.
-        for source in self.pull.list(self.job, shape, slot, &journal.slots) {
-            journal.prefetch(source.slot);
-        }
-        let mut runs = Vec::with_capacity(256);
+    fn pull(&mut self, blocks: &[Block], journal: &Journal) {
+        let (ranker, shape, mut walks) = (self.job.ranker, blocks[0].shape, Vec::new());
+        self.pull.list(self.job, blocks, &journal.slots);
+        // Lanes without a block are all won.
+        self.cells[0] = Lanes(u64::MAX.unbounded_shl(blocks.len() as u32));
         for (bound, sources) in self.pull.by_bound(shape) {
-            for source in sources {
-                let (losses, offsets) =
-                    (journal.losses(source.slot), source.from..source.from + ranker.size(k, bound));
-                losses.prefetch(&offsets);
-                runs.push((losses, offsets));
-            }
-        }
-        let mut runs = runs.into_iter();
-        for (bound, sources) in self.pull.by_bound(shape) {
-            for (losses, offsets) in runs.by_ref().take(sources.len()) {
-                // Bytes, as neighbours in one word would each wait for the other's store.
-                let (from, bytes) = (offsets.start, cast_slice_mut::<u64, u8>(won));
-                losses.for_each(offsets, |offset| {
-                    let tail = (offset - from) as usize;
-                    bytes[(tail / 8) ^ LOWEST_BYTE] |= 1 << (tail % 8);
-                });
+            // The sources lie all over the journal, so each step fetches ahead for the next.
+            sources.iter().for_each(|source| journal.prefetch(source.slot));
+            walks.clear();
+            walks
+                .extend(sources.iter().map(|source| journal.losses(source.slot).walk(source.from)));
+            let size = ranker.size(shape.tail as usize, bound) as usize;
+            for first in (0..size).step_by(TILE) {
+                let cells = &mut self.cells[..size.min(first + TILE)];
+                for (at, &Source { lanes, .. }) in sources.iter().enumerate() {
+                    walks.get(at + AHEAD).inspect(|walk| walk.prefetch());
+                    walks[at].through(cells, |cell| cell.0 |= lanes);
+                }
             }
             if bound < shape.bound as usize {
-                widen(ranker, won, k, bound);
+                widen(ranker, &mut self.cells, shape.tail as usize, bound);
             }
         }
-        // The empty diagram, and the tails that only a larger block has, are marked as won.
-        self.won[lane][shape.size(ranker)..padded].fill(true);
-        self.won[lane][..usize::from(slot == 0)].fill(true);
-    }
 
-    /// Turns a bit of each table into a word, for each tail. Lanes without a block are all won.
-    #[inline(always)]
-    fn transpose(&mut self, lanes: usize, size: usize) {
-        let mut tables: [&[[u64; TILE]]; LANES] = [&[]; LANES];
-        for (table, won) in tables.iter_mut().zip(&self.won[..lanes]) {
-            *table = won.as_raw_slice().as_chunks().0;
+        // So are the empty diagram, and the tails that only a larger block has.
+        for (lane, pair) in (1..).zip(blocks.windows(2)) {
+            let larger_only = pair[1].shape.size(ranker)..pair[0].shape.size(ranker);
+            self.cells[larger_only].iter_mut().for_each(|cell| cell.0 |= u64::MAX << lane);
         }
-        let tiles = &mut self.cells.as_chunks_mut().0[..size.div_ceil(64 * TILE)];
-        for (tile, cells) in tiles.iter_mut().enumerate() {
-            // No processor follows 64 streams by itself.
-            tables[..lanes]
-                .iter()
-                .for_each(|table| prefetch(cast_slice(table), 8 * TILE * (tile + 3)));
-            transpose(|lane| *tables[lane].get(tile).unwrap_or(&[u64::MAX; TILE]), cells);
-        }
+        self.cells[0].0 |= u64::from(blocks[0].slot == 0);
     }
 
     /// Sorts the P-positions into their blocks' lists.
@@ -120,22 +88,10 @@ impl Kernel for Outcomes<'_> {
     fn solve(&mut self, blocks: &[Block], journal: &Journal) -> Result<()> {
         let shape = blocks[0].shape;
         let size = shape.size(self.job.ranker);
-        let padded = size.next_multiple_of(64 * TILE);
-        if self.cells.len() < padded {
-            make_room(&mut self.cells, padded, Lanes::NONE);
-            self.won.fill_with(|| BitVec::from_vec(vec![0; padded / 64 + 1]));
-        }
+        make_room(&mut self.cells, size + OVERRUN, Lanes::NONE);
         vectorised(
             #[inline(always)]
-            || {
-                for (lane, &block) in blocks.iter().enumerate() {
-                    self.pull(block, lane, padded, journal);
-                }
-            },
-        );
-        vectorised(
-            #[inline(always)]
-            || self.transpose(blocks.len(), size),
+            || self.pull(blocks, journal),
         );
         self.recursion.solve(shape, &mut self.cells);
         vectorised(

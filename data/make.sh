@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Makes the CSV files beside it, with `chomptb` on the path. The tables go where CHOMPTB_DIR says.
+set -euo pipefail
+out=$(dirname "$0")
+
+chomptb generate 22x22 --kinds outcome
+chomptb generate 17x17 --kinds grundy
+chomptb verify --deep --sample 1000000
+
+chomptb openings 22x22 --format csv >"$out/openings.csv"
+chomptb census 22x22 --format csv >"$out/p-positions.csv"
+chomptb family rxc --for r=1..17 --for c=1..17 --format csv |
+    cut -d, -f1,2,5 | sed '1s/.*/rows,cols,grundy/' >"$out/grundy.csv"

@@ -1,15 +1,16 @@
 //! The journal's directory: its lock and its plan.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use chomptb_reader::internal::Header;
 use chomptb_reader::{BoxSize, Codec, Kind, Rules};
 
+use super::lock::Lock;
 use super::part;
 use crate::engine::Method;
-use crate::error::{Error, Result, failed};
+use crate::error::{Result, failed};
 
 /// Raise it whenever the slots of a plan or the coding of a record change.
 const ENGINE_VERSION: u32 = 1;
@@ -56,10 +57,9 @@ impl Home {
         entries.filter_map(|entry| entry.metadata().ok()).map(|about| about.len()).sum()
     }
 
-    /// Takes the lock, which lasts as long as the file given.
-    pub fn lock(&self) -> Result<File> {
+    pub fn lock(&self) -> Result<Lock> {
         fs::create_dir_all(&self.dir).map_err(failed("create", &self.dir))?;
-        lock(&self.dir, &self.dir.join("lock"))
+        Lock::take(&self.dir, &self.dir.join("lock"))
     }
 
     /// Makes the journal one of `method`. Whatever belongs to another plan is deleted.
@@ -88,23 +88,11 @@ impl Home {
     }
 
     /// Deletes the journal. The table is whole by then, so a failure only leaves litter.
-    pub fn remove(&self, lock: File) {
+    pub fn remove(&self, lock: Lock) {
         // NFS cannot remove a directory that has an open file in it.
         if fs::remove_dir_all(&self.dir).is_err() {
             drop(lock);
             fs::remove_dir_all(&self.dir).ok();
         }
-    }
-}
-
-/// Opens a file for appending, with an exclusive lock that dies with the process.
-pub(super) fn lock(journal: &Path, path: &Path) -> Result<File> {
-    let file =
-        File::options().append(true).create(true).open(path).map_err(failed("create", path))?;
-    match file.try_lock() {
-        // The run that held it may have finished, and deleted the file, since it was opened.
-        Ok(()) if path.exists() => Ok(file),
-        Ok(()) | Err(TryLockError::WouldBlock) => Err(Error::Locked { journal: journal.into() }),
-        Err(TryLockError::Error(error)) => Err(failed("lock", path)(error)),
     }
 }

@@ -5,6 +5,7 @@
 //! or first rows, and a part is a series of records that each fill one slot.
 
 mod home;
+mod lock;
 mod part;
 pub(crate) mod record;
 

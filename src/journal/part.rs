@@ -13,7 +13,7 @@ use bytemuck::{cast_slice, pod_read_unaligned};
 use chomptb_reader::internal::prefetch;
 use memmap2::{Mmap, MmapOptions, MmapRaw};
 
-use super::home::lock;
+use super::lock::Lock;
 use super::record::{Draft, HEAD};
 use crate::error::{Result, failed};
 
@@ -104,7 +104,7 @@ pub(super) struct Appender {
 }
 
 struct Unpublished {
-    file: File,
+    file: Lock,
     bytes: Range<u64>,
     records: Vec<u64>,
 }
@@ -113,7 +113,7 @@ impl Appender {
     /// The part has a lock of its own, as a process may outlive its leader.
     pub fn open(dir: &Path, part: usize, seal: u32) -> Result<Self> {
         let path = path(dir, part);
-        let state = Unpublished { file: lock(dir, &path)?, bytes: 0..0, records: Vec::new() };
+        let state = Unpublished { file: Lock::take(dir, &path)?, bytes: 0..0, records: Vec::new() };
         Ok(Self { path, part, seal, state: Mutex::new(state) })
     }
 
@@ -121,7 +121,7 @@ impl Appender {
     pub fn cut(&mut self, end: u64) -> Result<()> {
         let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
         state.bytes = end..end;
-        state.file.set_len(end).map_err(failed("write", &self.path))
+        state.file.0.set_len(end).map_err(failed("write", &self.path))
     }
 
     pub fn append(&self, slot: usize, draft: &mut Draft) -> Result<()> {
@@ -134,9 +134,9 @@ impl Appender {
 
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let at = state.bytes.end;
-        if let Err(error) = state.file.write_all(bytes) {
+        if let Err(error) = state.file.0.write_all(bytes) {
             // Other threads may yet append, and their records must start where one ended.
-            state.file.set_len(at).ok();
+            state.file.0.set_len(at).ok();
             return Err(failed("write", &self.path)(error));
         }
         state.records.extend([slot as u64, at]);
@@ -148,7 +148,7 @@ impl Appender {
     pub fn take_news(&mut self, sync: bool) -> Result<Vec<u64>> {
         let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
         if sync && !state.records.is_empty() {
-            state.file.sync_data().map_err(failed("write", &self.path))?;
+            state.file.0.sync_data().map_err(failed("write", &self.path))?;
         }
         let mut news = Vec::new();
         Batch { part: self.part, bytes: state.bytes.clone(), records: &state.records }

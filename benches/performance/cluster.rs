@@ -51,7 +51,7 @@ impl Plan {
         self.waves.iter().map(of).sum()
     }
 
-    /// The bytes that are pulled if nothing is cached.
+    /// The bytes that are pulled if nothing is cached, not even within a batch.
     fn pulled(&self) -> f64 {
         let per_rank = self.estimate.journal_bytes as f64 / self.estimate.positions as f64;
         self.total(|wave| wave.pulled_ranks * per_rank + wave.pulled_runs * READ)
@@ -60,7 +60,7 @@ impl Plan {
 
 pub fn projection(bench: &Bench) {
     // The model's seconds are scaled to this machine by a run of 20x20.
-    let measured = 2.0 * Run::of(&mut bench.generate("20x20", "outcome", 2, "")).seconds;
+    let measured = 2.0 * Run::best([bench.generate("20x20", "outcome", 2, "")])[0].seconds;
     let scale = measured / Plan::new(20, 2).total(|wave| wave.seconds);
     println!("\n20x20 took {measured:.0} core-seconds.");
 
@@ -72,32 +72,64 @@ pub fn projection(bench: &Bench) {
             .map(|b| b as f64 / 1e9);
         let (positions, read) = (e.positions as f64, plan.pulled() / 1e12);
         println!(
-            "| {side}x{side} | {positions:.1e} | {table:.0} GB | {peak:.0} GB | {heap:.1} GB | {read:.0} TB | {hours:.0} |"
+            "| {side}x{side} | {positions:.1e} | {table:.0} GB | {peak:.0} GB | {heap:.1} GB | {read:.0} TB | {hours:.1} |"
         );
     }
 
+    let runs = [64, 256].map(|cores| Projected::new(cores, scale));
     header(
-        "24x24 on | Waves | Mean wave | Sync | Read by each machine | Efficiency, cached | Efficiency, uncached",
+        "24x24 on | Waves | Mean wave | Sync | Each machine's rate | Cached | Uncached | Cached, with the last pass",
     );
-    for cores in [64, 256] {
-        let plan = Plan::new(24, cores);
-        let (work, span) =
-            (scale * plan.total(|w| w.seconds), scale * plan.total(|w| w.longest_seconds));
-        let (waves, machines) = (plan.waves.len() as f64, (cores / NODE) as f64);
-        for (sync, rate) in
-            [(0.0, f64::INFINITY), (0.01, 10e9), (0.05, 3e9), (0.05, 1e9), (0.2, 1e9)]
-        {
-            // With a cache, a machine reads the journal once. Reading never overlaps solving.
-            let reads = [plan.estimate.journal_bytes as f64, plan.pulled() / machines];
-            let [cached, uncached] = reads
-                .map(|bytes| 100.0 * work / cores as f64 / (span + waves * sync + bytes / rate));
+    for run in &runs {
+        for (sync, rate) in [(0.0, f64::INFINITY), (0.005, 12e9), (0.05, 3e9), (0.05, 1e9)] {
+            let [cached, uncached, whole] = [run.cached, run.uncached, run.cached + run.last_pass]
+                .map(|bytes| 100.0 * run.ideal / (run.span + run.waves * sync + bytes / rate));
             let rate =
                 if rate.is_finite() { format!("{} GB/s", rate / 1e9) } else { "free".into() };
+            let (Projected { cores, waves, span, .. }, sync) = (run, 1e3 * sync);
             println!(
-                "| {cores} cores | {waves} | {:.2} s | {:.0} ms | {rate} | {cached:.0}% | {uncached:.0}% |",
+                "| {cores} cores | {waves} | {:.2} s | {sync} ms | {rate} | {cached:.0}% | {uncached:.0}% | {whole:.0}% |",
                 span / waves,
-                1e3 * sync
             );
+        }
+    }
+
+    header("For 70% on | Sync of 1 ms | 10 ms | 50 ms");
+    for run in &runs {
+        let needed =
+            [0.001, 0.01, 0.05].map(|sync| match run.ideal / 0.7 - run.span - run.waves * sync {
+                ..=0.0 => "out of reach".into(),
+                spare => format!("{:.1} GB/s", run.cached / spare / 1e9),
+            });
+        println!("| {} cores | {} |", run.cores, needed.join(" | "));
+    }
+}
+
+/// 24x24 on some cores. Reading never overlaps solving.
+struct Projected {
+    cores: usize,
+    waves: f64,
+    /// The seconds if the work were shared perfectly, and as the waves share it.
+    ideal: f64,
+    span: f64,
+    /// The bytes that each machine reads if it keeps the journal in memory, and if it keeps none.
+    cached: f64,
+    uncached: f64,
+    /// The bytes that the first process moves to write the table and read it back.
+    last_pass: f64,
+}
+
+impl Projected {
+    fn new(cores: usize, scale: f64) -> Self {
+        let plan = Plan::new(24, cores);
+        Self {
+            cores,
+            waves: plan.waves.len() as f64,
+            ideal: scale * plan.total(|wave| wave.seconds) / cores as f64,
+            span: scale * plan.total(|wave| wave.longest_seconds),
+            cached: plan.estimate.journal_bytes as f64,
+            uncached: plan.pulled() / (cores / NODE) as f64,
+            last_pass: 2.0 * plan.estimate.table_bytes as f64,
         }
     }
 }

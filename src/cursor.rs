@@ -1,6 +1,7 @@
 //! Walking some of a box's positions in rank order, from the pages of a table.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use chomptb_reader::internal::{Ranker, next_diagram};
 use chomptb_reader::{BoxSize, Error, Kind, Result, Table, Tablebase};
@@ -172,8 +173,10 @@ impl<'a> Cursor<'a> {
 struct Rows<'a> {
     ranker: &'a Ranker,
     lens: Vec<u32>,
-    /// For each row: the ranks that share the rows above it.
+    /// For each row as far as `head`: the ranks that share the rows above it.
     runs: Vec<Range<u64>>,
+    /// The rows above those that were copied from a small tail.
+    head: usize,
     rank: u64,
 }
 
@@ -181,16 +184,22 @@ impl<'a> Rows<'a> {
     fn new(ranker: &'a Ranker, height: usize) -> Self {
         let mut runs = vec![0..0; height + 1];
         runs[0].end = u64::MAX;
-        Self { ranker, lens: vec![0; height], runs, rank: 0 }
+        Self { ranker, lens: vec![0; height], runs, head: 0, rank: 0 }
     }
 
     #[inline]
     fn of(&mut self, rank: u64) -> &[u32] {
         if rank != self.rank {
             self.rank = rank;
-            let changed = self.runs.iter().rposition(|run| rank < run.end).unwrap_or(0);
+            let changed =
+                self.runs[..=self.head].iter().rposition(|run| rank < run.end).unwrap_or(0);
             let (height, mut first) = (self.lens.len(), self.runs[changed].start);
             for row in changed..height {
+                self.head = row;
+                if let Some(tail) = small_tail(height - row, rank - first) {
+                    self.lens[row..].iter_mut().zip(tail).for_each(|(len, &own)| *len = own.into());
+                    break;
+                }
                 let longest = row.checked_sub(1).map(|above| self.lens[above]);
                 let len = self.ranker.length_at(height - row, rank - first, longest);
                 self.runs[row + 1] = first + self.ranker.step(height - row, len)
@@ -200,4 +209,21 @@ impl<'a> Rows<'a> {
         }
         &self.lens
     }
+}
+
+/// The tail of `k` rows with this rank, if both are small. It is the same in every box.
+#[inline]
+fn small_tail(k: usize, rank: u64) -> Option<&'static [u16]> {
+    const RANKS: usize = 1 << 12;
+    static TAILS: [OnceLock<Vec<u16>>; 25] = [const { OnceLock::new() }; 25];
+    let list = || {
+        let (mut rows, mut tails) = (vec![0; k], Vec::with_capacity(k * RANKS));
+        for _ in 0..RANKS {
+            tails.extend(rows.iter().map(|&len| len as u16));
+            next_diagram(&mut rows);
+        }
+        tails
+    };
+    let tails = TAILS.get(k).filter(|_| rank < RANKS as u64)?.get_or_init(list);
+    Some(&tails[k * rank as usize..][..k])
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::error::quoted;
 use crate::position::{MAX_SIDE, parse_rectangle, unwrap};
-use crate::{Error, Position, Result};
+use crate::{Bite, Error, Position, Result};
 
 const MAX_DIAGRAMS: u64 = 1 << 62;
 
@@ -211,8 +211,18 @@ impl Ranker {
     /// The rank of rows that fit the box.
     #[inline]
     pub fn rank(&self, rows: impl IntoIterator<Item = u32>) -> u64 {
-        let steps = self.steps.rchunks_exact(self.stride);
-        steps.zip(rows).map(|(steps, len)| steps[len as usize]).sum()
+        (1..self.rows + 1).rev().zip(rows).map(|(k, len)| self.step(k, len as usize)).sum()
+    }
+
+    /// The rank that a bite leaves of the diagram `rows` of rank `rank`. It reads only the rows bitten.
+    #[inline]
+    pub fn after_bite(&self, rows: &[u32], mut rank: u64, bite: Bite) -> u64 {
+        let (mut row, keep) = (bite.row as usize - 1, bite.col as usize - 1);
+        while let Some(&len) = rows.get(row).filter(|&&len| len as usize > keep) {
+            rank -= self.step(self.rows - row, len as usize) - self.step(self.rows - row, keep);
+            row += 1;
+        }
+        rank
     }
 
     /// The first of `k` rows of the diagram that has this rank among such diagrams, given that it

@@ -63,18 +63,6 @@ impl Position {
         Ok(Self { rows })
     }
 
-    /// Replaces the rows, as [`Position::new`] takes them, and reuses the allocation.
-    ///
-    /// # Errors
-    /// As [`Position::new`]; the position is then unchanged.
-    pub fn set_rows(&mut self, rows: &[u32]) -> Result<()> {
-        let rows = trimmed(rows);
-        check(rows, "row")?;
-        self.rows.clear();
-        self.rows.extend_from_slice(rows);
-        Ok(())
-    }
-
     /// For rows that are known to be in order.
     pub(crate) fn from_sorted(rows: &[u32]) -> Self {
         Self { rows: trimmed(rows).to_vec() }

@@ -50,16 +50,23 @@ pub(super) fn bites(
     scratch.clear();
     scratch.extend_from_slice(rows);
     for (row, &len) in rows.iter().enumerate() {
-        let (mut end, mut eaten) = (row + 1, 0);
+        let (mut end, mut eaten) = (row, 0);
         for keep in (spared(row)..len).rev() {
-            end += rows[end..].iter().take_while(|&&below| below > keep).count();
-            eaten += (end - row) as u64;
+            // Few rows change, so plain loops beat the calls that would fill and copy them.
+            let mut reached = row;
+            while rows.get(reached).is_some_and(|&below| below > keep) && eaten <= most {
+                scratch[reached] = keep;
+                (reached, eaten) = (reached + 1, eaten + 1);
+            }
+            end = end.max(reached);
             if eaten > most {
                 break;
             }
-            scratch[row..end].fill(keep);
             visit(Move::Bite(Bite::new(row as u32 + 1, keep + 1)), scratch);
         }
-        scratch[row..end].copy_from_slice(&rows[row..end]);
+        while end > row {
+            end -= 1;
+            scratch[end] = rows[end];
+        }
     }
 }

@@ -132,11 +132,24 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::get`], if any position fails.
     pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
-        let height = positions.iter().map(Position::height).max().unwrap_or(0);
-        let width = positions.iter().map(Position::width).max().unwrap_or(0);
-        match self.find(height, width, V::KIND) {
-            Some(table) => table.get_many(positions),
-            None => positions.iter().map(|position| self.get(position)).collect(),
+        self.get_many_rows(positions, Position::rows)
+    }
+
+    /// [`Tablebase::get_many`] for items whose `rows` are in order, and may end in zeros.
+    #[doc(hidden)]
+    pub fn get_many_rows<T, V: Value>(
+        &self,
+        items: &[T],
+        rows: impl Fn(&T) -> &[u32],
+    ) -> Result<Vec<V>> {
+        let (mut tallest, mut widest) = (0, 0);
+        for rows in items.iter().map(&rows) {
+            tallest += trimmed(rows.get(tallest..).unwrap_or_default()).len();
+            widest = widest.max(width(rows));
+        }
+        match self.find(tallest as u32, widest, V::KIND) {
+            Some(table) => table.values(items, |item| table.rank_of(rows(item), V::KIND)),
+            None => items.iter().map(|item| self.get_rows(rows(item))).collect(),
         }
     }
 

@@ -1,6 +1,8 @@
 //! Any rules, from their list of moves. A move only shrinks a diagram, so what it leaves is
 //! earlier in the same block, or in an earlier wave.
 
+use std::ops::Range;
+
 use chomptb_reader::Kind;
 use chomptb_reader::internal::{FILLER, Game, next_diagram};
 
@@ -10,7 +12,7 @@ use crate::engine::Job;
 use crate::engine::summary::{Best, Summary};
 use crate::error::Result;
 use crate::journal::Journal;
-use crate::journal::record::{Draft, LossList};
+use crate::journal::record::{Draft, LossList, Losses, Numbers};
 
 pub(super) struct General<'a> {
     job: &'a Job<'a>,
@@ -37,16 +39,20 @@ impl<'a> General<'a> {
         let (job, ranks) = (self.job, journal.slots.ranks(slot));
         let (mut rows, mut scratch) = (vec![0; job.rows()], Vec::new());
         job.ranker.unrank(ranks.start, &mut rows);
+        let mut finished = Finished::new(job.kind, journal);
         self.values.clear();
-        for _ in ranks.clone() {
+        for own in ranks.clone() {
             let mut value = FILLER;
             if game.is_position(&rows) {
                 self.followers.clear();
-                game.moves(&rows, &mut scratch, &mut |_, leaves| {
-                    let rank = job.ranker.rank(leaves.iter().copied());
+                game.moves(&rows, &mut scratch, &mut |action, leaves| {
+                    let rank = match action.as_bite() {
+                        Some(bite) => job.ranker.after_bite(&rows, own, bite),
+                        None => job.ranker.rank(leaves.iter().copied()),
+                    };
                     let stored = match rank.checked_sub(ranks.start) {
                         Some(offset) => self.values[offset as usize],
-                        None => finished(job.kind, journal, rank),
+                        None => finished.get(rank),
                     };
                     let weight = if job.kind == Kind::Score { game.weight(leaves) } else { 0 };
                     self.followers.push(stored + weight);
@@ -78,15 +84,51 @@ impl<'a> General<'a> {
     }
 }
 
-#[inline]
-fn finished(kind: Kind, journal: &Journal, rank: u64) -> i64 {
-    let (slot, offset) = journal.slots.locate(rank);
-    if kind != Kind::Outcome {
-        return journal.numbers(slot).get(offset);
+/// Reads finished blocks. Neighbouring diagrams have neighbouring followers, so it remembers the
+/// block that it last found near each rank.
+struct Finished<'a> {
+    kind: Kind,
+    journal: &'a Journal,
+    recent: Vec<Option<(Range<u64>, Record<'a>)>>,
+}
+
+#[derive(Clone, Copy)]
+enum Record<'a> {
+    Losses(Losses<'a>),
+    Numbers(Numbers<'a>),
+}
+
+impl<'a> Finished<'a> {
+    const RECENT: usize = 509;
+
+    fn new(kind: Kind, journal: &'a Journal) -> Self {
+        Self { kind, journal, recent: vec![None; Self::RECENT] }
     }
-    let mut stored = 1;
-    journal.losses(slot).for_each(offset..offset + 1, |_| stored = 0);
-    stored
+
+    #[inline]
+    fn get(&mut self, rank: u64) -> i64 {
+        let recent = &mut self.recent[(rank >> 8) as usize % Self::RECENT];
+        let (ranks, record) = match recent {
+            Some(known) if known.0.contains(&rank) => known,
+            _ => {
+                let slot = self.journal.slots.locate(rank).0;
+                let record = match self.kind {
+                    Kind::Outcome => Record::Losses(self.journal.losses(slot)),
+                    _ => Record::Numbers(self.journal.numbers(slot)),
+                };
+                recent.insert((self.journal.slots.ranks(slot), record))
+            }
+        };
+        let offset = rank - ranks.start;
+        match record {
+            Record::Numbers(numbers) => numbers.get(offset),
+            Record::Losses(losses) => {
+                let mut stored = 1;
+                losses.for_each(offset..offset + 1, |_| stored = 0);
+                stored
+            }
+        }
+    }
 }
 
 impl Kernel for General<'_> {

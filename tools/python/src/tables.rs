@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use chomptb::internal::{Cursor, View, Want, action_record, has_other_moves, info, probe, sum};
+use chomptb::reader::internal::MAX_SIDE;
 use chomptb::reader::sum::{Part, solve};
 use chomptb::reader::{
     self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rank, Rules, Score, Tablebase,
@@ -43,30 +44,18 @@ impl Arrays<'_> {
     }
 }
 
-impl Batch<'_> {
-    /// Visits the positions, a chunk at a time.
-    fn for_each_chunk(
-        self,
-        mut visit: impl FnMut(&[Position]) -> reader::Result<()>,
-    ) -> reader::Result<()> {
-        let mut rows = match self {
-            Self::Rows(rows) => rows.enumerate(),
-            Self::Ranks(size, ranks) => {
-                return ranks.iter().try_for_each(|&rank| visit(&[size.unrank(Rank(rank))?]));
-            }
-        };
-        let mut positions = vec![Position::default(); CHUNK.min(rows.len())];
-        while rows.len() > 0 {
-            positions.truncate(rows.len());
-            for (position, (index, rows)) in positions.iter_mut().zip(&mut rows) {
-                position
-                    .set_rows(rows)
-                    .map_err(|error| Error::argument(format!("at index {index}: {error}")))?;
-            }
-            visit(&positions)?;
-        }
-        Ok(())
+/// The position at an index of a batch.
+fn position(index: usize, rows: &[u32]) -> reader::Result<Position> {
+    Position::new(rows).map_err(|error| Error::argument(format!("at index {index}: {error}")))
+}
+
+/// Passes on rows that are a position's, without copying them.
+fn checked((index, rows): (usize, &[u32])) -> reader::Result<&[u32]> {
+    let in_order = rows.iter().zip(&rows[1..]).fold(true, |all, (a, b)| all & (a >= b));
+    if !in_order || rows[0] > MAX_SIDE {
+        position(index, rows)?;
     }
+    Ok(rows)
 }
 
 #[pyclass(frozen, module = "chomptb._chomptb")]
@@ -80,15 +69,25 @@ impl Tables {
         convert: fn(V) -> T,
     ) -> Result<Bound<'py, PyAny>> {
         let values = py.detach(|| {
-            if let Batch::Ranks(size, ranks) = batch {
-                let ranks: Vec<Rank> = ranks.iter().copied().map(Rank).collect();
-                return Ok(self.0.get_many_at(size, &ranks)?.into_iter().map(convert).collect());
-            }
-            let mut values = Vec::new();
-            let found = |chunk: &[Position]| {
-                self.0.get_many(chunk).map(|found| values.extend(found.into_iter().map(convert)))
+            let mut rows = match batch {
+                Batch::Rows(rows) => rows.enumerate(),
+                Batch::Ranks(size, ranks) => {
+                    let ranks: Vec<Rank> = ranks.iter().copied().map(Rank).collect();
+                    return Ok(self
+                        .0
+                        .get_many_at(size, &ranks)?
+                        .into_iter()
+                        .map(convert)
+                        .collect());
+                }
             };
-            batch.for_each_chunk(found).map(|()| values)
+            let mut values = Vec::with_capacity(rows.len());
+            while rows.len() > 0 {
+                let chunk: Vec<_> =
+                    rows.by_ref().take(CHUNK).map(checked).collect::<reader::Result<_>>()?;
+                values.extend(self.0.get_many_rows(&chunk, |rows| rows)?.into_iter().map(convert));
+            }
+            Ok::<_, Error>(values)
         })?;
         Ok(values.into_pyarray(py).into_any())
     }
@@ -171,20 +170,28 @@ impl Tables {
         mut masks: numpy::PyReadwriteArray1<'_, bool>,
     ) -> Result<()> {
         let (batch, size) = (arrays.batch()?, size.parse::<BoxSize>()?);
-        let mut masks =
+        let masks =
             masks.as_slice_mut().map_err(PyErr::from)?.chunks_exact_mut(size.cells() as usize);
-        let fill = |chunk: &[Position]| {
-            for (position, mask) in chunk.iter().zip(&mut masks) {
-                if !size.contains(position) {
-                    size.rank(position)?;
-                }
-                for bite in self.0.winning_bites(position)? {
-                    mask[((bite.row - 1) * size.cols() + bite.col - 1) as usize] = true;
-                }
+        let fill = |(position, mask): (reader::Result<Position>, &mut [bool])| {
+            let position = position?;
+            if !size.contains(&position) {
+                size.rank(&position)?;
             }
-            Ok(())
+            for bite in self.0.winning_bites(&position)? {
+                mask[((bite.row - 1) * size.cols() + bite.col - 1) as usize] = true;
+            }
+            Ok::<_, Error>(())
         };
-        Ok(py.detach(|| batch.for_each_chunk(fill))?)
+        Ok(py.detach(|| match batch {
+            Batch::Rows(rows) => rows
+                .enumerate()
+                .map(|(index, rows)| position(index, rows))
+                .zip(masks)
+                .try_for_each(fill),
+            Batch::Ranks(size, ranks) => {
+                ranks.iter().map(|&rank| size.unrank(Rank(rank))).zip(masks).try_for_each(fill)
+            }
+        })?)
     }
 
     /// The padded rows of up to `most` of a box's P-positions, from the rank `start` of the table

@@ -79,7 +79,7 @@ fn block_buffers(job: &Job, fits: &[usize]) -> f64 {
         largest(&|k| (job.ranker.size(k, fits[k]) as f64) * k as f64 / (fits[k] + 1) as f64);
     // Lists grow by doubling, and the early blocks have the most P-positions.
     let (summary, record, sources) = match (job.rules, job.kind) {
-        (Rules::Standard, Kind::Outcome) => (8.0, 400.0 * p_share(job.size, job.rules), 3000.0),
+        (Rules::Standard, Kind::Outcome) => (8.0, 640.0 * p_share(job.size, job.rules), 3000.0),
         (Rules::Standard, Kind::Grundy) => (48.0, 8.0, 512.0),
         (Rules::Standard, _) => (4.0, 8.0, 512.0),
         _ => (0.0, 32.0, 24.0),

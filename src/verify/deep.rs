@@ -64,7 +64,9 @@ pub(crate) fn sample(
         let mut rank = random.u64(..info.size.count());
         p_ranks.clear();
         if index % 2 == 1 && info.p_positions > 0 {
-            let mut pages = (table.page_of(rank)..table.page_count()).chain(0..table.page_of(rank));
+            // Long stretches have no P-position, so pages are tried at random before in turn.
+            let (count, mut chooser) = (table.page_count(), random.fork());
+            let mut pages = (0..count).map(|_| chooser.u64(..count)).chain(0..count);
             while let Some(page) = pages.next().filter(|_| p_ranks.is_empty()) {
                 table.p_ranks_in_page(page, p_ranks)?;
             }

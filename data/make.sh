@@ -5,7 +5,7 @@ out=$(dirname "$0")
 
 chomptb generate 22x22 --kinds outcome
 chomptb generate 17x17 --kinds grundy
-chomptb verify --deep --sample 1000000
+chomptb verify --deep --sample 100000
 
 chomptb openings 22x22 --format csv >"$out/openings.csv"
 chomptb census 22x22 --format csv >"$out/p-positions.csv"

@@ -36,28 +36,40 @@ pub fn beside_peers(bench: &Bench) {
 }
 
 pub fn scaling(bench: &Bench) {
-    header("Table | Positions | 2 threads | Per position | 1 thread | Speed-up");
-    let squares = (14..=20).map(|side| (format!("{side}x{side}"), "outcome", side == 19));
+    header("Table | Positions | Time, heap | Per position");
+    let squares = (14..=20).map(|side| (format!("{side}x{side}"), "outcome"));
     let others = [
-        ("4x1500", "outcome", true),
-        ("3x10000", "outcome", true),
-        ("16x16", "grundy", true),
-        ("3x1000", "grundy", false),
-        ("16x16", "length", false),
+        ("4x1500", "outcome"),
+        ("3x10000", "outcome"),
+        ("16x16", "grundy"),
+        ("3x1000", "grundy"),
+        ("16x16", "length"),
     ];
-    for (size, kind, both) in
-        squares.chain(others.map(|(size, kind, both)| (size.into(), kind, both)))
-    {
-        let generate = |threads| bench.generate(&size, kind, threads, "");
-        let (two, alone) = if both {
-            let [two, one] = Run::best([generate(2), generate(1)]);
-            (two, format!("{:.2} s | {:.2}", one.seconds, one.seconds / two.seconds))
-        } else {
-            (Run::best([generate(2)])[0], " | ".into())
-        };
+    for (size, kind) in squares.chain(others.map(|(size, kind)| (size.into(), kind))) {
+        let [run] = Run::best([bench.generate(&size, kind, 2, "")]);
         let positions = (size.parse::<BoxSize>().unwrap().count() - 1) as f64;
-        let nanos = two.seconds * 1e9 / positions;
-        println!("| {size} {kind} | {positions:.2e} | {two} | {nanos:.3} ns | {alone} |");
+        let nanos = run.seconds * 1e9 / positions;
+        println!("| {size} {kind} | {positions:.2e} | {run} | {nanos:.3} ns |");
+    }
+}
+
+/// Doubles the threads up to the machine's cores.
+pub fn threads(bench: &Bench) {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let counts: Vec<usize> = (0..=cores.ilog2()).map(|doublings| 1 << doublings).collect();
+    let more: String = counts[1..].iter().map(|count| format!(" | {count} threads")).collect();
+    header(&format!("Table | 1 thread{more}"));
+    for (size, kind) in [
+        ("19x19", "outcome"),
+        ("4x1500", "outcome"),
+        ("3x10000", "outcome"),
+        ("16x16", "grundy"),
+        ("16x16", "length"),
+    ] {
+        let runs = Run::best_of(counts.iter().map(|&count| bench.generate(size, kind, count, "")));
+        let speed_up = |run: &Run| format!(" {:.2} |", runs[0].seconds / run.seconds);
+        let speed_ups: String = runs[1..].iter().map(speed_up).collect();
+        println!("| {size} {kind} | {:.2} s |{speed_ups}", runs[0].seconds);
     }
 }
 

@@ -14,9 +14,10 @@ use measure::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 9] = [
+const SECTIONS: [(&str, Section); 10] = [
     ("peers", generation::beside_peers),
     ("scaling", generation::scaling),
+    ("threads", generation::threads),
     ("sizes", generation::sizes),
     ("lookups", lookups::beside_an_array),
     ("research", routes::research),

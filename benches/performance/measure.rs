@@ -83,8 +83,9 @@ impl Run {
     }
 
     /// The least time and the greatest heap of each command.
-    pub fn best<const N: usize>(mut commands: [Command; N]) -> [Self; N] {
-        let mut best = [Self { seconds: f64::INFINITY, heap: 0.0 }; N];
+    pub fn best_of(commands: impl IntoIterator<Item = Command>) -> Vec<Self> {
+        let mut commands: Vec<Command> = commands.into_iter().collect();
+        let mut best = vec![Self { seconds: f64::INFINITY, heap: 0.0 }; commands.len()];
         for _ in 0..ROUNDS {
             for (best, run) in best.iter_mut().zip(commands.iter_mut().map(Self::of)) {
                 *best =
@@ -92,6 +93,11 @@ impl Run {
             }
         }
         best
+    }
+
+    pub fn best<const N: usize>(commands: [Command; N]) -> [Self; N] {
+        let best = Self::best_of(commands);
+        std::array::from_fn(|index| best[index])
     }
 }
 

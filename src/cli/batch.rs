@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use chomptb_reader::internal::{MAX_TEXT, starts_like_position};
+use chomptb_reader::internal::{MAX_TEXT, starts_like_position, without_comment};
 use chomptb_reader::{Error, Position};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -61,7 +61,7 @@ impl Batch {
                 )));
             }
             let line = String::from_utf8_lossy(&self.text);
-            let text = line.split('#').next().unwrap_or("");
+            let text = without_comment(&line);
             if text.chars().all(|c| c.is_whitespace() || ",;\"\u{feff}".contains(c)) {
                 continue;
             }

@@ -100,6 +100,18 @@ fn a_mistyped_first_line_is_no_title() {
 }
 
 #[test]
+fn a_spreadsheet_error_is_no_comment() {
+    let input =
+        "#DIV/0!;3\n5,3,#N/A\n\"#NAME?\",1\n#TODO\n# WHY?\n#really?\n#1/2\n3,1 #P/N unsure\n";
+    let ran = Sandbox::new().feed("probe --batch - --format json", input);
+    let records: Vec<Value> = ran.out.lines().map(parse).collect();
+    assert_eq!((ran.code, records.len(), &records[3]["position"]), (2, 4, &json!([3, 1])));
+    for (record, cell) in records.iter().zip(["#DIV/0!", "#N/A", "#NAME?"]) {
+        assert!(record["error"].as_str().unwrap().contains(cell), "{record}");
+    }
+}
+
+#[test]
 fn another_program_can_converse_through_pipes() {
     let sandbox = Sandbox::new();
     let mut probe = sandbox.command("probe --batch - --format json");

@@ -173,6 +173,8 @@ fn weights_read_the_same_however_they_are_saved() {
         ("1,,3\n4,5,6\n", "line 1, column 2: the weight is missing"),
         ("1,2,3\n4,5,6.5\n", "line 2, column 3"),
         ("l,2,3\n4,5,6\n7,8,9\n", "line 1, column 1"),
+        ("#DIV/0!,2,3\n4,5,6\n7,8,9\n", "line 1, column 1: \"#DIV/0!\""),
+        ("1,2,3,#N/A\n4,5,6,7\n", "line 1, column 4: \"#N/A\""),
         ("1,2,3\n4,5,9223372036854775807\n", "could overflow"),
         ("1,2\n3,4\n", "does not cover 2x3"),
         ("", "there are no weights"),

@@ -4,7 +4,7 @@ mod notation;
 
 use std::fmt;
 
-pub use notation::{MAX_TEXT, starts_like_position};
+pub use notation::{MAX_TEXT, starts_like_position, without_comment};
 pub(crate) use notation::{cells_of, parse_rectangle, unwrap};
 
 use crate::{Error, Result};

@@ -40,7 +40,19 @@ impl FromStr for Position {
 pub fn starts_like_position(text: &str) -> bool {
     let opens = |c: char| padding(c) || "+-−.".contains(c) || WRAPPERS.iter().any(|w| w.0 == c);
     let text = text.trim_start_matches(opens);
-    text.starts_with(char::is_numeric) || after(text, "cols:").or(after(text, "counts:")).is_some()
+    text.starts_with(|c: char| c.is_numeric() || c == '#')
+        || after(text, "cols:").or(after(text, "counts:")).is_some()
+}
+
+/// A line without its `#` comment. A spreadsheet's error, such as `#REF!` or `#N/A`, is no comment:
+/// it stands for a number, and must be refused rather than dropped.
+pub fn without_comment(line: &str) -> &str {
+    let Some((before, comment)) = line.split_once('#') else { return line };
+    let cell = comment.split(SEPARATORS).next().unwrap_or("").trim_end().trim_end_matches('"');
+    let is_error = (cell.ends_with(['!', '?']) || cell.contains('/'))
+        && cell.contains(char::is_uppercase)
+        && !cell.contains(|c: char| c.is_lowercase() || c.is_whitespace());
+    if is_error { line } else { before }
 }
 
 /// Reads `ROWSxCOLS`, or gives `None` if the text is not of that form.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::game::{Game, Visit, bites};
 use crate::error::quoted;
-use crate::position::{MAX_TEXT, cells_of, trimmed, width};
+use crate::position::{MAX_TEXT, cells_of, trimmed, width, without_comment};
 use crate::{BoxSize, Error, Result};
 
 const MAX_WEIGHTS: usize = 65_535;
@@ -116,7 +116,7 @@ impl FromStr for Weights {
             let refuse = |col: usize, why: &str| {
                 Error::argument(format!("line {line}, column {}: {why}", col + 1))
             };
-            let text = text.split('#').next().unwrap_or("");
+            let text = without_comment(text);
             let mut cells: Vec<&str> = cells_of(text).map_err(|why| refuse(0, why))?.collect();
             cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |at| at + 1));
             if let [only] = cells[..] {

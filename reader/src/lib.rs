@@ -2,6 +2,7 @@
 
 mod error;
 mod format;
+mod index;
 mod position;
 mod rank;
 mod rules;
@@ -25,8 +26,8 @@ pub use value::{Grundy, Kind, Length, Outcome, Score, Value, Values};
 pub mod internal {
     pub use crate::format::codec::{PageEncoder, page_bits, value_bytes};
     pub use crate::format::{CHUNK, FILLER, FORMAT_VERSION, Header, chunk_checksum};
+    pub use crate::index::{Ranker, next_diagram};
     pub use crate::position::{MAX_SIDE, MAX_TEXT, starts_like_position, without_comment};
-    pub use crate::rank::{Ranker, next_diagram};
     pub use crate::rules::Game;
     pub use crate::table::prefetch;
     #[cfg(feature = "mmap")]

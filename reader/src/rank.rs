@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use crate::error::quoted;
 use crate::position::{MAX_SIDE, parse_rectangle, unwrap};
-use crate::{Bite, Error, Position, Result};
+use crate::{Error, Position, Result};
 
-const MAX_DIAGRAMS: u64 = 1 << 62;
+/// The most diagrams that are ever numbered.
+pub(crate) const MAX_DIAGRAMS: u64 = 1 << 62;
 
 /// A diagram's place in lexicographic order. It depends on the number of rows of the box, so it
 /// means nothing without one. The empty diagram has rank 0.
@@ -173,98 +174,4 @@ fn diagrams(rows: u32, cols: u32) -> u64 {
     (1..=short)
         .try_fold(1u64, |count, i| u64::try_from(u128::from(count) * (long + i) / i).ok())
         .unwrap_or(u64::MAX)
-}
-
-/// A box's binomial coefficients, for ranking with one load a row.
-#[derive(Clone, Debug)]
-pub struct Ranker {
-    rows: usize,
-    stride: usize,
-    /// At `k * stride + len`: the diagrams of at most `k` rows, all shorter than `len`.
-    steps: Vec<u64>,
-}
-
-impl Ranker {
-    /// Builds the coefficients: one for each cell of the box.
-    pub fn new(size: BoxSize) -> Self {
-        let (rows, stride) = (size.rows as usize, size.cols as usize + 2);
-        let mut steps = vec![0; (rows + 1) * stride];
-        steps[1..stride].fill(1);
-        for at in (stride..steps.len()).filter(|at| at % stride > 0) {
-            steps[at] = steps[at - 1] + steps[at - stride];
-        }
-        Self { rows, stride, steps }
-    }
-
-    /// What a row of length `len` adds to the rank, with `k` rows from it to the box's last.
-    #[inline]
-    pub fn step(&self, k: usize, len: usize) -> u64 {
-        self.steps[k * self.stride + len]
-    }
-
-    /// The number of diagrams with at most `k` rows of at most `bound` cells.
-    #[inline]
-    pub fn size(&self, k: usize, bound: usize) -> u64 {
-        self.step(k, bound + 1)
-    }
-
-    /// The rank of rows that fit the box.
-    #[inline]
-    pub fn rank(&self, rows: impl IntoIterator<Item = u32>) -> u64 {
-        (1..self.rows + 1).rev().zip(rows).map(|(k, len)| self.step(k, len as usize)).sum()
-    }
-
-    /// The rank that a bite leaves of the diagram `rows` of rank `rank`. It reads only the rows bitten.
-    #[inline]
-    pub fn after_bite(&self, rows: &[u32], mut rank: u64, bite: Bite) -> u64 {
-        let (mut row, keep) = (bite.row as usize - 1, bite.col as usize - 1);
-        while let Some(&len) = rows.get(row).filter(|&&len| len as usize > keep) {
-            rank -= self.step(self.rows - row, len as usize) - self.step(self.rows - row, keep);
-            row += 1;
-        }
-        rank
-    }
-
-    /// The first of `k` rows of the diagram that has this rank among such diagrams, given that it
-    /// is at most `longest`.
-    #[inline]
-    pub fn length_at(&self, k: usize, rank: u64, longest: Option<u32>) -> usize {
-        let longest = longest.map_or(self.stride - 2, |longest| longest as usize);
-        self.steps[k * self.stride + 1..][..longest].partition_point(|&step| step <= rank)
-    }
-
-    /// Writes the first `rows.len()` rows of the diagram of `rank`, padded with zeros.
-    pub fn unrank(&self, mut rank: u64, rows: &mut [u32]) {
-        let mut longest = None;
-        for (row, k) in rows.iter_mut().zip((1..=self.rows).rev()) {
-            let len = self.length_at(k, rank, longest);
-            rank -= self.step(k, len);
-            (*row, longest) = (len as u32, Some(len as u32));
-        }
-    }
-
-    /// Visits each bite of the diagram `rows` of rank `rank`, the poison included, as its row and
-    /// column from 0 and the rank that it leaves. Columns go in order, and rows from the last.
-    #[inline]
-    pub fn for_each_bite(&self, rows: &[u32], rank: u64, mut visit: impl FnMut(usize, usize, u64)) {
-        let mut height = rows.len();
-        for keep in 0..crate::position::width(rows) as usize {
-            while rows[height - 1] as usize <= keep {
-                height -= 1;
-            }
-            let mut left = rank;
-            for (row, &len) in rows[..height].iter().enumerate().rev() {
-                left -= self.step(self.rows - row, len as usize) - self.step(self.rows - row, keep);
-                visit(row, keep, left);
-            }
-        }
-    }
-}
-
-/// Steps rows, padded with zeros to the height of their box, to the diagram of the next rank.
-#[inline]
-pub fn next_diagram(rows: &mut [u32]) {
-    let grows = (1..rows.len()).rev().find(|&i| rows[i] < rows[i - 1]).unwrap_or(0);
-    rows[grows] += 1;
-    rows[grows + 1..].fill(0);
 }

@@ -11,8 +11,8 @@ use std::sync::OnceLock;
 pub use pages::prefetch;
 
 use crate::format::{Header, Refusal};
+use crate::index::Ranker;
 use crate::position::{columns, trimmed, width};
-use crate::rank::Ranker;
 use crate::{
     BoxSize, Codec, Error, Grundy, Kind, Length, Outcome, Position, Rank, Result, Rules, Score,
     TableInfo, Value,

@@ -1,0 +1,5 @@
+//! The numbering of diagrams.
+
+mod ranker;
+
+pub use ranker::{Ranker, next_diagram};

@@ -26,7 +26,7 @@ pub use value::{Grundy, Kind, Length, Outcome, Score, Value, Values};
 pub mod internal {
     pub use crate::format::codec::{PageEncoder, page_bits, value_bytes};
     pub use crate::format::{CHUNK, FILLER, FORMAT_VERSION, Header, chunk_checksum};
-    pub use crate::index::{Ranker, next_diagram};
+    pub use crate::index::{CellRanker, MAX_CELLS, Ranker, next_diagram};
     pub use crate::position::{MAX_SIDE, MAX_TEXT, starts_like_position, without_comment};
     pub use crate::rules::Game;
     pub use crate::table::prefetch;

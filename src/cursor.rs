@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use chomptb_reader::internal::{Ranker, next_diagram};
+use chomptb_reader::raw::Orientation;
 use chomptb_reader::{BoxSize, Error, Kind, Result, Table, Tablebase};
 
 /// A box, and a table that holds it as it stands.
@@ -17,7 +18,8 @@ impl<'a> View<'a> {
     /// The box or its transpose, whichever a table holds.
     pub fn either_way(tables: &'a Tablebase, size: BoxSize, kind: Kind) -> Result<Self> {
         let table = tables.table_for(&size.rectangle(), kind)?;
-        let transposed = table.fits(size.rows(), size.cols()) == Some(true);
+        let transposed =
+            table.index().fit_rectangle(size.rows(), size.cols()) == Some(Orientation::Transposed);
         Ok(Self { table, size: if transposed { size.transposed() } else { size } })
     }
 
@@ -26,7 +28,9 @@ impl<'a> View<'a> {
         let found = Self::either_way(tables, size, kind)?;
         let gives = |own: Kind| own == kind || (kind == Kind::Outcome && own != Kind::Score);
         let holds = |table: &&Table| {
-            gives(table.info().kind) && table.fits(size.rows(), size.cols()) == Some(false)
+            gives(table.info().kind)
+                && table.index().fit_rectangle(size.rows(), size.cols())
+                    == Some(Orientation::Upright)
         };
         let table = tables.tables().find(holds).ok_or_else(|| {
             let (file, other) = (found.table.file().display(), found.size);
@@ -39,7 +43,12 @@ impl<'a> View<'a> {
 
     /// The table's rank just past the box's last diagram.
     pub fn end(self) -> u64 {
-        self.table.ranker().rank((0..self.size.rows()).map(|_| self.size.cols())) + 1
+        self.table
+            .index()
+            .ranker()
+            .expect("a box")
+            .rank((0..self.size.rows()).map(|_| self.size.cols()))
+            + 1
     }
 }
 
@@ -78,7 +87,10 @@ impl<'a> Cursor<'a> {
 
     /// A cursor over some of the table's ranks.
     pub fn within(view: View<'a>, want: Want, ranks: Range<u64>) -> Self {
-        let rows = Rows::new(view.table.ranker(), view.table.info().size.rows() as usize);
+        let rows = Rows::new(
+            view.table.index().ranker().expect("a box"),
+            view.table.info().size.rows() as usize,
+        );
         Self {
             view,
             want,
@@ -154,14 +166,14 @@ impl<'a> Cursor<'a> {
 
     fn load(&mut self) -> Result<()> {
         let table = self.view.table;
-        let page = table.page_of(self.ranks.start);
-        (self.page, self.at) = (table.page_ranks(page), 0);
+        let page = table.pages().page_of(self.ranks.start);
+        (self.page, self.at) = (table.pages().places(page), 0);
         self.found.clear();
         self.stored.clear();
         if self.want == Want::P {
-            return table.p_ranks_in_page(page, &mut self.found);
+            return table.pages().p_places(page, &mut self.found);
         }
-        table.stored_in_page(page, &mut self.stored)?;
+        table.pages().numbers(page, &mut self.stored)?;
         let wanted =
             |(_, stored): &(u64, &i64)| [Want::All, Want::Stored(**stored)].contains(&self.want);
         self.found.extend(self.page.clone().zip(&self.stored).filter(wanted).map(|(rank, _)| rank));

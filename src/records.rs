@@ -87,6 +87,8 @@ pub fn info(table: &Table) -> Record {
         ("min_value", info.min_value.into()),
         ("max_value", info.max_value.into()),
         ("bytes", info.bytes.into()),
+        ("domain", info.domain.name().into()),
+        ("cells", info.domain.cells().into()),
     ])
 }
 

@@ -23,8 +23,8 @@ pub fn beside_an_array(bench: &Bench) {
     for codec in ["packed", "zstd"] {
         let (table, mut values, mut array) =
             (bench.table("15x15", "grundy", codec), Vec::new(), Vec::new());
-        for page in 0..table.page_count() {
-            table.stored_in_page(page, &mut values).unwrap();
+        for page in 0..table.pages().count() {
+            table.pages().numbers(page, &mut values).unwrap();
             array.extend(values.drain(..).map(|value| value as u8));
         }
         row(&table, |rank| array[rank as usize].into(), |grundy: Grundy| grundy.0.into());

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod domain;
 mod error;
 mod format;
 mod index;
@@ -11,6 +12,7 @@ mod table;
 mod tablebase;
 mod value;
 
+pub use domain::Domain;
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Codec, TableInfo};
 pub use position::{Bite, Position};
@@ -20,12 +22,19 @@ pub use table::Table;
 pub use tablebase::{Follower, Tablebase};
 pub use value::{Grundy, Kind, Length, Outcome, Score, Value, Values};
 
+/// The layer below lookups, for programs that write tables or read them in bulk.
+pub mod raw {
+    pub use crate::domain::containing_by_cells;
+    pub use crate::index::{Index, Location, Orientation, Part};
+    pub use crate::table::Pages;
+}
+
 /// What the other chomptb crates need. It is outside the compatibility promise, as is every other
 /// item that these docs hide.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::format::codec::{PageEncoder, page_bits, value_bytes};
-    pub use crate::format::{CHUNK, FILLER, FORMAT_VERSION, Header, chunk_checksum};
+    pub use crate::format::{CHUNK, FILLER, Header, chunk_checksum};
     pub use crate::index::{CellRanker, MAX_CELLS, Ranker, next_diagram};
     pub use crate::position::{MAX_SIDE, MAX_TEXT, starts_like_position, without_comment};
     pub use crate::rules::Game;

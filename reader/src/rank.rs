@@ -156,7 +156,7 @@ impl FromStr for BoxSize {
 
 /// `C(rows + cols, rows)`, or `u64::MAX` if it is larger.
 #[inline]
-fn diagrams(rows: u32, cols: u32) -> u64 {
+pub(crate) fn diagrams(rows: u32, cols: u32) -> u64 {
     // Past these, a box has a short side, and so needs few divisions.
     static SMALL: [[u64; 34]; 34] = {
         let (mut counts, mut at) = ([[1; 34]; 34], 0);

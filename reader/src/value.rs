@@ -165,3 +165,18 @@ macro_rules! number_value {
 }
 
 number_value!(Grundy, Length, Score);
+
+/// Gives a type that has `get` a method for each kind of value.
+macro_rules! typed_lookups {
+    () => {
+        typed_lookups!(outcome: Outcome, grundy: Grundy, length: Length, score: Score);
+    };
+    ($($method:ident: $value:ident),*) => {$(
+        #[doc = concat!("[`Self::get`] for the [`", stringify!($value), "`](crate::", stringify!($value), ").")]
+        pub fn $method(&self, position: &Position) -> Result<$crate::$value> {
+            self.get(position)
+        }
+    )*};
+}
+
+pub(crate) use typed_lookups;

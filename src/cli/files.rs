@@ -43,7 +43,7 @@ impl Info {
                 out,
                 "{}: {} {}, {} rules",
                 table.file().display(),
-                info.size,
+                info.domain,
                 info.kind,
                 info.rules
             )?;

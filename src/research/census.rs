@@ -20,7 +20,7 @@ fn tally(
     bin: impl Fn(&mut Cursor) -> usize + Sync,
 ) -> Result<Vec<u64>> {
     let (end, done) = (view.end(), AtomicU64::new(0));
-    let step = end.div_ceil(1024).max(view.table.page_ranks(0).end);
+    let step = end.div_ceil(1024).max(view.table.pages().places(0).end);
     let count = |mut counts: Vec<u64>, task: u64| {
         let mut cursor = Cursor::within(view, want, task * step..end.min((task + 1) * step));
         while cursor.advance()?.is_some() {

@@ -68,7 +68,7 @@ pub(crate) fn for_each<E: From<chomptb_reader::Error>>(
             cursor.seek(if next[0] > view.size.cols() {
                 end
             } else {
-                view.table.ranker().rank(next)
+                view.table.index().ranker().expect("a box").rank(next)
             });
         }
         count += 1;

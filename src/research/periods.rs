@@ -93,7 +93,8 @@ impl Group {
             starts.push(held);
             next_diagram(&mut past);
         }
-        let (ranker, height) = (view.table.ranker(), view.table.info().size.rows() as usize);
+        let (ranker, height) =
+            (view.table.index().ranker().expect("a box"), view.table.info().size.rows() as usize);
         let offset = |tail: &[u32]| ranker.rank([0, 0].iter().chain(tail).copied());
         let (from, to) = (offset(first), offset(&past));
         let (mut first_rows, mut cursor) = (vec![0; held], Cursor::new(view, Want::P));

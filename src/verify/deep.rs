@@ -13,9 +13,9 @@ pub(crate) fn all(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
     let mut decoded = Vec::new();
     if info.kind != Kind::Score && info.size.count() <= DECODED {
         let mut page_values = Vec::new();
-        for page in 0..table.page_count() {
+        for page in 0..table.pages().count() {
             page_values.clear();
-            table.stored_in_page(page, &mut page_values)?;
+            table.pages().numbers(page, &mut page_values)?;
             // A number too large for this is wrong, and is caught as the wrong value that it becomes.
             decoded.extend(page_values.iter().map(|&value| value.min(u16::MAX.into()) as u16));
         }
@@ -24,7 +24,7 @@ pub(crate) fn all(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
     let check = |task: u64| {
         let (mut checker, mut range) = (Checker::new(table, &decoded), (0, 0));
         let ranks = task * RANKS..info.size.count().min((task + 1) * RANKS);
-        table.ranker().unrank(ranks.start, &mut checker.rows);
+        table.index().ranker().expect("a box").unrank(ranks.start, &mut checker.rows);
         for rank in ranks.clone() {
             range = widened(
                 range,
@@ -65,14 +65,14 @@ pub(crate) fn sample(
         p_ranks.clear();
         if index % 2 == 1 && info.p_positions > 0 {
             // Long stretches have no P-position, so pages are tried at random before in turn.
-            let (count, mut chooser) = (table.page_count(), random.fork());
+            let (count, mut chooser) = (table.pages().count(), random.fork());
             let mut pages = (0..count).map(|_| chooser.u64(..count)).chain(0..count);
             while let Some(page) = pages.next().filter(|_| p_ranks.is_empty()) {
-                table.p_ranks_in_page(page, p_ranks)?;
+                table.pages().p_places(page, p_ranks)?;
             }
             rank = random.choice(&*p_ranks).copied().unwrap_or(rank);
         }
-        table.ranker().unrank(rank, &mut checker.rows);
+        table.index().ranker().expect("a box").unrank(rank, &mut checker.rows);
         let value = checker.check(rank)?;
         let position = Position::new(&checker.rows[..])?;
         if !p_ranks.is_empty()
@@ -80,7 +80,7 @@ pub(crate) fn sample(
             && info.size.transposed().contains(&position)
         {
             let mirrored = info.size.rank(&position.conjugate())?.0;
-            table.ranker().unrank(mirrored, &mut checker.rows);
+            table.index().ranker().expect("a box").unrank(mirrored, &mut checker.rows);
             if checker.check(mirrored)? != value {
                 return Err(Error::damaged(
                     table.file(),
@@ -110,9 +110,10 @@ impl<'a> Checker<'a> {
     }
 
     fn stored(&self, rank: u64) -> Result<i64> {
-        self.decoded
-            .get(rank as usize)
-            .map_or_else(|| self.table.stored(rank), |&value| Ok(value.into()))
+        self.decoded.get(rank as usize).map_or_else(
+            || self.table.pages().get(chomptb_reader::raw::Location::at(rank)),
+            |&value| Ok(value.into()),
+        )
     }
 
     /// Checks the diagram in `rows`, and gives its value if it is a position.
@@ -147,7 +148,8 @@ impl<'a> Checker<'a> {
 
     /// Lists the moves, and says whether the diagram is a position.
     fn list_moves(&mut self, game: &dyn Game, rank: u64) -> bool {
-        let (ranker, rows, moves) = (self.table.ranker(), &self.rows, &mut self.moves);
+        let (ranker, rows, moves) =
+            (self.table.index().ranker().expect("a box"), &self.rows, &mut self.moves);
         moves.clear();
         if !game.is_position(rows) {
             return false;

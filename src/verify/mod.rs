@@ -10,10 +10,10 @@ use rayon::prelude::*;
 pub(crate) fn checksums(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
     const PAGES: u64 = 256;
     let check = |task: u64| {
-        let pages = task * PAGES..table.page_count().min((task + 1) * PAGES);
-        advance(table.page_ranks(pages.end - 1).end - table.page_ranks(pages.start).start);
-        table.verify_pages(pages)
+        let pages = task * PAGES..table.pages().count().min((task + 1) * PAGES);
+        advance(table.pages().places(pages.end - 1).end - table.pages().places(pages.start).start);
+        table.pages().verify(pages)
     };
-    let tasks = (0..table.page_count().div_ceil(PAGES)).into_par_iter();
-    table.verify_total(tasks.map(check).sum::<Result<u64>>()?)
+    let tasks = (0..table.pages().count().div_ceil(PAGES)).into_par_iter();
+    table.pages().verify_total(tasks.map(check).sum::<Result<u64>>()?)
 }

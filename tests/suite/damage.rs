@@ -151,7 +151,7 @@ fn newer_files_are_passed_over_and_reported_when_needed() {
     let original = solve(parse("3x20"), Kind::Outcome, |_| ());
     let changed = |at, width, value| forged(&original, |bytes| set(bytes, at, width, value));
     for newer in [
-        changed(8, 4, 2),
+        changed(8, 4, 3),
         changed(32, 2, 99),
         changed(34, 1, 2),
         changed(35, 1, 99),

@@ -1,15 +1,24 @@
 //! The header: what a table is, and where its parts lie.
 
 use super::codec::{MAX_OUTCOME_PAGE_BITS, MAX_VALUE_PAGE_BITS, MIN_PAGE_BITS};
-use super::{CHUNK, Codec, FORMAT_VERSION, TableInfo, word_at};
-use crate::{BoxSize, Kind, Rules};
+use super::{CHUNK, Codec, TableInfo, word_at};
+use crate::index::Index;
+use crate::{BoxSize, Domain, Kind, Position, Result, Rules};
 
 const MAGIC: [u8; 8] = *b"\x89CHOMP\r\n";
 /// The bytes before the extensions.
 const FIXED: usize = 104;
 const MAX_LEN: usize = 1 << 24;
-const LEXICOGRAPHIC_INDEX: u64 = 1;
+/// The latest format version that is read.
+const LATEST_VERSION: u32 = 2;
+/// The numbers of the indexes. Version 1 has only the first.
+const BOX: u64 = 1;
+const HALF: u64 = 2;
+const WIDE_HALF: u64 = 3;
+const CELLS: u64 = 4;
+const INSIDE: u64 = 5;
 const RULES_EXTENSION: u64 = 1;
+const DOMAIN_EXTENSION: u64 = 2;
 const REQUIRED: u64 = 1;
 
 /// Why a header cannot be used.
@@ -23,7 +32,9 @@ pub(crate) enum Refusal {
 pub struct Header {
     /// What users see of it.
     pub info: TableInfo,
-    /// A page covers two to this power of ranks.
+    /// How its diagrams are laid out.
+    pub index: Index,
+    /// A page covers two to this power of places.
     pub page_bits: u32,
     /// The width of a stored number; 0 for outcomes.
     pub value_bytes: usize,
@@ -34,28 +45,40 @@ pub struct Header {
 }
 
 impl Header {
-    /// A header with no counts and no pages yet.
+    /// The header of a box's table, with no counts and no pages yet.
     pub fn new(size: BoxSize, rules: Rules, kind: Kind, codec: Codec) -> Self {
+        Self::for_domain(size.into(), rules, kind, codec).expect("every box has an index")
+    }
+
+    /// The header of any domain's table, with no counts and no pages yet. It has the earliest
+    /// format version that can hold the domain.
+    ///
+    /// # Errors
+    /// As [`Index::new`].
+    pub fn for_domain(domain: Domain, rules: Rules, kind: Kind, codec: Codec) -> Result<Self> {
+        let index = Index::new(domain.clone(), &rules, kind)?;
         let info = TableInfo {
-            size,
+            size: index.size(),
+            format_version: if matches!(domain, Domain::Box(_)) { 1 } else { 2 },
+            domain,
             rules,
             kind,
             codec,
-            format_version: FORMAT_VERSION,
             positions: 0,
             p_positions: 0,
             min_value: 0,
             max_value: 0,
             bytes: 0,
         };
-        let mut header = Self { info, page_bits: 0, value_bytes: 0, body_start: 0, body_end: 0 };
+        let mut header =
+            Self { info, index, page_bits: 0, value_bytes: 0, body_start: 0, body_end: 0 };
         header.body_start = header.encode().len() as u64;
-        header
+        Ok(header)
     }
 
     /// The number of pages.
     pub fn pages(&self) -> u64 {
-        self.info.size.count().div_ceil(1 << self.page_bits)
+        self.index.places().div_ceil(1 << self.page_bits)
     }
 
     /// Where the directory ends and the first page starts.
@@ -72,32 +95,35 @@ impl Header {
     pub fn encode(&self) -> Vec<u8> {
         let info = &self.info;
         let (rules, parameters) = info.rules.encode();
-        let extensions = if parameters.is_empty() { 0 } else { 8 + 8 * parameters.len() };
+        let (index, shape) = encode_index(&self.index);
+        let mut extensions = vec![(RULES_EXTENSION, parameters), (DOMAIN_EXTENSION, shape)];
+        extensions.retain(|(_, numbers)| !numbers.is_empty());
+        let extended: usize = extensions.iter().map(|(_, numbers)| 8 + 8 * numbers.len()).sum();
         let number = |found: Option<usize>| found.map_or(0, |index| index as u64 + 1);
         let mut bytes = MAGIC.to_vec();
         let mut put = |value: u64, width: usize| bytes.extend(&value.to_le_bytes()[..width]);
         put(info.format_version.into(), 4);
-        put((FIXED + extensions + 4) as u64, 4);
+        put((FIXED + extended + 4) as u64, 4);
         put(info.bytes, 8);
         put(info.size.rows().into(), 4);
         put(info.size.cols().into(), 4);
         put(rules.into(), 2);
-        put(LEXICOGRAPHIC_INDEX, 1);
+        put(index, 1);
         put(number(Kind::ALL.iter().position(|&kind| kind == info.kind)), 1);
         put(number(Codec::ALL.iter().position(|&codec| codec == info.codec)), 1);
         put(self.value_bytes as u64, 1);
         put((info.kind == Kind::Score).into(), 1);
         put(self.page_bits.into(), 1);
         put(0, 8);
-        put(info.size.count(), 8);
+        put(self.index.places(), 8);
         put(info.positions, 8);
         put(info.p_positions, 8);
         put(info.min_value as u64, 8);
         put(info.max_value as u64, 8);
         put(self.body_end, 8);
         put(0, 8);
-        if extensions > 0 {
-            put(RULES_EXTENSION, 2);
+        for (tag, parameters) in extensions {
+            put(tag, 2);
             put(REQUIRED, 2);
             put(8 * parameters.len() as u64, 4);
             parameters.iter().for_each(|&parameter| put(parameter as u64, 8));
@@ -110,38 +136,45 @@ impl Header {
     pub(crate) fn decode(file: &[u8]) -> Result<Self, Refusal> {
         let bytes = sound_header(file)?;
         let field = |at: usize, width: usize| word_at(&bytes[at..at + width], 0);
-        let known = |what: &str, number: u64| Refusal::Newer(format!("it has {what} {number}"));
+        let unknown = |what: &str, number: u64| Refusal::Newer(format!("it has {what} {number}"));
         let impossible = |what: &str| Refusal::Damaged(format!("its header has impossible {what}"));
         let stated = field(16, 8);
         if stated != file.len() as u64 {
             let found = file.len();
             return Err(Refusal::Damaged(format!("it is {found} bytes long, not {stated}")));
         }
-        if field(34, 1) != LEXICOGRAPHIC_INDEX {
-            return Err(known("index", field(34, 1)));
+        let (format_version, index_number) = (field(8, 4) as u32, field(34, 1));
+        if !(BOX..=if format_version == 1 { BOX } else { INSIDE }).contains(&index_number) {
+            return Err(unknown("index", index_number));
         }
         let listed = |at: usize| (field(at, 1) as usize).wrapping_sub(1);
-        let kind = *Kind::ALL.get(listed(35)).ok_or_else(|| known("kind", field(35, 1)))?;
-        let codec = *Codec::ALL.get(listed(36)).ok_or_else(|| known("codec", field(36, 1)))?;
-        let rules = Rules::decode(field(32, 2) as u16, &rule_parameters(&bytes[FIXED..])?)
-            .ok_or_else(|| known("rules number", field(32, 2)))?
+        let kind = *Kind::ALL.get(listed(35)).ok_or_else(|| unknown("kind", field(35, 1)))?;
+        let codec = *Codec::ALL.get(listed(36)).ok_or_else(|| unknown("codec", field(36, 1)))?;
+        let [parameters, shape] = extensions(&bytes[FIXED..], format_version)?;
+        let rules = Rules::decode(field(32, 2) as u16, &parameters)
+            .ok_or_else(|| unknown("rules number", field(32, 2)))?
             .map_err(|_| impossible("rules"))?;
         let size = BoxSize::new(field(24, 4) as u32, field(28, 4) as u32);
         let size = size.map_err(|_| impossible("sides"))?;
+        let index = decode_domain(index_number, size, &shape)
+            .and_then(|domain| Index::new(domain, &rules, kind).ok())
+            .filter(|index| index.size() == size && encode_index(index) == (index_number, shape))
+            .ok_or_else(|| impossible("domain parameters"))?;
         let (first, ranks) = (field(40, 8), field(48, 8));
-        if first.checked_add(ranks).is_none_or(|end| end > size.count()) {
+        if first.checked_add(ranks).is_none_or(|end| end > index.places()) {
             return Err(impossible("ranks"));
         }
-        if ranks < size.count() {
+        if ranks < index.places() {
             return Err(Refusal::Newer("it holds only a part of its box".into()));
         }
 
         let info = TableInfo {
             size,
+            domain: index.domain().clone(),
             rules,
             kind,
             codec,
-            format_version: FORMAT_VERSION,
+            format_version,
             positions: field(56, 8),
             p_positions: field(64, 8),
             min_value: field(72, 8) as i64,
@@ -150,6 +183,7 @@ impl Header {
         };
         let header = Self {
             info,
+            index,
             page_bits: field(39, 1) as u32,
             value_bytes: field(37, 1) as usize,
             body_start: bytes.len() as u64 + 4,
@@ -176,11 +210,12 @@ impl Header {
         {
             return Err("pages");
         }
-        let unweighted = matches!(&info.rules, Rules::Weighted(grid) if !grid.covers(info.size));
+        let (rows, cols) = info.domain.extent();
+        let unweighted = matches!(&info.rules, Rules::Weighted(grid) if rows > grid.rows() || cols > grid.cols());
         if unweighted || !info.rules.kinds().contains(&info.kind) {
             return Err("rules");
         }
-        if info.p_positions > info.positions || info.positions > info.size.count() {
+        if info.p_positions > info.positions || info.positions > self.index.diagrams() {
             return Err("counts");
         }
         if !(self.pages_start()..=info.bytes).contains(&self.body_end)
@@ -210,22 +245,47 @@ fn sound_header(file: &[u8]) -> Result<&[u8], Refusal> {
         return damaged("its header fails its checksum");
     }
     match word_at(bytes, 8) as u32 {
-        FORMAT_VERSION if bytes.len() >= FIXED => Ok(bytes),
-        0..=FORMAT_VERSION => damaged("its header is malformed"),
+        1..=LATEST_VERSION if bytes.len() >= FIXED => Ok(bytes),
+        0..=LATEST_VERSION => damaged("its header is malformed"),
         version => Err(Refusal::Newer(format!("it has format version {version}"))),
     }
 }
 
-/// Walks the extensions, and gives the numbers in the rules' one.
-fn rule_parameters(mut extensions: &[u8]) -> Result<Vec<i64>, Refusal> {
-    let mut parameters = Vec::new();
+/// An index's number, and the parameters of its domain.
+fn encode_index(index: &Index) -> (u64, Vec<i64>) {
+    match index.domain() {
+        Domain::Box(_) => (BOX, Vec::new()),
+        Domain::Half(size) => {
+            let number = if index.is_wide_only() { WIDE_HALF } else { HALF };
+            (number, vec![size.rows().into(), size.cols().into()])
+        }
+        Domain::Cells(cells) => (CELLS, vec![(*cells).into()]),
+        Domain::Inside(outline) => (INSIDE, outline.rows().iter().map(|&len| len.into()).collect()),
+    }
+}
+
+/// The domain that a header seems to name. Its caller checks that it encodes to the same again.
+fn decode_domain(index_number: u64, size: BoxSize, shape: &[i64]) -> Option<Domain> {
+    let shape: Vec<u32> = shape.iter().map(|&number| number as u32).collect();
+    Some(match index_number {
+        BOX => Domain::Box(size),
+        HALF | WIDE_HALF => Domain::Half(size),
+        CELLS => Domain::Cells(*shape.first()?),
+        _ => Domain::Inside(Position::new(shape).ok()?),
+    })
+}
+
+/// Walks the extensions, and gives the numbers in the rules' one and in the domain's.
+fn extensions(mut extensions: &[u8], version: u32) -> Result<[Vec<i64>; 2], Refusal> {
+    let mut parameters = [Vec::new(), Vec::new()];
     while !extensions.is_empty() {
         let head = word_at(extensions, 0);
         let (tag, flags, len) = (head & 0xffff, head >> 16 & 0xffff, (head >> 32) as usize);
         let (content, rest) = (extensions.get(8..).and_then(|rest| rest.split_at_checked(len)))
             .ok_or_else(|| Refusal::Damaged("an extension of its header is cut short".into()))?;
-        if tag == RULES_EXTENSION {
-            parameters = content.chunks(8).map(|word| word_at(word, 0) as i64).collect();
+        if tag == RULES_EXTENSION || (tag == DOMAIN_EXTENSION && version > 1) {
+            parameters[tag as usize - 1] =
+                content.chunks(8).map(|word| word_at(word, 0) as i64).collect();
         } else if flags & REQUIRED != 0 {
             return Err(Refusal::Newer(format!("it requires extension {tag}")));
         }

@@ -10,10 +10,7 @@ pub use header::Header;
 pub(crate) use header::Refusal;
 
 use crate::error::quoted;
-use crate::{BoxSize, Error, Kind, Result, Rules};
-
-/// The format version that is written, and the latest that is read.
-pub const FORMAT_VERSION: u32 = 1;
+use crate::{BoxSize, Domain, Error, Kind, Result, Rules};
 
 /// The bytes of the body that one checksum covers.
 pub const CHUNK: usize = 4096;
@@ -67,8 +64,11 @@ impl FromStr for Codec {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TableInfo {
-    /// The box that was solved. To know what the table answers, ask [`covers`](crate::Table::covers).
+    /// The box that was solved; in a table by cells or inside a diagram, the largest square that it
+    /// holds whole. To know what the table answers, ask [`covers`](crate::Table::covers).
     pub size: BoxSize,
+    /// The diagrams that were solved.
+    pub domain: Domain,
     /// The game.
     pub rules: Rules,
     /// What is stored for each position.
@@ -77,7 +77,8 @@ pub struct TableInfo {
     pub codec: Codec,
     /// The version of the file format.
     pub format_version: u32,
-    /// The number of positions, which leaves out diagrams that cannot occur under the rules.
+    /// The number of positions, which leaves out diagrams that cannot occur under the rules. A half
+    /// table counts those of its whole box, here and below.
     pub positions: u64,
     /// The number of P-positions; 0 in a score table.
     pub p_positions: u64,

@@ -1,7 +1,425 @@
-//! The numbering of diagrams.
+//! The numbering of diagrams: the way between positions and the places of a file.
 
 mod cells;
+mod half;
 mod ranker;
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 pub use cells::{CellRanker, MAX_CELLS};
+use half::Half;
+pub use half::Part;
 pub use ranker::{Ranker, next_diagram};
+
+use crate::position::{cells, columns, trimmed, width};
+use crate::{Bite, BoxSize, Domain, Error, Kind, Position, Rank, Result, Rules};
+
+/// Which way up a diagram lies in a domain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Orientation {
+    /// As it stands.
+    Upright,
+    /// Only its conjugate is in the domain, and the rules give both the same values.
+    Transposed,
+}
+
+/// Where a diagram's number is: at a place in the file, or nowhere because a theorem gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location(u64);
+
+impl Location {
+    /// Places are below 2^62, which leaves this bit free to mark a number.
+    const IMPLIED: u64 = 1 << 63;
+
+    /// The location of a place.
+    #[inline]
+    pub fn at(place: u64) -> Self {
+        Self(place)
+    }
+
+    #[inline]
+    fn implied(is_p: bool) -> Self {
+        Self(Self::IMPLIED | u64::from(!is_p))
+    }
+
+    /// The place, if there is one.
+    #[inline]
+    pub fn place(self) -> Option<u64> {
+        (self.0 < Self::IMPLIED).then_some(self.0)
+    }
+
+    /// The diagram's number: what `stored` gives for its place, or 0 for P and 1 for N if it has none.
+    ///
+    /// # Errors
+    /// Those of `stored`.
+    #[inline]
+    pub fn number<E>(self, stored: impl FnOnce(u64) -> Result<i64, E>) -> Result<i64, E> {
+        self.place().map_or(Ok((self.0 & 1) as i64), stored)
+    }
+}
+
+/// How a table's diagrams are laid out. A file has a number at each **place**, from 0.
+///
+/// | Domain | Order of the places |
+/// |---|---|
+/// | [`Domain::Box`], [`Domain::Inside`] | Lexicographic; in a box, a place is a [`Rank`] |
+/// | [`Domain::Half`] | By the longer side, in [`Part`]s |
+/// | [`Domain::Cells`] | By cells, and then lexicographic |
+///
+/// The empty diagram has place 0 in each. Rows that are passed to an index are in order, and may
+/// end in zeros. It builds its coefficients when they are first needed.
+///
+/// ```
+/// use chomptb_reader::raw::Index;
+/// use chomptb_reader::{Kind, Rules};
+///
+/// let index = Index::new("half:3x3".parse()?, &Rules::Standard, Kind::Grundy)?;
+/// assert_eq!((index.diagrams(), index.places()), (20, 14));
+/// assert_eq!(index.locate(&[3, 1]), index.locate(&[2, 1, 1]));
+/// # Ok::<(), chomptb_reader::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Index {
+    domain: Domain,
+    /// A box that the domain holds whole.
+    size: BoxSize,
+    symmetric: bool,
+    wide_only: bool,
+    diagrams: u64,
+    places: u64,
+    layout: OnceLock<Layout>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Layout {
+    Ranks(Ranker),
+    Half(Half),
+    Cells(CellRanker),
+}
+
+impl Index {
+    /// The index of a table of this domain, rules and kind.
+    ///
+    /// # Errors
+    /// As [`Domain::diagrams`]. For half a box, [`Error::BadBox`] if it has more rows than columns,
+    /// and [`Error::BadArgument`] if the rules are not symmetric.
+    pub fn new(domain: Domain, rules: &Rules, kind: Kind) -> Result<Self> {
+        let (diagrams, size) = (domain.diagrams()?, domain.whole_box()?);
+        let (symmetric, mut places, mut wide_only) = (rules.is_symmetric(), diagrams, false);
+        if let Domain::Half(_) = domain {
+            if !symmetric {
+                return Err(Error::argument(format!(
+                    "under {rules} rules a position and its conjugate differ, so a table needs both"
+                )));
+            }
+            if size.rows() > size.cols() {
+                let reason = format!("half of {size} is stored as half of {}", size.transposed());
+                return Err(Error::BadBox { reason });
+            }
+            wide_only = *rules == Rules::Standard && kind == Kind::Outcome;
+            places = half::starts(size, wide_only).last().unwrap_or(1);
+        }
+        Ok(Self { domain, size, symmetric, wide_only, diagrams, places, layout: OnceLock::new() })
+    }
+
+    /// The domain.
+    #[inline]
+    pub fn domain(&self) -> &Domain {
+        &self.domain
+    }
+
+    /// What [`TableInfo::size`](crate::TableInfo::size) is for this domain.
+    #[inline]
+    pub fn size(&self) -> BoxSize {
+        self.size
+    }
+
+    /// The number of places.
+    #[inline]
+    pub fn places(&self) -> u64 {
+        self.places
+    }
+
+    /// The number of diagrams that the places stand for, and that need none.
+    pub fn diagrams(&self) -> u64 {
+        self.diagrams
+    }
+
+    /// Whether the diagrams as tall as wide have no place. That is so in a half table of standard
+    /// Chomp's outcomes: of those diagrams, exactly the hooks are P.
+    pub fn is_wide_only(&self) -> bool {
+        self.wide_only
+    }
+
+    /// The number of P-positions that have no place: the hooks, if the index is wide only.
+    pub fn implied_p_positions(&self) -> u64 {
+        if self.wide_only { self.size.rows().into() } else { 0 }
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| {
+            let counted = "the domain was counted when the index was made";
+            match &self.domain {
+                Domain::Box(size) => Layout::Ranks(Ranker::new(*size)),
+                Domain::Half(size) => Layout::Half(Half::new(*size, self.wide_only)),
+                Domain::Cells(cells) => Layout::Cells(CellRanker::new(*cells).expect(counted)),
+                Domain::Inside(outline) => Layout::Ranks(Ranker::inside(outline).expect(counted)),
+            }
+        })
+    }
+
+    /// The coefficients of a domain whose places are in lexicographic order.
+    pub fn ranker(&self) -> Option<&Ranker> {
+        if let Layout::Ranks(ranks) = self.layout() { Some(ranks) } else { None }
+    }
+
+    /// How the whole rectangle of this height and width lies in the domain, if it does.
+    #[inline]
+    pub fn fit_rectangle(&self, height: u32, width: u32) -> Option<Orientation> {
+        let holds = |height: u32, width: u32| match &self.domain {
+            Domain::Box(size) | Domain::Half(size) => {
+                (height <= size.rows()) & (width <= size.cols())
+            }
+            Domain::Cells(most) => u64::from(height) * u64::from(width) <= (*most).into(),
+            Domain::Inside(outline) => height == 0 || reaches(outline, height, width),
+        };
+        self.orient(holds(height, width), || holds(width, height))
+    }
+
+    /// How a diagram lies in the domain, if it does.
+    #[inline]
+    pub fn fit(&self, rows: &[u32]) -> Option<Orientation> {
+        let rows = trimmed(rows);
+        match &self.domain {
+            Domain::Box(_) | Domain::Half(_) => self.fit_rectangle(rows.len() as u32, width(rows)),
+            Domain::Cells(most) => (cells(rows) <= (*most).into()).then_some(Orientation::Upright),
+            Domain::Inside(outline) => {
+                let corners = || (1..).zip(rows);
+                self.orient(corners().all(|(row, &len)| reaches(outline, row, len)), || {
+                    corners().all(|(row, &len)| reaches(outline, len, row))
+                })
+            }
+        }
+    }
+
+    #[inline]
+    fn orient(&self, upright: bool, transposed: impl FnOnce() -> bool) -> Option<Orientation> {
+        match upright {
+            true => Some(Orientation::Upright),
+            false => (self.symmetric && transposed()).then_some(Orientation::Transposed),
+        }
+    }
+
+    /// Where a diagram's number is, or `None` if the domain holds it neither way up.
+    #[inline]
+    pub fn locate(&self, rows: &[u32]) -> Option<Location> {
+        let rows = trimmed(rows);
+        Some(match (self.fit(rows)?, self.layout()) {
+            (Orientation::Upright, Layout::Ranks(ranks)) => {
+                Location(ranks.rank(rows.iter().copied()))
+            }
+            (Orientation::Transposed, Layout::Ranks(ranks)) => Location(ranks.rank(columns(rows))),
+            (_, Layout::Half(half)) => half.locate(rows),
+            (_, Layout::Cells(by_cells)) => Location(by_cells.rank(rows)?),
+        })
+    }
+
+    /// Where the diagram of a rank in a box is, if that is known without unranking it.
+    #[inline]
+    pub(crate) fn locate_rank(&self, size: BoxSize, rank: Rank) -> Option<Location> {
+        let same = matches!(self.domain, Domain::Box(own) if own.rows() == size.rows());
+        (same && rank.0 < size.count().min(self.places)).then_some(Location(rank.0))
+    }
+
+    /// Replaces `rows` by the diagram at a place, which may end in zeros. Of a conjugate pair in
+    /// half a box, it is the one that is wide inside its frame.
+    ///
+    /// # Panics
+    /// If the place is not below [`places`](Self::places).
+    pub fn diagram(&self, place: u64, rows: &mut Vec<u32>) {
+        assert!(place < self.places, "place {place} is outside {}", self.domain);
+        rows.resize(self.domain.extent().0 as usize, 0);
+        match self.layout() {
+            Layout::Ranks(ranks) => ranks.unrank(place, rows),
+            Layout::Half(half) => half.unrank(place, rows),
+            Layout::Cells(by_cells) => by_cells.unrank(place, rows),
+        }
+    }
+
+    /// The parts of half a box that overlap some places, whole and in order. They are found one at
+    /// a time, as there can be 2^rows of them. Other domains have none.
+    pub fn parts(&self, places: Range<u64>) -> impl Iterator<Item = Part> + '_ {
+        let (mut next, end) = (places.start, places.end.min(self.places));
+        std::iter::from_fn(move || {
+            let Layout::Half(half) = self.layout() else { return None };
+            (next < end).then(|| half.part_at(next)).inspect(|part| next = part.places.end)
+        })
+    }
+
+    /// Cuts some places into runs, each with the number of diagrams that one of its places stands
+    /// for. A table's P-positions are these weights summed over the places that are P, and
+    /// [`implied_p_positions`](Self::implied_p_positions).
+    pub fn weights(&self, places: Range<u64>) -> impl Iterator<Item = (Range<u64>, u64)> + '_ {
+        let whole = (!matches!(self.domain, Domain::Half(_))).then(|| (places.clone(), 1));
+        let Range { start, end } = places;
+        let cut =
+            move |part: Part| (part.places.start.max(start)..part.places.end.min(end), part.weight);
+        self.parts(places).map(cut).chain(whole)
+    }
+
+    /// Visits each bite of standard Chomp, in no set order, with where the diagram that it leaves
+    /// is. It visits none if the diagram is outside the domain.
+    #[inline]
+    pub fn for_each_bite(&self, rows: &[u32], mut visit: impl FnMut(Bite, Location)) {
+        let Some(orientation) = self.fit(rows) else { return };
+        let transposed = orientation == Orientation::Transposed;
+        let conjugate: Option<Vec<u32>> = transposed.then(|| columns(rows).collect());
+        let rows = conjugate.as_deref().unwrap_or(trimmed(rows));
+        let mut visit = |row: usize, col: usize, left: Location| {
+            let (row, col) = if transposed { (col, row) } else { (row, col) };
+            if row + col > 0 {
+                visit(Bite::new(row as u32 + 1, col as u32 + 1), left);
+            }
+        };
+        if let Layout::Ranks(ranks) = self.layout() {
+            // Here a bite costs one subtraction.
+            let rank = ranks.rank(rows.iter().copied());
+            return ranks
+                .for_each_bite(rows, rank, |row, col, left| visit(row, col, Location(left)));
+        }
+        let mut left = rows.to_vec();
+        for (col, height) in columns(rows).enumerate() {
+            for row in (0..height as usize).rev() {
+                left[row] = col as u32;
+                self.locate(&left).into_iter().for_each(|location| visit(row, col, location));
+            }
+            left.copy_from_slice(rows);
+        }
+    }
+}
+
+/// Whether an outline has the cell at this row and column, counted from 1.
+#[inline]
+fn reaches(outline: &Position, row: u32, col: u32) -> bool {
+    outline.rows().get(row as usize - 1).is_some_and(|&len| col <= len)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn index(domain: &str, kind: Kind) -> Index {
+        Index::new(domain.parse().unwrap(), &Rules::Standard, kind).unwrap()
+    }
+
+    fn all_in(size: BoxSize) -> impl Iterator<Item = Position> {
+        (0..size.count()).map(move |rank| size.unrank(Rank(rank)).unwrap())
+    }
+
+    /// The order of half a box, straight from its definition.
+    fn half_key(diagram: &Position) -> Vec<u32> {
+        if diagram.height() > diagram.width() {
+            return half_key(&diagram.conjugate());
+        }
+        if diagram.height() < diagram.width() || diagram.is_empty() {
+            return [&[diagram.width(), 0], diagram.rows()].concat();
+        }
+        let inner: Vec<u32> = diagram.rows()[1..].iter().map(|len| len - 1).collect();
+        [vec![diagram.width(), 1], half_key(&Position::new(inner).unwrap())].concat()
+    }
+
+    #[test]
+    fn half_a_box_is_dense_in_the_order_of_its_definition() {
+        for size in ["1x1", "1x6", "2x2", "2x40", "3x3", "3x9", "5x6", "6x6", "6x9", "8x8"] {
+            for kind in [Kind::Grundy, Kind::Outcome] {
+                let index = index(&format!("half:{size}"), kind);
+                let placed = |diagram: &Position| {
+                    kind == Kind::Grundy
+                        || diagram.is_empty()
+                        || diagram.height() != diagram.width()
+                };
+                let mut keys: Vec<_> =
+                    all_in(index.size()).filter(placed).map(|d| half_key(&d)).collect();
+                keys.sort();
+                let pairs: Vec<_> = keys.chunk_by(|a, b| a == b).collect();
+                assert_eq!(index.places(), pairs.len() as u64, "{size}");
+                let weights = index.weights(0..index.places());
+                let weights = weights.flat_map(|(run, weight)| run.map(move |_| weight as usize));
+                assert!(weights.eq(pairs.iter().map(|pair| pair.len())), "{size}");
+
+                let mut rows = Vec::new();
+                for (place, pair) in (0..).zip(pairs) {
+                    index.diagram(place, &mut rows);
+                    let diagram = Position::new(&rows[..]).unwrap();
+                    assert_eq!(half_key(&diagram), pair[0]);
+                    assert_eq!(index.locate(&rows), Some(Location(place)));
+                    assert_eq!(index.locate(diagram.conjugate().rows()), Some(Location(place)));
+                }
+                for square in all_in(index.size()).filter(|diagram| !placed(diagram)) {
+                    let is_hook = square.cells() + 1 == 2 * u64::from(square.width());
+                    assert_eq!(index.locate(square.rows()), Some(Location::implied(is_hook)));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_largest_halves_invert() {
+        let (mut random, mut rows) = (fastrand::Rng::with_seed(3), Vec::new());
+        for domain in ["half:32x32", "half:32x33", "half:4x100000", "half:10x300"] {
+            for index in [index(domain, Kind::Outcome), index(domain, Kind::Length)] {
+                for place in (0..200).map(|_| random.u64(..index.places())) {
+                    index.diagram(place, &mut rows);
+                    let conjugate: Vec<u32> = columns(&rows).collect();
+                    assert_eq!(index.locate(&rows), Some(Location(place)));
+                    assert_eq!(index.locate(&conjugate), Some(Location(place)));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn every_domain_holds_what_it_says_and_finds_its_bites() {
+        let inside = |a: &Position, b: &[u32]| {
+            a.rows().len() <= b.len() && a.rows().iter().zip(b).all(|(a, b)| a <= b)
+        };
+        for domain in ["3x5", "half:3x5", "cells:7", "inside:7,3,3,1", "inside:2,2,1,1,1,1"] {
+            let (index, mut rows, mut held) = (index(domain, Kind::Grundy), Vec::new(), Vec::new());
+            let holds = |diagram: &Position| match index.domain() {
+                Domain::Box(size) | Domain::Half(size) => size.contains(diagram),
+                Domain::Cells(most) => diagram.cells() <= (*most).into(),
+                Domain::Inside(outline) => inside(diagram, outline.rows()),
+            };
+            for diagram in all_in(BoxSize::new(8, 8).unwrap()) {
+                let conjugate = diagram.conjugate();
+                let location = index.locate(diagram.rows());
+                assert_eq!(location.is_some(), holds(&diagram) || holds(&conjugate), "{diagram}");
+                if diagram.cells() == u64::from(diagram.height() * diagram.width()) {
+                    let fit = index.fit_rectangle(diagram.height(), diagram.width());
+                    assert_eq!(fit, index.fit(diagram.rows()));
+                }
+                let Some(location) = location else { continue };
+                index.diagram(location.0, &mut rows);
+                assert!([diagram.rows(), conjugate.rows()].contains(&trimmed(&rows)));
+                let mut bites = Vec::new();
+                index.for_each_bite(diagram.rows(), |bite, left| {
+                    index.diagram(left.0, &mut rows);
+                    let left = diagram.without(bite);
+                    assert!([left.rows(), left.conjugate().rows()].contains(&trimmed(&rows)));
+                    bites.push(bite);
+                });
+                bites.sort();
+                assert!(diagram.bites().eq(bites));
+                held.extend(holds(&diagram).then_some(diagram));
+            }
+            assert_eq!(index.diagrams(), held.len() as u64);
+            for absent in ["1", "2,1", "3,3", "1,1,1,1,1", "9"] {
+                let absent: Position = absent.parse().unwrap();
+                let count = held.iter().filter(|diagram| inside(&absent, diagram.rows())).count();
+                assert_eq!(index.domain().positions(&Rules::Skew(absent)).unwrap(), count as u64);
+            }
+        }
+    }
+}

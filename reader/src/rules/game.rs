@@ -17,6 +17,11 @@ pub trait Game: Sync {
         width(rows) > 0
     }
 
+    /// The least position. The positions are the diagrams that contain it.
+    fn least(&self) -> &[u32] {
+        &[1]
+    }
+
     /// The number of positions in a box.
     fn positions(&self, size: BoxSize) -> u64 {
         size.count() - 1

@@ -1,6 +1,7 @@
 //! Chomp on an irregular board, where a corner of the diagram is absent.
 
 use super::game::{Game, Visit, bites};
+use crate::domain::diagrams_between;
 use crate::position::columns;
 use crate::{BoxSize, Position};
 
@@ -16,17 +17,12 @@ impl Game for Skew<'_> {
         absent.len() <= rows.len() && absent.iter().zip(rows).all(|(absent, len)| absent <= len)
     }
 
+    fn least(&self) -> &[u32] {
+        self.0.rows()
+    }
+
     fn positions(&self, size: BoxSize) -> u64 {
-        // For each length: the ways to fill the rows below with none longer.
-        let mut ways = vec![u64::from(self.0.height() <= size.rows()); size.cols() as usize + 1];
-        for row in (0..size.rows() as usize).rev() {
-            let (shortest, mut total) = (self.0.rows().get(row).copied().unwrap_or(0), 0);
-            for (len, ways) in (0..).zip(&mut ways) {
-                total += if len < shortest { 0 } else { *ways };
-                *ways = total;
-            }
-        }
-        ways[size.cols() as usize]
+        diagrams_between(self.0.rows(), size.rectangle().rows()).unwrap_or_default()
     }
 
     fn requirement(&self) -> String {

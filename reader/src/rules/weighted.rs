@@ -158,6 +158,10 @@ impl Game for Weights {
         width(rows) <= self.cols && trimmed(rows).len() <= self.rows() as usize
     }
 
+    fn least(&self) -> &[u32] {
+        &[]
+    }
+
     fn positions(&self, size: BoxSize) -> u64 {
         size.count()
     }

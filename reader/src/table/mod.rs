@@ -6,28 +6,22 @@ mod walk;
 use std::cell::RefCell;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
-pub use pages::prefetch;
+pub use pages::{Pages, prefetch};
 
 use crate::format::{Header, Refusal};
-use crate::index::Ranker;
-use crate::position::{columns, trimmed, width};
-use crate::{
-    BoxSize, Codec, Error, Grundy, Kind, Length, Outcome, Position, Rank, Result, Rules, Score,
-    TableInfo, Value,
-};
-use pages::Pages;
+use crate::index::{Index, Location};
+use crate::position::{trimmed, width};
+use crate::value::typed_lookups;
+use crate::{BoxSize, Codec, Error, Kind, Position, Rank, Result, Rules, TableInfo, Value};
 
-/// One table: the values of one kind for every position in a box.
+/// One table: the values of one kind for every position of a [`Domain`](crate::Domain).
 ///
-/// A lookup ranks the position, with one load a row, and then reads one directory entry and one
+/// A lookup finds the position's place, with one load a row, and then reads one directory entry and one
 /// page, whatever the table's size. Each 4 KiB of the file is checked when it is first touched.
 /// Lookups take no lock, and a single one does not allocate once its thread has made a few.
 pub struct Table {
     pages: Pages,
-    symmetric: bool,
-    ranker: OnceLock<Ranker>,
 }
 
 impl Table {
@@ -70,8 +64,7 @@ impl Table {
         if header.info.codec == Codec::Zstd && !cfg!(feature = "zstd") {
             return Err(Error::MissingFeature { file, feature: "zstd" });
         }
-        let symmetric = header.info.rules.is_symmetric();
-        Ok(Self { pages: Pages::new(file, header, bytes), symmetric, ranker: OnceLock::new() })
+        Ok(Self { pages: Pages::new(file, header, bytes) })
     }
 
     /// What the header says.
@@ -87,7 +80,7 @@ impl Table {
 
     /// Whether this table answers for the position.
     pub fn covers(&self, position: &Position) -> bool {
-        self.fits(position.height(), position.width()).is_some()
+        self.index().fit(position.rows()).is_some()
             && self.info().rules.with_game(|game| game.is_position(position.rows()))
     }
 
@@ -98,17 +91,17 @@ impl Table {
     /// diagram that the rules do not allow, and [`Error::Damaged`].
     #[inline]
     pub fn get<V: Value>(&self, position: &Position) -> Result<V> {
-        self.value(self.rank_of(position.rows(), V::KIND)?)
+        self.value(self.locate(position.rows(), V::KIND)?)
     }
 
-    /// The value of the diagram with this rank in this box. If the box has as many rows as the
-    /// table's and the rules are standard, the rank is used as it is; otherwise it is unranked.
+    /// The value of the diagram with this rank in this box. In a full table of standard Chomp with
+    /// as many rows as the box, the rank is used as it is; otherwise it is unranked.
     ///
     /// # Errors
     /// As [`Table::get`], and [`Error::BadRank`].
     #[inline]
     pub fn get_at<V: Value>(&self, size: BoxSize, rank: Rank) -> Result<V> {
-        self.value(self.own_rank(size, rank, V::KIND)?)
+        self.value(self.locate_rank(size, rank, V::KIND)?)
     }
 
     /// The values of many positions. It overlaps their cache misses, and decompresses each
@@ -117,7 +110,7 @@ impl Table {
     /// # Errors
     /// As [`Table::get`], if any position fails.
     pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
-        self.values(positions, |position| self.rank_of(position.rows(), V::KIND))
+        self.values(positions, |position| self.locate(position.rows(), V::KIND))
     }
 
     /// The values of many ranks, as [`Table::get_many`] finds them.
@@ -125,100 +118,72 @@ impl Table {
     /// # Errors
     /// As [`Table::get_at`], if any rank fails.
     pub fn get_many_at<V: Value>(&self, size: BoxSize, ranks: &[Rank]) -> Result<Vec<V>> {
-        self.values(ranks, |&rank| self.own_rank(size, rank, V::KIND))
+        self.values(ranks, |&rank| self.locate_rank(size, rank, V::KIND))
     }
 
-    /// [`Table::get`] for an [`Outcome`].
-    pub fn outcome(&self, position: &Position) -> Result<Outcome> {
-        self.get(position)
-    }
+    typed_lookups!();
 
-    /// [`Table::get`] for a [`Grundy`] value.
-    pub fn grundy(&self, position: &Position) -> Result<Grundy> {
-        self.get(position)
-    }
-
-    /// [`Table::get`] for a [`Length`].
-    pub fn length(&self, position: &Position) -> Result<Length> {
-        self.get(position)
-    }
-
-    /// [`Table::get`] for a [`Score`].
-    pub fn score(&self, position: &Position) -> Result<Score> {
-        self.get(position)
-    }
-
-    /// The coefficients of the table's box.
-    #[doc(hidden)]
+    /// How the table's diagrams are laid out.
     #[inline]
-    pub fn ranker(&self) -> &Ranker {
-        self.ranker.get_or_init(|| Ranker::new(self.info().size))
+    pub fn index(&self) -> &Index {
+        &self.pages.header.index
     }
 
-    /// The number stored at a rank below the box's count, be it a position or not.
-    #[doc(hidden)]
+    /// The table's numbers, by their places in [`Table::index`].
     #[inline]
-    pub fn stored(&self, rank: u64) -> Result<i64> {
-        self.pages.get(rank).map_err(|damage| self.pages.error(damage))
+    pub fn pages(&self) -> &Pages {
+        &self.pages
     }
 
-    /// `None` if a board of this height and width does not fit, or else whether it is transposed.
-    #[doc(hidden)]
-    #[inline]
-    pub fn fits(&self, height: u32, width: u32) -> Option<bool> {
-        let size = self.info().size;
-        if height <= size.rows() && width <= size.cols() {
-            return Some(false);
-        }
-        (self.symmetric && width <= size.rows() && height <= size.cols()).then_some(true)
+    /// Checks every byte of the file against its checksum, and that every page decodes.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`], naming the first fault.
+    pub fn verify(&self) -> Result<()> {
+        self.pages.verify_total(self.pages.verify(0..self.pages.count())?)
     }
 
     #[inline]
-    pub(crate) fn value<V: Value>(&self, rank: u64) -> Result<V> {
-        Ok(V::from_stored(self.info().kind, self.stored(rank)?))
+    pub(crate) fn value<V: Value>(&self, location: Location) -> Result<V> {
+        Ok(V::from_stored(self.info().kind, self.pages.get(location)?))
     }
 
-    /// The table's own rank for a position's rows.
+    /// Where a position's value of `kind` is.
     #[inline]
-    pub(crate) fn rank_of(&self, rows: &[u32], kind: Kind) -> Result<u64> {
-        let (info, rows) = (self.info(), trimmed(rows));
-        info.rules.check(rows)?;
-        match self.fits(rows.len() as u32, width(rows)).filter(|_| info.kind.answers(kind)) {
-            Some(false) => Ok(self.ranker().rank(rows.iter().copied())),
-            Some(true) => Ok(self.ranker().rank(columns(rows))),
-            None => Err(uncovered(rows, kind, &info.rules)),
-        }
-    }
-
-    /// Whether a rank in `size` is this table's rank for the same diagram, and that a position.
-    #[inline]
-    pub(crate) fn shares(&self, size: BoxSize, rank: Rank, kind: Kind) -> bool {
+    pub(crate) fn locate(&self, rows: &[u32], kind: Kind) -> Result<Location> {
         let info = self.info();
-        size.rows() == info.size.rows()
-            && (1..size.count().min(info.size.count())).contains(&rank.0)
-            && matches!(info.rules, Rules::Standard)
-            && info.kind.answers(kind)
+        info.rules.check(rows)?;
+        let location = self.index().locate(rows).filter(|_| info.kind.answers(kind));
+        location.ok_or_else(|| uncovered(rows, kind, &info.rules))
+    }
+
+    /// Where a rank's value of `kind` is, if it is known to be a position's without unranking it.
+    #[inline]
+    pub(crate) fn locate_as_is(&self, size: BoxSize, rank: Rank, kind: Kind) -> Option<Location> {
+        let info = self.info();
+        let answers =
+            rank.0 > 0 && matches!(info.rules, Rules::Standard) && info.kind.answers(kind);
+        self.index().locate_rank(size, rank).filter(|_| answers)
     }
 
     #[inline]
-    fn own_rank(&self, size: BoxSize, rank: Rank, kind: Kind) -> Result<u64> {
-        if self.shares(size, rank, kind) {
-            return Ok(rank.0);
+    fn locate_rank(&self, size: BoxSize, rank: Rank, kind: Kind) -> Result<Location> {
+        match self.locate_as_is(size, rank, kind) {
+            Some(location) => Ok(location),
+            None => with_rows(size, rank, |rows| self.locate(rows, kind)),
         }
-        with_rows(size, rank, |rows| self.rank_of(rows, kind))
     }
 
     pub(crate) fn values<T, V: Value>(
         &self,
         items: &[T],
-        rank_of: impl Fn(&T) -> Result<u64>,
+        locate: impl Fn(&T) -> Result<Location>,
     ) -> Result<Vec<V>> {
-        let ranks = items.iter().map(rank_of).collect::<Result<Vec<u64>>>()?;
+        let locations = items.iter().map(locate).collect::<Result<Vec<Location>>>()?;
         let kind = self.info().kind;
-        let mut values = vec![V::from_stored(kind, 0); ranks.len()];
-        self.pages
-            .get_many(&ranks, |index, stored| values[index] = V::from_stored(kind, stored))
-            .map_err(|damage| self.pages.error(damage))?;
+        let mut values = vec![V::from_stored(kind, 0); locations.len()];
+        let found = |index, stored| values[index] = V::from_stored(kind, stored);
+        self.pages.get_many(&locations, found)?;
         Ok(values)
     }
 }

@@ -11,12 +11,11 @@ use std::sync::Arc;
 pub use directory::table_files;
 pub use moves::Follower;
 
+use crate::index::Location;
 use crate::position::{trimmed, width};
 use crate::table::{uncovered, with_rows};
-use crate::{
-    BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rank, Result, Rules, Score, Table,
-    Value, Values,
-};
+use crate::value::typed_lookups;
+use crate::{BoxSize, Error, Kind, Position, Rank, Result, Rules, Table, Value, Values};
 
 /// The tables of one [`Rules`]. Clones share them.
 ///
@@ -74,7 +73,8 @@ impl Tablebase {
         }
         self.tables.push((false, Arc::new(table)));
         self.tables.sort_by_key(|(builtin, table)| {
-            (*builtin, table.info().kind, table.info().size.count())
+            // Of a full table and its half, the full one is the quicker to walk.
+            (*builtin, table.info().kind, table.index().diagrams(), table.info().format_version)
         });
         Ok(())
     }
@@ -122,7 +122,7 @@ impl Tablebase {
     #[inline]
     pub fn get_at<V: Value>(&self, size: BoxSize, rank: Rank) -> Result<V> {
         match self.sharing(size, rank, V::KIND) {
-            Some(table) => table.value(rank.0),
+            Some((table, location)) => table.value(location),
             None => with_rows(size, rank, |rows| self.get_rows(rows)),
         }
     }
@@ -147,8 +147,11 @@ impl Tablebase {
             tallest += trimmed(rows.get(tallest..).unwrap_or_default()).len();
             widest = widest.max(width(rows));
         }
-        match self.find(tallest as u32, widest, V::KIND) {
-            Some(table) => table.values(items, |item| table.rank_of(rows(item), V::KIND)),
+        let covers_each =
+            |table: &&Table| items.iter().all(|item| table.index().fit(rows(item)).is_some());
+        let around = self.find_rectangle(tallest as u32, widest, V::KIND);
+        match around.or_else(|| self.of_kind(V::KIND).find(covers_each)) {
+            Some(table) => table.values(items, |item| table.locate(rows(item), V::KIND)),
             None => items.iter().map(|item| self.get_rows(rows(item))).collect(),
         }
     }
@@ -159,31 +162,14 @@ impl Tablebase {
     /// As [`Tablebase::get_at`], if any rank fails.
     pub fn get_many_at<V: Value>(&self, size: BoxSize, ranks: &[Rank]) -> Result<Vec<V>> {
         let last = ranks.iter().copied().max().unwrap_or(Rank(0));
-        match self.sharing(size, last, V::KIND).or(self.find(size.rows(), size.cols(), V::KIND)) {
+        let sharing = self.sharing(size, last, V::KIND).map(|(table, _)| table);
+        match sharing.or(self.find_rectangle(size.rows(), size.cols(), V::KIND)) {
             Some(table) => table.get_many_at(size, ranks),
             None => ranks.iter().map(|&rank| self.get_at(size, rank)).collect(),
         }
     }
 
-    /// [`Tablebase::get`] for an [`Outcome`].
-    pub fn outcome(&self, position: &Position) -> Result<Outcome> {
-        self.get(position)
-    }
-
-    /// [`Tablebase::get`] for a [`Grundy`] value.
-    pub fn grundy(&self, position: &Position) -> Result<Grundy> {
-        self.get(position)
-    }
-
-    /// [`Tablebase::get`] for a [`Length`].
-    pub fn length(&self, position: &Position) -> Result<Length> {
-        self.get(position)
-    }
-
-    /// [`Tablebase::get`] for a [`Score`].
-    pub fn score(&self, position: &Position) -> Result<Score> {
-        self.get(position)
-    }
+    typed_lookups!();
 
     /// Every value that some table has for the position.
     ///
@@ -205,30 +191,40 @@ impl Tablebase {
     #[inline]
     pub fn get_rows<V: Value>(&self, rows: &[u32]) -> Result<V> {
         let table = self.require(rows, V::KIND)?;
-        table.value(table.rank_of(rows, V::KIND)?)
+        table.value(table.locate(rows, V::KIND)?)
     }
 
     fn get_if_covered<V: Value>(&self, rows: &[u32]) -> Result<Option<V>> {
-        let table = self.find(rows.len() as u32, width(rows), V::KIND);
-        table.map(|table| table.value(table.rank_of(rows, V::KIND)?)).transpose()
+        let table = self.find(rows, V::KIND);
+        table.map(|table| table.value(table.locate(rows, V::KIND)?)).transpose()
+    }
+
+    /// The tables that give values of `kind`, in the order in which they are tried.
+    #[inline]
+    pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Table> {
+        self.tables().filter(move |table| table.info().kind.answers(kind))
     }
 
     #[inline]
-    fn find(&self, height: u32, width: u32, kind: Kind) -> Option<&Table> {
-        self.tables().find(|t| t.info().kind.answers(kind) && t.fits(height, width).is_some())
+    fn find(&self, rows: &[u32], kind: Kind) -> Option<&Table> {
+        self.of_kind(kind).find(|table| table.index().fit(rows).is_some())
     }
 
+    fn find_rectangle(&self, height: u32, width: u32, kind: Kind) -> Option<&Table> {
+        self.of_kind(kind).find(|table| table.index().fit_rectangle(height, width).is_some())
+    }
+
+    /// A table that can use the rank as it is. A built-in one does not go before one that was added.
     #[inline]
-    fn sharing(&self, size: BoxSize, rank: Rank, kind: Kind) -> Option<&Table> {
+    fn sharing(&self, size: BoxSize, rank: Rank, kind: Kind) -> Option<(&Table, Location)> {
         let only_builtin = self.tables.first().is_some_and(|(builtin, _)| *builtin);
         let mut tables = self.tables.iter().take_while(|(builtin, _)| *builtin == only_builtin);
-        tables.find(|(_, table)| table.shares(size, rank, kind)).map(|(_, table)| &**table)
+        tables.find_map(|(_, table)| Some((&**table, table.locate_as_is(size, rank, kind)?)))
     }
 
     #[inline]
     fn require(&self, rows: &[u32], kind: Kind) -> Result<&Table> {
-        let table = self.find(trimmed(rows).len() as u32, width(rows), kind);
-        table.ok_or_else(|| self.missing(rows, kind))
+        self.find(rows, kind).ok_or_else(|| self.missing(rows, kind))
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use super::Tablebase;
 use crate::position::cells;
-use crate::{Bite, Kind, Move, Outcome, Position, Result, Rules, Table, Value, Values};
+use crate::{Bite, Kind, Move, Outcome, Position, Result, Rules, Table, Values};
 
 /// A move, with the position that it leaves and the values for the player who faces that.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,11 +30,14 @@ impl Tablebase {
             let moves = self.winning_moves(position)?;
             return Ok(moves.iter().filter_map(|(action, _)| action.as_bite()).collect());
         }
-        let mut bites = Vec::new();
-        let table = self.table_for(position, Kind::Outcome)?;
-        for_each_bite(table, position, |bite, left: Outcome| {
-            bites.extend(left.is_p().then_some(bite))
-        })?;
+        let (table, mut bites) = (self.table_for(position, Kind::Outcome)?, Vec::new());
+        let mut failure = None;
+        table.index().for_each_bite(position.rows(), |bite, left| match table.value(left) {
+            Ok(Outcome::P) => bites.push(bite),
+            Ok(_) => {}
+            Err(error) => failure = Some(error),
+        });
+        failure.map_or(Ok(()), Err)?;
         bites.sort_unstable();
         Ok(bites)
     }
@@ -153,8 +156,8 @@ impl Tablebase {
         let mut failure = None;
         self.rules.with_game(|game| {
             game.moves(position.rows(), &mut Vec::new(), &mut |action, leaves| match table
-                .rank_of(leaves, table.info().kind)
-                .and_then(|rank| table.stored(rank))
+                .locate(leaves, table.info().kind)
+                .and_then(|location| table.pages().get(location))
             {
                 Ok(stored) => visit(action, leaves, stored),
                 Err(error) => failure = Some(error),
@@ -162,25 +165,4 @@ impl Tablebase {
         });
         failure.map_or(Ok(()), Err)
     }
-}
-
-/// Visits standard Chomp's bites with the values that they leave, at one subtraction a rank.
-fn for_each_bite<V: Value>(
-    table: &Table,
-    position: &Position,
-    mut visit: impl FnMut(Bite, V),
-) -> Result<()> {
-    let transposed = table.fits(position.height(), position.width()) == Some(true);
-    let conjugate = transposed.then(|| position.conjugate());
-    let rows = conjugate.as_ref().unwrap_or(position).rows();
-    let (ranker, mut failure) = (table.ranker(), None);
-    ranker.for_each_bite(rows, ranker.rank(rows.iter().copied()), |row, col, left| {
-        let (row, col) = if transposed { (col, row) } else { (row, col) };
-        match (left > 0).then(|| table.value(left)) {
-            Some(Ok(value)) => visit(Bite::new(row as u32 + 1, col as u32 + 1), value),
-            Some(Err(error)) => failure = Some(error),
-            None => {}
-        }
-    });
-    failure.map_or(Ok(()), Err)
 }

@@ -18,7 +18,6 @@
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod cursor;
 mod engine;
 mod error;
 mod generate;
@@ -41,7 +40,6 @@ pub use generate::{Options, Progress, Report, Stage, TableReport, generate};
 /// compatibility promise, as is every other item that these docs hide.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cursor::{Cursor, View, Want};
     pub use crate::engine::{Method, WaveLoad, wave_loads};
     pub use crate::generate::{Estimate, estimate, file_name, generate_in_team};
     pub use crate::records::{Record, action_record, has_other_moves, info, probe, sum};

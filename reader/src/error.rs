@@ -34,6 +34,10 @@ pub enum Error {
     #[error("no {kind} table covers {rows}x{cols}; {}", remedy(*rows, *cols, *kind, rules))]
     #[non_exhaustive]
     NotCovered { rows: u32, cols: u32, kind: Kind, rules: Rules },
+    /// No one table of this kind has every diagram of at most so many cells.
+    #[error("no {kind} table covers cells:{cells}; {}", generate(format!("cells:{cells}"), *kind, rules))]
+    #[non_exhaustive]
+    CellsNotCovered { cells: u32, kind: Kind, rules: Rules },
     /// The table is for other rules than the tablebase.
     #[error("{} is for {found} rules, not {expected}", file.display())]
     #[non_exhaustive]
@@ -81,7 +85,7 @@ impl Error {
             | Self::BadArgument { .. }
             | Self::BadRank { .. }
             | Self::WrongRules { .. } => ErrorKind::BadInput,
-            Self::NotCovered { .. } => ErrorKind::NotCovered,
+            Self::NotCovered { .. } | Self::CellsNotCovered { .. } => ErrorKind::NotCovered,
             Self::Damaged { .. } => ErrorKind::Damaged,
             Self::NewerFormat { .. } => ErrorKind::NewerFormat,
             Self::MissingFeature { .. } | Self::Io { .. } => ErrorKind::Other,
@@ -116,12 +120,16 @@ fn remedy(rows: u32, cols: u32, kind: Kind, rules: &Rules) -> String {
     if matches!(kind, Kind::Grundy | Kind::Length) && size.cells() > MAX_VALUE_CELLS {
         return format!("{kind} tables hold boxes of at most {MAX_VALUE_CELLS} cells");
     }
+    generate(rules.stored_box(size).to_string(), kind, rules)
+}
+
+fn generate(domain: String, kind: Kind, rules: &Rules) -> String {
     let flag = match rules {
         Rules::Standard => String::new(),
         Rules::Weighted(_) => " --rules weighted:FILE".into(),
         other => format!(" --rules {other}"),
     };
-    format!("run `chomptb generate {} --kinds {kind}{flag}`", rules.stored_box(size))
+    format!("run `chomptb generate {domain} --kinds {kind}{flag}`")
 }
 
 /// Users' text for a message: quoted, escaped and cut short.

@@ -11,6 +11,7 @@ pub mod sum;
 mod table;
 mod tablebase;
 mod value;
+mod walk;
 
 pub use domain::Domain;
 pub use error::{Error, ErrorKind, Result};
@@ -27,6 +28,7 @@ pub mod raw {
     pub use crate::domain::containing_by_cells;
     pub use crate::index::{Index, Location, Orientation, Part};
     pub use crate::table::Pages;
+    pub use crate::walk::{Cursor, Limits, Mark, Scan, View, Want};
 }
 
 /// What the other chomptb crates need. It is outside the compatibility promise, as is every other

@@ -77,7 +77,7 @@ pub(super) struct Verify {
     /// Also check that each value follows from the values of its position's followers
     #[arg(long)]
     deep: bool,
-    /// Check N positions deeply, not all; half are stored P-positions, with their conjugates
+    /// Check N positions deeply, not all; half are stored P-positions
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     sample: Option<u64>,
     /// The seed of the sample
@@ -127,14 +127,15 @@ impl Verify {
     /// Gives the number of values checked, if any.
     fn check(&self, table: &Table) -> Result<Option<u64>> {
         let (info, name) = (table.info(), table.file().display());
-        let bar = output::bar(format!("checksums of {name}"), info.size.count());
-        verify::checksums(table, &|ranks| bar.inc(ranks))?;
+        let bar = output::bar(format!("checksums of {name}"), table.index().places());
+        verify::checksums(table, &|places| bar.inc(places))?;
         drop(bar);
         if !self.deep && self.sample.is_none() {
             return Ok(None);
         }
         let sample = self.sample.filter(|&count| count < info.positions);
-        let bar = output::bar(format!("values of {name}"), sample.unwrap_or(info.size.count()));
+        let bar =
+            output::bar(format!("values of {name}"), sample.unwrap_or(table.index().places()));
         match sample {
             Some(count) => verify::deep::sample(table, count, self.seed, &|done| bar.inc(done))?,
             None => verify::deep::all(table, &|done| bar.inc(done))?,

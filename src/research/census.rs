@@ -5,30 +5,34 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use chomptb_reader::internal::next_diagram;
+use chomptb_reader::raw::{Limits, Scan, View, Want};
 use chomptb_reader::{BoxSize, Kind, Result, Rules, Tablebase};
 use rayon::prelude::*;
 
 use super::Advance;
-use crate::cursor::{Cursor, View, Want};
 
-/// Counts the wanted diagrams in `bins`, on all threads.
+/// Counts the wanted diagrams in `bins`, on all threads. `bin` gives a diagram's bin, and its
+/// conjugate's.
 fn tally(
-    view: View,
+    view: &View,
     want: Want,
     bins: usize,
     advance: Advance,
-    bin: impl Fn(&mut Cursor) -> usize + Sync,
+    bin: impl Fn(&mut Scan) -> [usize; 2] + Sync,
 ) -> Result<Vec<u64>> {
-    let (end, done) = (view.end(), AtomicU64::new(0));
-    let step = end.div_ceil(1024).max(view.table.pages().places(0).end);
-    let count = |mut counts: Vec<u64>, task: u64| {
-        let mut cursor = Cursor::within(view, want, task * step..end.min((task + 1) * step));
-        while cursor.advance()?.is_some() {
-            let bin = bin(&mut cursor);
-            counts.resize(counts.len().max(bin + 1), 0);
-            counts[bin] += 1;
+    let (shares, done) = (view.table().pages().count().min(1024), AtomicU64::new(0));
+    let count = |mut counts: Vec<u64>, share: u64| {
+        let mut scan = Scan::new(view, want, &Limits::default()).in_pairs().share(share, shares);
+        while scan.advance()? {
+            let [own, conjugate] = bin(&mut scan);
+            counts.resize(counts.len().max(own + 1), 0);
+            counts[own] += 1;
+            if scan.is_pair() {
+                counts.resize(counts.len().max(conjugate + 1), 0);
+                counts[conjugate] += 1;
+            }
         }
-        advance(done.fetch_add(step, Relaxed), end);
+        advance(done.fetch_add(1, Relaxed), shares);
         Ok(counts)
     };
     let add = |a: Vec<u64>, b: Vec<u64>| {
@@ -36,10 +40,12 @@ fn tally(
         long.iter_mut().zip(short).for_each(|(total, count)| *total += count);
         Ok(long)
     };
-    (0..end.div_ceil(step))
-        .into_par_iter()
-        .try_fold(Vec::new, count)
-        .try_reduce(|| vec![0; bins], add)
+    (0..shares).into_par_iter().try_fold(Vec::new, count).try_reduce(|| vec![0; bins], add)
+}
+
+/// The number of P-positions in a view.
+pub(crate) fn p_positions(view: &View, advance: Advance) -> Result<u64> {
+    Ok(tally(view, Want::P, 1, advance, |_| [0; 2])?[0])
 }
 
 /// The counts of one box.
@@ -57,13 +63,14 @@ impl BoxCount {
 
 /// The counts of every box inside `size`, by rows and then columns, from one pass.
 pub(crate) fn by_box(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Vec<BoxCount>> {
-    let (view, stride) = (View::either_way(tables, size, Kind::Outcome)?, size.cols() as usize + 1);
-    let mut counts =
-        tally(view, Want::P, (size.rows() as usize + 1) * stride, advance, |cursor| {
-            let rows = cursor.rows();
-            let (height, width) = (rows.partition_point(|&len| len > 0), rows[0] as usize);
-            if view.size == size { height * stride + width } else { width * stride + height }
-        })?;
+    let (view, stride) =
+        (&View::either_way(tables, size, Kind::Outcome)?, size.cols() as usize + 1);
+    let mut counts = tally(view, Want::P, (size.rows() as usize + 1) * stride, advance, |scan| {
+        let rows = scan.rows();
+        let (height, width) = (rows.partition_point(|&len| len > 0), rows[0] as usize);
+        let (upright, turned) = (height * stride + width, width * stride + height);
+        if view.size() == size { [upright, turned] } else { [turned, upright] }
+    })?;
     let mut boxes = Vec::new();
     for (rows, cols) in
         (1..=size.rows()).flat_map(|rows| (1..=size.cols()).map(move |cols| (rows, cols)))
@@ -82,9 +89,9 @@ pub(crate) fn by_cells(
     size: BoxSize,
     advance: Advance,
 ) -> Result<Vec<(u64, u64)>> {
-    let (view, bins) = (View::either_way(tables, size, Kind::Outcome)?, size.cells() as usize + 1);
+    let (view, bins) = (&View::either_way(tables, size, Kind::Outcome)?, size.cells() as usize + 1);
     let cells = |rows: &[u32]| rows.iter().map(|&len| len as usize).sum::<usize>();
-    let p_positions = tally(view, Want::P, bins, advance, |cursor| cells(cursor.rows()))?;
+    let p_positions = tally(view, Want::P, bins, advance, |scan| [cells(scan.rows()); 2])?;
     let mut positions = vec![0u64; bins];
     if let Rules::Skew(_) = tables.rules() {
         let mut rows = vec![0; size.rows() as usize];
@@ -116,16 +123,16 @@ pub(crate) fn by_value(
     kind: Kind,
     advance: Advance,
 ) -> Result<BTreeMap<i64, u64>> {
-    let view = View::either_way(tables, size, kind)?;
+    let view = &View::either_way(tables, size, kind)?;
     if kind != Kind::Score {
-        let counts = tally(view, Want::All, 0, advance, |cursor| {
-            cursor.stored().min(u16::MAX.into()) as usize
+        let counts = tally(view, Want::All, 0, advance, |scan| {
+            [scan.stored().min(u16::MAX.into()) as usize; 2]
         })?;
         return Ok((0..).zip(counts).filter(|&(_, count)| count > 0).collect());
     }
-    let (mut cursor, mut counts) = (Cursor::new(view, Want::All), BTreeMap::new());
-    while cursor.advance()?.is_some() {
-        *counts.entry(cursor.stored()).or_default() += 1;
+    let (mut scan, mut counts) = (Scan::new(view, Want::All, &Limits::default()), BTreeMap::new());
+    while scan.advance()? {
+        *counts.entry(scan.stored()).or_default() += 1;
     }
     Ok(counts)
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use chomptb_reader::{BoxSize, Error, Kind, Position, Rank, Result, Tablebase, Values};
+use chomptb_reader::raw::{Cursor, Limits, View, Want};
+use chomptb_reader::{Error, Kind, Position, Result, Tablebase, Values};
 
-use super::Advance;
-use crate::cursor::{Cursor, View, Want};
+use super::{Advance, census};
 
 pub(crate) const MAX_SAMPLE: u64 = 10_000_000;
 
@@ -21,57 +21,64 @@ fn distinct(count: u64, end: u64, random: &mut fastrand::Rng) -> BTreeSet<u64> {
     chosen
 }
 
-/// The rising ranks, in the box, of different positions. If `balanced`, half of them are P.
+/// The rising ranks, in the view's region, of different positions. If `balanced`, half of them are P.
 pub(crate) fn sample(
-    view: View,
+    view: &View,
     count: u64,
     balanced: bool,
     seed: u64,
     advance: Advance,
 ) -> Result<Vec<u64>> {
-    let (size, mut random) = (view.size, fastrand::Rng::with_seed(seed));
+    let (region, diagrams) = (view.region(), view.order().places());
+    let mut random = fastrand::Rng::with_seed(seed);
     let short = |wanted: u64, what: &str, held: u64| match wanted > held {
-        true => {
-            Err(Error::argument(format!("the sample needs {wanted} {what}, and {size} has {held}")))
-        }
+        true => Err(Error::argument(format!(
+            "the sample needs {wanted} {what}, and {region} has {held}"
+        ))),
         false => Ok(()),
     };
-    short(count, "positions", size.count() - 1)?;
+    short(count, "positions", diagrams - 1)?;
     if !balanced {
-        return Ok(distinct(count, size.count() - 1, &mut random)
+        return Ok(distinct(count, diagrams - 1, &mut random)
             .into_iter()
             .map(|index| index + 1)
             .collect());
     }
-    let (mut cursor, mut p_positions, end) = (Cursor::new(view, Want::P), 0u64, view.end());
-    while let Some(rank) = cursor.advance()? {
-        p_positions += 1;
-        if p_positions.is_multiple_of(1 << 20) {
-            advance(rank, end);
-        }
-    }
+    let p_positions = census::p_positions(view, advance)?;
     short(count / 2, "P-positions", p_positions)?;
-    short(count - count / 2, "N-positions", size.count() - 1 - p_positions)?;
+    short(count - count / 2, "N-positions", diagrams - 1 - p_positions)?;
 
-    let (mut ranks, mut cursor, mut passed) = (BTreeSet::new(), Cursor::new(view, Want::P), 0);
+    let (mut ranks, mut cursor, mut passed) =
+        (BTreeSet::new(), Cursor::new(view, Want::P, &Limits::default()), 0);
     for index in distinct(count / 2, p_positions, &mut random) {
         (passed..=index).try_for_each(|_| cursor.advance().map(drop))?;
         passed = index + 1;
-        ranks.insert(size.rank(&Position::new(cursor.rows())?)?.0);
+        ranks.insert(cursor.rank().0);
+        let (done, total) = cursor.progress();
+        advance(done, total);
     }
     while (ranks.len() as u64) < count {
-        let rank = random.u64(1..size.count());
-        if !view.table.get_at::<chomptb_reader::Outcome>(size, Rank(rank))?.is_p() {
+        let rank = random.u64(1..diagrams);
+        if !view.table().outcome(&position(view, rank)?)?.is_p() {
             ranks.insert(rank);
         }
     }
     Ok(ranks.into_iter().collect())
 }
 
-/// The layout of a file of examples. It has the kinds of value that tables give for the whole box.
+fn position(view: &View, rank: u64) -> Result<Position> {
+    let mut rows = Vec::new();
+    view.order().diagram(rank, &mut rows);
+    Position::new(rows)
+}
+
+/// The layout of a file of examples. It has the kinds of value that tables give for the whole region.
 pub(crate) struct Examples<'a> {
     tables: &'a Tablebase,
-    size: BoxSize,
+    view: &'a View,
+    /// The sides of each example's arrays.
+    rows: u32,
+    cols: u32,
     kinds: Vec<Kind>,
 }
 
@@ -80,30 +87,33 @@ pub(crate) struct Example {
     rows: Vec<u32>,
     is_p: bool,
     numbers: Vec<u32>,
-    /// 1 for each winning bite of the box, row by row.
+    /// 1 for each winning bite, row by row.
     mask: Vec<u8>,
 }
 
 impl<'a> Examples<'a> {
-    pub fn new(tables: &'a Tablebase, size: BoxSize) -> Self {
-        let covered = |&kind: &Kind| tables.table_for(&size.rectangle(), kind).is_ok();
-        Self {
-            tables,
-            size,
-            kinds: [Kind::Grundy, Kind::Length].into_iter().filter(covered).collect(),
-        }
+    pub fn new(tables: &'a Tablebase, view: &'a View) -> Self {
+        let covered = |&kind: &Kind| View::either_way(tables, view.region().clone(), kind).is_ok();
+        let kinds = [Kind::Grundy, Kind::Length].into_iter().filter(covered).collect();
+        let (rows, cols) = view.region().extent();
+        Self { tables, view, rows, cols, kinds }
+    }
+
+    /// The size of a mask.
+    pub fn cells(&self) -> u64 {
+        u64::from(self.rows) * u64::from(self.cols)
     }
 
     pub fn example(&self, rank: u64) -> Result<Example> {
-        let position = self.size.unrank(Rank(rank))?;
+        let position = position(self.view, rank)?;
         let Values { outcome, grundy, length, .. } = self.tables.values(&position)?;
         let number = |&kind: &Kind| {
             if kind == Kind::Grundy { grundy.map(|g| g.0) } else { length.map(|l| l.0) }
         };
-        let (mut rows, mut mask) = (position.rows().to_vec(), vec![0; self.size.cells() as usize]);
-        rows.resize(self.size.rows() as usize, 0);
+        let (mut rows, mut mask) = (position.rows().to_vec(), vec![0; self.cells() as usize]);
+        rows.resize(self.rows as usize, 0);
         for bite in self.tables.winning_bites(&position)? {
-            mask[((bite.row - 1) * self.size.cols() + bite.col - 1) as usize] = 1;
+            mask[((bite.row - 1) * self.cols + bite.col - 1) as usize] = 1;
         }
         let is_p = outcome.is_some_and(|outcome| outcome.is_p());
         Ok(Example { rows, is_p, numbers: self.kinds.iter().filter_map(number).collect(), mask })
@@ -111,7 +121,7 @@ impl<'a> Examples<'a> {
 
     /// The header of a NumPy file, version 1.0, that holds one structured array.
     pub fn npy_header(&self, count: u64, out: &mut dyn Write) -> io::Result<()> {
-        let (rows, cols) = (self.size.rows(), self.size.cols());
+        let (rows, cols) = (self.rows, self.cols);
         let numbers: String =
             self.kinds.iter().map(|kind| format!("('{kind}', '<u4'), ")).collect();
         let fields = format!(
@@ -126,11 +136,11 @@ impl<'a> Examples<'a> {
     }
 
     pub fn csv_header(&self, out: &mut dyn Write) -> io::Result<()> {
-        (1..=self.size.rows()).try_for_each(|row| write!(out, "r{row},"))?;
+        (1..=self.rows).try_for_each(|row| write!(out, "r{row},"))?;
         write!(out, "outcome")?;
         self.kinds.iter().try_for_each(|kind| write!(out, ",{kind}"))?;
-        for row in 1..=self.size.rows() {
-            (1..=self.size.cols()).try_for_each(|col| write!(out, ",w{row}_{col}"))?;
+        for row in 1..=self.rows {
+            (1..=self.cols).try_for_each(|col| write!(out, ",w{row}_{col}"))?;
         }
         writeln!(out)
     }

@@ -2,10 +2,10 @@
 //! eventually periodic. `docs/method.md` gives the rule. `p` and `q` are the first two rows.
 
 use chomptb_reader::internal::{Ranker, next_diagram};
+use chomptb_reader::raw::{Cursor, Limits, View, Want};
 use chomptb_reader::{BoxSize, Error};
 
 use super::Advance;
-use crate::cursor::{Cursor, View, Want};
 
 /// The most first rows that are held at once. Tails are read in groups that fit.
 const HELD: usize = 1 << 24;
@@ -53,11 +53,11 @@ const NONE: u32 = u32::MAX;
 
 /// Visits the tails of a box of three rows or more, in rank order.
 pub(crate) fn for_each<E: From<Error>>(
-    view: View,
+    view: &View,
     advance: Advance,
     mut visit: impl FnMut(Tail) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (size, cols) = (view.size, view.size.cols());
+    let (size, cols) = (view.size(), view.size().cols());
     let tails = BoxSize::new(size.rows() - 2, cols)?;
     if tails.count() > MAX_TAILS {
         return Err(Error::argument(format!(
@@ -85,26 +85,21 @@ struct Group {
 }
 
 impl Group {
-    fn read(view: View, tails: &Ranker, first: &[u32], count: u64) -> Result<Self, Error> {
-        let (cols, first_rank) = (view.size.cols(), tails.rank(first.iter().copied()));
+    fn read(view: &View, tails: &Ranker, first: &[u32], count: u64) -> Result<Self, Error> {
+        let (cols, first_rank) = (view.size().cols(), tails.rank(first.iter().copied()));
         let (mut starts, mut past, mut held) = (vec![0], first.to_vec(), 0);
         while held + 2 * starts.len() < HELD && first_rank + (starts.len() as u64) <= count {
             held += (cols + 1 - past[0]) as usize;
             starts.push(held);
             next_diagram(&mut past);
         }
-        let (ranker, height) =
-            (view.table.index().ranker().expect("a box"), view.table.info().size.rows() as usize);
-        let offset = |tail: &[u32]| ranker.rank([0, 0].iter().chain(tail).copied());
-        let (from, to) = (offset(first), offset(&past));
-        let (mut first_rows, mut cursor) = (vec![0; held], Cursor::new(view, Want::P));
+        let mut first_rows = vec![0; held];
+        let mut cursor = Cursor::new(view, Want::P, &Limits::default());
         for (p, q) in (first[0]..=cols).flat_map(|p| (first[0]..=p).map(move |q| (p, q))) {
-            let base = ranker.rank([p, q]);
-            cursor.seek(base + from);
-            while cursor
-                .advance_before(base + to.min(ranker.size(height - 2, q as usize)))?
-                .is_some()
-            {
+            let mark = |tail: &[u32]| cursor.mark([p, q].iter().chain(tail).copied());
+            let (from, to) = (mark(first), if past[0] <= q { mark(&past) } else { mark(&[q + 1]) });
+            cursor.seek(from);
+            while cursor.advance_before(to)? {
                 let tail = &cursor.rows()[2..];
                 let start = starts[(tails.rank(tail.iter().copied()) - first_rank) as usize];
                 first_rows[start + (q - tail[0]) as usize] = p;

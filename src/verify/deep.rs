@@ -1,17 +1,18 @@
 //! Checking stored values against the definition: each must follow from its followers'.
 
-use chomptb_reader::internal::{FILLER, Game, next_diagram};
+use chomptb_reader::internal::{FILLER, Game};
+use chomptb_reader::raw::Location;
 use chomptb_reader::{Error, Kind, Position, Result, Rules, Table};
 use rayon::prelude::*;
 
 /// The most numbers that a full check decodes ahead, rather than a page for each lookup.
 const DECODED: u64 = 1 << 28;
 
-/// Checks every position. `advance` takes the ranks just checked.
+/// Checks every position. `advance` takes the places just checked.
 pub(crate) fn all(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
-    let info = table.info();
+    let (info, places) = (table.info(), table.index().places());
     let mut decoded = Vec::new();
-    if info.kind != Kind::Score && info.size.count() <= DECODED {
+    if info.kind != Kind::Score && places <= DECODED {
         let mut page_values = Vec::new();
         for page in 0..table.pages().count() {
             page_values.clear();
@@ -20,24 +21,20 @@ pub(crate) fn all(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
             decoded.extend(page_values.iter().map(|&value| value.min(u16::MAX.into()) as u16));
         }
     }
-    const RANKS: u64 = 1 << 12;
+    const PLACES: u64 = 1 << 12;
     let check = |task: u64| {
         let (mut checker, mut range) = (Checker::new(table, &decoded), (0, 0));
-        let ranks = task * RANKS..info.size.count().min((task + 1) * RANKS);
-        table.index().ranker().expect("a box").unrank(ranks.start, &mut checker.rows);
-        for rank in ranks.clone() {
-            range = widened(
-                range,
-                checker.check(rank)?.map(|value| (value, value)).unwrap_or_default(),
-            );
-            next_diagram(&mut checker.rows);
+        let own = task * PLACES..places.min((task + 1) * PLACES);
+        for place in own.clone() {
+            let value = checker.check(place)?.unwrap_or_default();
+            range = widened(range, (value, value));
         }
-        advance(ranks.end - ranks.start);
+        advance(own.end - own.start);
         Ok(range)
     };
-    let tasks = (0..info.size.count().div_ceil(RANKS)).into_par_iter();
+    let tasks = (0..places.div_ceil(PLACES)).into_par_iter();
     let (min, max) = tasks.map(check).try_reduce(|| (0, 0), |a, b| Ok(widened(a, b)))?;
-    let positions = info.rules.with_game(|game| game.positions(info.size));
+    let positions = info.domain.positions(&info.rules)?;
     if (min, max, positions) != (info.min_value, info.max_value, info.positions) {
         let found = format!("{positions} positions with values from {min} to {max}");
         return Err(Error::damaged(table.file(), format!("it has {found}, unlike its header")));
@@ -59,34 +56,30 @@ pub(crate) fn sample(
 ) -> Result<()> {
     let info = table.info();
     let start = || (Checker::new(table, &[]), Vec::new());
-    (0..count).into_par_iter().try_for_each_init(start, |(checker, p_ranks), index| {
+    (0..count).into_par_iter().try_for_each_init(start, |(checker, p_places), index| {
         let mut random = fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ index);
-        let mut rank = random.u64(..info.size.count());
-        p_ranks.clear();
-        if index % 2 == 1 && info.p_positions > 0 {
+        let mut place = random.u64(..table.index().places());
+        p_places.clear();
+        if index % 2 == 1 && info.p_positions > table.index().implied_p_positions() {
             // Long stretches have no P-position, so pages are tried at random before in turn.
             let (count, mut chooser) = (table.pages().count(), random.fork());
             let mut pages = (0..count).map(|_| chooser.u64(..count)).chain(0..count);
-            while let Some(page) = pages.next().filter(|_| p_ranks.is_empty()) {
-                table.pages().p_places(page, p_ranks)?;
+            while let Some(page) = pages.next().filter(|_| p_places.is_empty()) {
+                table.pages().p_places(page, p_places)?;
             }
-            rank = random.choice(&*p_ranks).copied().unwrap_or(rank);
+            place = random.choice(&*p_places).copied().unwrap_or(place);
         }
-        table.index().ranker().expect("a box").unrank(rank, &mut checker.rows);
-        let value = checker.check(rank)?;
+        let value = checker.check(place)?;
+        // A half table has one place for both, so there only the followers can tell.
         let position = Position::new(&checker.rows[..])?;
-        if !p_ranks.is_empty()
+        let mirrored = table.index().locate(position.conjugate().rows()).and_then(Location::place);
+        if let Some(mirrored) = mirrored.filter(|&mirrored| mirrored != place)
+            && !p_places.is_empty()
             && info.rules.is_symmetric()
-            && info.size.transposed().contains(&position)
+            && checker.check(mirrored)? != value
         {
-            let mirrored = info.size.rank(&position.conjugate())?.0;
-            table.index().ranker().expect("a box").unrank(mirrored, &mut checker.rows);
-            if checker.check(mirrored)? != value {
-                return Err(Error::damaged(
-                    table.file(),
-                    format!("{position} differs from its conjugate"),
-                ));
-            }
+            let reason = format!("{position} differs from its conjugate");
+            return Err(Error::damaged(table.file(), reason));
         }
         advance(1);
         Ok(())
@@ -98,28 +91,29 @@ struct Checker<'a> {
     decoded: &'a [u16],
     /// The diagram to check.
     rows: Vec<u32>,
-    /// Each follower's rank, and the weight of the move to it.
-    moves: Vec<(u64, i64)>,
+    /// Where each follower is, and the weight of the move to it.
+    moves: Vec<(Location, i64)>,
     values: Vec<i128>,
 }
 
 impl<'a> Checker<'a> {
     fn new(table: &'a Table, decoded: &'a [u16]) -> Self {
-        let rows = vec![0; table.info().size.rows() as usize];
-        Self { table, decoded, rows, moves: Vec::new(), values: Vec::new() }
+        Self { table, decoded, rows: Vec::new(), moves: Vec::new(), values: Vec::new() }
     }
 
-    fn stored(&self, rank: u64) -> Result<i64> {
-        self.decoded.get(rank as usize).map_or_else(
-            || self.table.pages().get(chomptb_reader::raw::Location::at(rank)),
-            |&value| Ok(value.into()),
-        )
+    #[inline]
+    fn stored(&self, location: Location) -> Result<i64> {
+        match location.place().and_then(|place| self.decoded.get(place as usize)) {
+            Some(&value) => Ok(value.into()),
+            None => self.table.pages().get(location),
+        }
     }
 
-    /// Checks the diagram in `rows`, and gives its value if it is a position.
-    fn check(&mut self, rank: u64) -> Result<Option<i64>> {
+    /// Checks the diagram at a place, and gives its value if it is a position.
+    fn check(&mut self, place: u64) -> Result<Option<i64>> {
         let info = self.table.info();
-        let is_position = info.rules.with_game(|game| self.list_moves(game, rank));
+        self.table.index().diagram(place, &mut self.rows);
+        let is_position = info.rules.with_game(|game| self.list_moves(game));
         self.values.clear();
         for &(follower, weight) in &self.moves {
             let value = i128::from(self.stored(follower)?);
@@ -131,7 +125,7 @@ impl<'a> Checker<'a> {
         }
         let expected =
             if is_position { follows(info.kind, &mut self.values) } else { FILLER.into() };
-        let stored = self.stored(rank)?;
+        let stored = self.stored(Location::at(place))?;
         if i128::from(stored) == expected {
             return Ok(is_position.then_some(stored));
         }
@@ -147,31 +141,19 @@ impl<'a> Checker<'a> {
     }
 
     /// Lists the moves, and says whether the diagram is a position.
-    fn list_moves(&mut self, game: &dyn Game, rank: u64) -> bool {
-        let (ranker, rows, moves) =
-            (self.table.index().ranker().expect("a box"), &self.rows, &mut self.moves);
+    fn list_moves(&mut self, game: &dyn Game) -> bool {
+        let (index, rows, moves) = (self.table.index(), &self.rows, &mut self.moves);
         moves.clear();
         if !game.is_position(rows) {
             return false;
         }
-        if self.table.info().rules != Rules::Standard {
+        if self.table.info().rules == Rules::Standard {
+            index.for_each_bite(rows, |_, left| moves.push((left, 0)));
+        } else {
             game.moves(rows, &mut Vec::new(), &mut |_, leaves| {
-                moves.push((
-                    ranker.rank(leaves.iter().copied()),
-                    game.weight(rows) - game.weight(leaves),
-                ));
+                let left = index.locate(leaves).expect("a move stays inside the domain");
+                moves.push((left, game.weight(rows) - game.weight(leaves)));
             });
-            return true;
-        }
-        for keep in 0..rows[0] {
-            let mut left = rank;
-            for (rows_from_here, &len) in
-                (1..).zip(rows.iter().rev()).filter(|(_, len)| **len > keep)
-            {
-                left -= ranker.step(rows_from_here, len as usize)
-                    - ranker.step(rows_from_here, keep as usize);
-                moves.extend((left > 0).then_some((left, 0)));
-            }
         }
         true
     }

@@ -6,7 +6,7 @@ pub(crate) mod deep;
 use chomptb_reader::{Result, Table};
 use rayon::prelude::*;
 
-/// [`Table::verify`] on all threads. `advance` takes the ranks just checked.
+/// [`Table::verify`] on all threads. `advance` takes the places just checked.
 pub(crate) fn checksums(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
     const PAGES: u64 = 256;
     let check = |task: u64| {

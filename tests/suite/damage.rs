@@ -7,6 +7,14 @@ use crate::fixtures::fixture;
 use crate::support::{Sandbox, diagrams, number, parse, solve, table};
 
 const ONE_OF_EACH_CODEC: [&str; 4] = ["outcome", "bounded-bitmap", "grundy-zstd", "grundy-packed"];
+const FORMAT_2: [&str; 6] = [
+    "half-outcome",
+    "half-grundy-zstd",
+    "half-skew",
+    "half-crosses",
+    "cells-grundy",
+    "inside-length",
+];
 
 fn field(bytes: &[u8], at: usize, width: usize) -> usize {
     bytes[at..at + width].iter().rev().fold(0, |value, &byte| value << 8 | usize::from(byte))
@@ -55,10 +63,11 @@ fn truncations_and_flips(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 fn every_truncation_and_flipped_bit_is_an_error_or_the_right_answer() {
     // The last has several chunks, so that some lookups in it succeed.
     let mut answered = 0;
-    for name in ONE_OF_EACH_CODEC.into_iter().chain(["length-wide-packed"]) {
+    for name in ONE_OF_EACH_CODEC.into_iter().chain(FORMAT_2).chain(["length-wide-packed"]) {
         let (bytes, sound) = (fixture(name), table(&fixture(name)));
         let size = sound.info().size;
-        let spread = diagrams(size).skip(1).step_by(size.count() as usize / 12);
+        let spread =
+            diagrams(size).filter(|p| sound.covers(p)).step_by((size.count() as usize / 12).max(1));
         let known: Vec<_> = spread.map(|p| (number(&sound, &p).unwrap(), p)).collect();
         for damaged in truncations_and_flips(&bytes) {
             let checked = Table::from_bytes(damaged).and_then(|table| {
@@ -97,7 +106,8 @@ fn verify_reports_every_truncation_and_flipped_bit() {
 #[test]
 fn hostile_fields_with_right_checksums_do_no_harm() {
     let (mut random, mut opened) = (Rng::with_seed(5), 0);
-    for name in ONE_OF_EACH_CODEC.into_iter().chain(["skew", "weighted-packed", "weighted-zstd"]) {
+    let variants = ["skew", "weighted-packed", "weighted-zstd"];
+    for name in ONE_OF_EACH_CODEC.into_iter().chain(variants).chain(FORMAT_2) {
         let original = fixture(name);
         for _ in 0..6000 {
             let hostile = forged(&original, |bytes| {
@@ -120,6 +130,36 @@ fn hostile_fields_with_right_checksums_do_no_harm() {
         }
     }
     assert!(opened > 10_000, "only {opened} got past the header");
+}
+
+#[test]
+fn a_header_that_lies_about_its_domain_is_damaged_and_an_unknown_index_is_newer() {
+    let refusal = |name: &str, changes: &[(usize, usize, u64)]| {
+        let change = |bytes: &mut [u8]| {
+            changes.iter().for_each(|&(at, width, to)| set(bytes, at, width, to))
+        };
+        Table::from_bytes(forged(&fixture(name), change)).unwrap_err().kind()
+    };
+    // The domain's parameters start at 112.
+    for (name, changes) in [
+        ("half-outcome", &[(34, 1, 2)][..]),
+        ("half-grundy-zstd", &[(34, 1, 3)]),
+        ("half-grundy-zstd", &[(34, 1, 1)]),
+        ("half-outcome", &[(112, 8, 7 + (1 << 32))]),
+        ("half-outcome", &[(24, 4, 8), (28, 4, 7), (112, 8, 8), (120, 8, 7)]),
+        ("half-outcome", &[(48, 8, 6435)]),
+        ("half-skew", &[(112, 8, 3)]),
+        ("cells-grundy", &[(112, 8, 0)]),
+        ("cells-grundy", &[(112, 8, u32::MAX.into())]),
+        ("cells-grundy", &[(24, 4, 10), (28, 4, 10)]),
+        ("inside-length", &[(112, 8, 1)]),
+        ("inside-length", &[112, 120, 128, 136, 144].map(|at| (at, 8, 100_000))),
+    ] {
+        assert_eq!(refusal(name, changes), ErrorKind::Damaged, "{name} {changes:?}");
+    }
+    for change in [(8, 4, 1), (8, 4, 3), (34, 1, 6), (104, 2, 3)] {
+        assert_eq!(refusal("half-outcome", &[change]), ErrorKind::NewerFormat, "{change:?}");
+    }
 }
 
 #[test]

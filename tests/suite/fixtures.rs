@@ -1,12 +1,16 @@
 //! Tables that released versions wrote. They are never made again, and must always open whole.
 
-use chomptb::reader::{Kind, Rules};
+use chomptb::reader::{BoxSize, Kind, Rules};
 
-use crate::support::{in_project, table};
-use crate::twin::Twin;
+use crate::naive::holds;
+use crate::support::{diagrams, in_project, number, parse, table};
+use crate::twin::{Twin, is_position};
 
+/// The names of those in format 2 start with their sort of domain.
 pub fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(in_project(&format!("tests/fixtures/v1/{name}.chomp"))).unwrap()
+    let version =
+        1 + u8::from(["half", "cells", "inside"].iter().any(|sort| name.starts_with(sort)));
+    std::fs::read(in_project(&format!("tests/fixtures/v{version}/{name}.chomp"))).unwrap()
 }
 
 #[test]
@@ -31,5 +35,34 @@ fn every_stored_table_still_has_its_values() {
         assert_eq!([info.size.to_string(), info.codec.to_string()], [size, codec]);
         table.verify().unwrap();
         Twin::new(&rules, kind).check(&table, info.size);
+    }
+}
+
+#[test]
+fn every_stored_table_of_format_2_still_has_its_values() {
+    for (name, domain, rules, kind, codec) in [
+        ("half-outcome", "half:7x8", "standard", Kind::Outcome, "elias-fano"),
+        ("half-grundy-zstd", "half:6x6", "standard", Kind::Grundy, "zstd"),
+        ("half-grundy-packed", "half:5x7", "standard", Kind::Grundy, "packed"),
+        ("half-crosses", "half:6x6", "crosses", Kind::Outcome, "elias-fano"),
+        ("half-skew", "half:4x5", "skew:2,1", Kind::Length, "packed"),
+        ("cells-outcome", "cells:11", "standard", Kind::Outcome, "elias-fano"),
+        ("cells-grundy", "cells:10", "standard", Kind::Grundy, "zstd"),
+        ("inside-length", "inside:7,4,4,2,1", "standard", Kind::Length, "packed"),
+    ] {
+        let (table, rules): (_, Rules) = (table(&fixture(name)), parse(rules));
+        let info = table.info();
+        assert_eq!((info.format_version, &info.rules, info.kind), (2, &rules, kind));
+        assert_eq!([info.domain.to_string(), info.codec.to_string()], [domain, codec]);
+        table.verify().unwrap();
+        let ((rows, cols), mut twin) = (info.domain.extent(), Twin::new(&rules, kind));
+        let mut held = 0;
+        for position in diagrams(BoxSize::new(rows, cols).unwrap()) {
+            if is_position(&rules, position.rows()) && holds(&info.domain, &position) {
+                assert_eq!(number(&table, &position).unwrap(), twin.value(position.rows()));
+                held += 1;
+            }
+        }
+        assert_eq!(info.positions, held, "{name}");
     }
 }

@@ -3,10 +3,12 @@
 mod batch;
 mod commands;
 mod damage;
+mod domains;
 mod fixtures;
 mod generate;
 mod golden;
 mod manual;
+mod naive;
 mod properties;
 mod research;
 mod resume;

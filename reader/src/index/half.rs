@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::Location;
+use super::{Location, Ranker};
 use crate::BoxSize;
 use crate::position::width;
 use crate::rank::diagrams;
@@ -73,6 +73,7 @@ pub(crate) struct Half {
     starts: Vec<u64>,
     /// For each longer side: what a wide diagram's sum is added to, and a tall one's taken from.
     bases: Vec<[u64; 2]>,
+    ranker: Ranker,
 }
 
 /// The number of wide diagrams of at most `rows` rows whose first row has `width` cells.
@@ -105,7 +106,19 @@ impl Half {
             let wide = starts[side].wrapping_sub(sizes[at + stride]);
             [wide, (starts[side] + sizes[at + 1]).wrapping_sub(1)]
         };
-        Self { rows, wide_only, stride, bases: (0..stride - 1).map(base).collect(), sizes, starts }
+        let bases = (0..stride - 1).map(base).collect();
+        Self { rows, wide_only, stride, sizes, starts, bases, ranker: Ranker::new(size) }
+    }
+
+    /// The box's coefficients, which also rank the tails of every part.
+    #[inline]
+    pub fn ranker(&self) -> &Ranker {
+        &self.ranker
+    }
+
+    /// The first place whose diagram has a longer side of at least `side`.
+    pub fn first_place(&self, side: u32) -> u64 {
+        self.starts[(side as usize).min(self.starts.len() - 1)]
     }
 
     /// Finds a diagram that fits the box either way up. Its rows end in no zero.
@@ -155,7 +168,7 @@ impl Half {
             let places = match side {
                 0 => 1,
                 1 => 0,
-                _ => self.sizes[(tail_rows + 1) * self.stride + side + 1],
+                _ => self.ranker.size(tail_rows, side),
             };
             first += self.starts[side];
             if place < first + places {
@@ -171,12 +184,11 @@ impl Half {
     pub fn unrank(&self, place: u64, rows: &mut [u32]) {
         let part = self.part_at(place);
         part.first_diagram(rows);
-        let (mut rest, mut len) = (place - part.places.start, part.width as usize);
+        let (mut rest, mut len) = (place - part.places.start, part.width);
         for (row, k) in (part.depth() + 1..).zip((1..=part.tail_rows as usize).rev()) {
-            let steps = &self.sizes[(k + 1) * self.stride..];
-            len = steps[1..][..len].partition_point(|&step| step <= rest);
-            rest -= steps[len];
-            rows[row] += len as u32;
+            len = self.ranker.length_at(k, rest, Some(len)) as u32;
+            rest -= self.ranker.step(k, len as usize);
+            rows[row] += len;
         }
     }
 }

@@ -171,6 +171,7 @@ impl Index {
     }
 
     /// The coefficients of a domain whose places are in lexicographic order.
+    #[inline]
     pub fn ranker(&self) -> Option<&Ranker> {
         if let Layout::Ranks(ranks) = self.layout() { Some(ranks) } else { None }
     }

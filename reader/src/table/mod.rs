@@ -6,6 +6,7 @@ mod walk;
 use std::cell::RefCell;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use pages::{Pages, prefetch};
 
@@ -20,8 +21,10 @@ use crate::{BoxSize, Codec, Error, Kind, Position, Rank, Result, Rules, TableInf
 /// A lookup finds the position's place, with one load a row, and then reads one directory entry and one
 /// page, whatever the table's size. Each 4 KiB of the file is checked when it is first touched.
 /// Lookups take no lock, and a single one does not allocate once its thread has made a few.
+/// Clones share the file.
+#[derive(Clone)]
 pub struct Table {
-    pages: Pages,
+    pages: Arc<Pages>,
 }
 
 impl Table {
@@ -64,7 +67,7 @@ impl Table {
         if header.info.codec == Codec::Zstd && !cfg!(feature = "zstd") {
             return Err(Error::MissingFeature { file, feature: "zstd" });
         }
-        Ok(Self { pages: Pages::new(file, header, bytes) })
+        Ok(Self { pages: Arc::new(Pages::new(file, header, bytes)) })
     }
 
     /// What the header says.

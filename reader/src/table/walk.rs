@@ -1,37 +1,34 @@
-//! Reading a table in rank order.
+//! Listing a table's P-positions.
 
 use super::Table;
-use crate::{Position, Rank, Result};
+use crate::walk::{Cursor, Limits, View, Want};
+use crate::{Domain, Position, Rank, Result};
 
 impl Table {
-    /// The ranks of the P-positions in the table's own box, rising. An outcome table yields them
-    /// without visiting other ranks, and a score table has none. The first error is the last item.
+    /// The ranks of the P-positions in the box [`size`](crate::TableInfo::size), rising. An outcome
+    /// table of a box yields them without visiting other ranks, and a score table has none. The
+    /// first error is the last item. A half table needs memory for this, as a [`Cursor`] does.
     pub fn p_ranks(&self) -> impl Iterator<Item = Result<Rank>> + Send + '_ {
-        let (mut page, mut ranks, mut next) = (0, Vec::new(), 0);
-        std::iter::from_fn(move || {
-            while next == ranks.len() {
-                if page >= self.pages().count() {
-                    return None;
-                }
-                ranks.clear();
-                next = 0;
-                if let Err(error) = self.pages().p_places(page, &mut ranks) {
-                    (page, next) = (u64::MAX, ranks.len());
-                    return Some(Err(error));
-                }
-                page += 1;
-            }
-            next += 1;
-            Some(Ok(Rank(ranks[next - 1])))
-        })
+        self.each_p(self.info().size.into(), Cursor::rank)
     }
 
-    /// The P-positions, as [`Table::p_ranks`] finds them.
+    /// All the P-positions, as [`Table::p_ranks`] finds them. A table by cells gives those with the
+    /// fewest cells first.
     pub fn p_positions(&self) -> impl Iterator<Item = Result<Position>> + Send + '_ {
-        let mut rows = vec![0; self.info().size.rows() as usize];
-        self.p_ranks().map(move |rank| {
-            self.index().diagram(rank?.0, &mut rows);
-            Ok(Position::from_sorted(&rows))
+        self.each_p(self.info().domain.clone(), |cursor| Position::from_sorted(cursor.rows()))
+    }
+
+    fn each_p<T>(
+        &self,
+        region: Domain,
+        item: impl Fn(&mut Cursor) -> T,
+    ) -> impl Iterator<Item = Result<T>> {
+        let view = View::new(self, region).expect("a table's own domain is within the limits");
+        let (mut cursor, mut failed) = (Cursor::new(&view, Want::P, &Limits::default()), false);
+        std::iter::from_fn(move || {
+            let found = if failed { Ok(false) } else { cursor.advance() };
+            failed = found.is_err();
+            found.map(|found| found.then(|| item(&mut cursor))).transpose()
         })
     }
 }

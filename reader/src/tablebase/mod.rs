@@ -5,7 +5,6 @@ mod directory;
 mod moves;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 #[cfg(feature = "mmap")]
 pub use directory::table_files;
@@ -15,7 +14,7 @@ use crate::index::Location;
 use crate::position::{trimmed, width};
 use crate::table::{uncovered, with_rows};
 use crate::value::typed_lookups;
-use crate::{BoxSize, Error, Kind, Position, Rank, Result, Rules, Table, Value, Values};
+use crate::{BoxSize, Error, ErrorKind, Kind, Position, Rank, Result, Rules, Table, Value, Values};
 
 /// The tables of one [`Rules`]. Clones share them.
 ///
@@ -26,7 +25,7 @@ use crate::{BoxSize, Error, Kind, Position, Rank, Result, Rules, Table, Value, V
 pub struct Tablebase {
     rules: Rules,
     /// In the order in which they are tried, each with whether it is built in.
-    tables: Vec<(bool, Arc<Table>)>,
+    tables: Vec<(bool, Table)>,
     /// A file that was passed over as too new, and why.
     newer: Option<(PathBuf, String)>,
 }
@@ -47,7 +46,7 @@ impl Tablebase {
         ];
         let tables = FILES.map(|(name, bytes)| {
             let table = Table::named(name.into(), Box::new(bytes));
-            (true, Arc::new(table.expect("the built-in tables are tested")))
+            (true, table.expect("the built-in tables are tested"))
         });
         Self { tables: tables.into(), ..Self::new(Rules::Standard) }
     }
@@ -71,7 +70,7 @@ impl Tablebase {
             let (expected, found) = (self.rules.clone(), table.info().rules.clone());
             return Err(Error::WrongRules { file: table.file().into(), expected, found });
         }
-        self.tables.push((false, Arc::new(table)));
+        self.tables.push((false, table));
         self.tables.sort_by_key(|(builtin, table)| {
             // Of a full table and its half, the full one is the quicker to walk.
             (*builtin, table.info().kind, table.index().diagrams(), table.info().format_version)
@@ -86,13 +85,13 @@ impl Tablebase {
 
     /// The tables, in the order in which they are tried.
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
-        self.tables.iter().map(|(_, table)| &**table)
+        self.tables.iter().map(|(_, table)| table)
     }
 
     /// The tables that are not built in.
     #[doc(hidden)]
     pub fn added_tables(&self) -> impl Iterator<Item = &Table> {
-        self.tables.iter().filter(|(builtin, _)| !builtin).map(|(_, table)| &**table)
+        self.tables.iter().filter(|(builtin, _)| !builtin).map(|(_, table)| table)
     }
 
     /// The table that gives values of `kind` for the position, and so for all inside it.
@@ -219,7 +218,7 @@ impl Tablebase {
     fn sharing(&self, size: BoxSize, rank: Rank, kind: Kind) -> Option<(&Table, Location)> {
         let only_builtin = self.tables.first().is_some_and(|(builtin, _)| *builtin);
         let mut tables = self.tables.iter().take_while(|(builtin, _)| *builtin == only_builtin);
-        tables.find_map(|(_, table)| Some((&**table, table.locate_as_is(size, rank, kind)?)))
+        tables.find_map(|(_, table)| Some((table, table.locate_as_is(size, rank, kind)?)))
     }
 
     #[inline]
@@ -229,12 +228,17 @@ impl Tablebase {
 
     #[cold]
     fn missing(&self, rows: &[u32], kind: Kind) -> Error {
-        match (self.rules.check(rows), uncovered(rows, kind, &self.rules), self.newer.clone()) {
-            (Err(no_position), ..) => no_position,
-            (_, Error::NotCovered { .. }, Some((file, reason))) => {
-                Error::NewerFormat { file, reason }
-            }
-            (_, error, _) => error,
+        self.rules
+            .check(rows)
+            .err()
+            .unwrap_or_else(|| self.or_newer(uncovered(rows, kind, &self.rules)))
+    }
+
+    /// Blames the lack of a table on a file that was too new to read, if there was one.
+    pub(crate) fn or_newer(&self, error: Error) -> Error {
+        match (error.kind(), self.newer.clone()) {
+            (ErrorKind::NotCovered, Some((file, reason))) => Error::NewerFormat { file, reason },
+            _ => error,
         }
     }
 }

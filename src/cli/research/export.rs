@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chomptb_reader::{BoxSize, Kind, Rules};
+use chomptb_reader::raw::View;
+use chomptb_reader::{Domain, Kind, Rules};
 use rayon::prelude::*;
 
 use super::moving;
 use crate::cli::{Dir, bad_argument, output};
-use crate::cursor::View;
 use crate::research::export::{self, Examples, MAX_SAMPLE};
 
 /// Write positions, values and masks of winning bites, as NumPy or CSV
@@ -19,9 +19,9 @@ Examples:
   chomptb export 6x8 --output all.npy
   chomptb export 10x10 --sample 4000 --balanced --seed 7 --output train.csv")]
 pub(in crate::cli) struct Export {
-    /// The box, as ROWSxCOLS
+    /// The box, as ROWSxCOLS; or cells:N, whose arrays are N by N
     #[arg(value_name = "BOX")]
-    size: BoxSize,
+    region: Domain,
     /// The file, ending in .npy or .csv [default: CSV on stdout]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -59,7 +59,7 @@ impl Export {
             return Err(bad_argument("a NumPy array needs --output FILE"));
         }
         let tables = dir.open(Rules::Standard)?;
-        let view = View::upright(&tables, self.size, Kind::Outcome)?;
+        let view = &View::upright(&tables, self.region.clone(), Kind::Outcome)?;
         let sample = |count| {
             export::sample(
                 view,
@@ -70,8 +70,8 @@ impl Export {
             )
         };
         let (sample, examples) =
-            (self.sample.map(sample).transpose()?, Examples::new(&tables, self.size));
-        let count = self.sample.unwrap_or(self.size.count() - 1);
+            (self.sample.map(sample).transpose()?, Examples::new(&tables, view));
+        let count = self.sample.unwrap_or(view.order().places() - 1);
 
         let write = |out: &mut dyn Write, bar: indicatif::ProgressBar| {
             if format == Format::Npy {
@@ -87,7 +87,7 @@ impl Export {
                     |example| if format == Format::Npy { example.npy() } else { example.csv() },
                 )
             };
-            let step = ((1 << 22) / (self.size.cells() + 100)).max(1);
+            let step = ((1 << 22) / (examples.cells() + 100)).max(1);
             for first in (0..count).step_by(step as usize) {
                 let indices = (0..step.min(count - first) as usize).into_par_iter();
                 let lines =

@@ -3,13 +3,13 @@
 use std::io::Write;
 
 use anyhow::Result;
-use chomptb_reader::{BoxSize, Kind, Position};
+use chomptb_reader::raw::{View, Want};
+use chomptb_reader::{Domain, Kind, Position};
 
 use super::moving;
 use crate::cli::output::{self, SequenceFormat};
 use crate::cli::source::RulesFlag;
 use crate::cli::{Dir, bad_argument};
-use crate::cursor::{View, Want};
 use crate::research::list::{self, Filter};
 
 /// The P-positions of a box, in rank order
@@ -19,9 +19,9 @@ Examples:
   chomptb list 3x10 --tail 3
   chomptb list 8x8 --grundy 1 --self-conjugate --format csv")]
 pub(in crate::cli) struct List {
-    /// The box, as ROWSxCOLS
+    /// The box, as ROWSxCOLS; or cells:N, which lists by cells and then rows
     #[arg(value_name = "BOX")]
-    size: BoxSize,
+    region: Domain,
     /// List the positions with this Grundy value instead
     #[arg(long, value_name = "G")]
     grundy: Option<u32>,
@@ -49,17 +49,18 @@ pub(in crate::cli) struct List {
 
 impl List {
     pub fn run(&self, dir: &Dir) -> Result<()> {
+        let (height, width) = self.region.extent();
         if let Some(row) =
-            self.equal.iter().chain([&self.row]).find(|row| !(1..=self.size.rows()).contains(row))
+            self.equal.iter().chain([&self.row]).find(|row| !(1..=height).contains(row))
         {
-            return Err(bad_argument(format!("{} has no row {row}", self.size)));
+            return Err(bad_argument(format!("{} has no row {row}", self.region)));
         }
         let (kind, want) = match self.grundy {
             None | Some(0) => (Kind::Outcome, Want::P),
             Some(grundy) => (Kind::Grundy, Want::Stored(grundy.into())),
         };
         let tables = self.rules.open(dir)?;
-        let view = View::upright(&tables, self.size, kind)?;
+        let view = &View::upright(&tables, self.region.clone(), kind)?;
         let filter = Filter {
             cells: self.cells,
             tail: self.tail.clone(),
@@ -68,7 +69,7 @@ impl List {
         };
         let mut out = output::stdout();
         if self.format == SequenceFormat::Csv {
-            let names: Vec<String> = (1..=self.size.rows()).map(|row| format!("r{row}")).collect();
+            let names: Vec<String> = (1..=height).map(|row| format!("r{row}")).collect();
             writeln!(out, "{}", names.join(","))?;
         }
         // Each length with its comma, in a word, as formatting would take most of the time.
@@ -77,8 +78,8 @@ impl List {
             bytes[..text.len()].copy_from_slice(text.as_bytes());
             (bytes, text.len())
         };
-        let words: Vec<([u8; 8], usize)> = (0..=self.size.cols()).map(word).collect();
-        let (mut line, mut index) = (vec![0; 8 * self.size.rows() as usize], 0u64..);
+        let words: Vec<([u8; 8], usize)> = (0..=width).map(word).collect();
+        let (mut line, mut index) = (vec![0; 8 * height as usize], 0u64..);
         let advance = moving(output::bar_beside_output("listing", 1));
         list::for_each::<anyhow::Error>(view, want, &filter, &advance, |rows| {
             let (before, after): (&[u8], &[u8]) = match self.format {

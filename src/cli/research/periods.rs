@@ -3,13 +3,13 @@
 use std::io::Write;
 
 use anyhow::Result;
+use chomptb_reader::raw::View;
 use chomptb_reader::{BoxSize, Kind, Rules};
 use serde_json::Value;
 
 use super::moving;
 use crate::cli::output::{self, Format, SequenceFormat, Sheet};
 use crate::cli::{Dir, bad_argument};
-use crate::cursor::View;
 use crate::research::Advance;
 use crate::research::periods::{self, Tail, Verdict};
 
@@ -39,7 +39,7 @@ impl Periods {
             return Err(bad_argument("tails are one sequence only in a box of three rows"));
         }
         let tables = dir.open(Rules::Standard)?;
-        let view = View::upright(&tables, self.size, Kind::Outcome)?;
+        let view = &View::upright(&tables, self.size, Kind::Outcome)?;
         let advance = moving(output::bar_beside_output("proving", 1));
         match self.format.records() {
             None => bfile(view, &advance),
@@ -70,7 +70,7 @@ impl Periods {
     }
 }
 
-fn bfile(view: View, advance: Advance) -> Result<()> {
+fn bfile(view: &View, advance: Advance) -> Result<()> {
     let (mut terms, mut decided) = (Vec::new(), true);
     periods::for_each::<anyhow::Error>(view, advance, |tail| {
         match tail.verdict {

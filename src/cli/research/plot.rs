@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use chomptb_reader::raw::View;
 use chomptb_reader::{BoxSize, Kind, Position, Rules};
 
 use super::moving;
 use crate::cli::{Dir, bad_argument, board, output};
-use crate::cursor::View;
 use crate::research::plot;
 
 /// Draw a picture, as SVG or PNG
@@ -93,12 +93,12 @@ impl Plot {
         let view = |size| View::upright(&tables, size, Kind::Outcome);
         let picture = match self.subject {
             Subject::Sheet { size, row: Some((row, len)), .. } => {
-                plot::fixed_row(view(size)?, row, len, &advance)
+                plot::fixed_row(&view(size)?, row, len, &advance)
             }
             Subject::Sheet { size, ref tail, .. } => {
-                plot::fixed_tail(view(size)?, tail.clone().unwrap_or_default(), &advance)
+                plot::fixed_tail(&view(size)?, tail.clone().unwrap_or_default(), &advance)
             }
-            Subject::ThreeRows { size, third } => plot::three_rows(view(size)?, third, &advance),
+            Subject::ThreeRows { size, third } => plot::three_rows(&view(size)?, third, &advance),
             Subject::Openings(Boxed { size }) => plot::openings(&tables, size, &advance),
             Subject::Density(Boxed { size }) => plot::density(&tables, size, &advance),
             Subject::Grundy(Boxed { size }) => plot::grundy(&tables, size),

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use chomptb_reader::raw::{View, Want};
 use chomptb_reader::{Error, Position, Result};
 
 use super::canvas::Picture;
 use super::chart::{Axis, BLUE, Chart, SKY, VERMILION};
-use crate::cursor::{View, Want};
 use crate::research::Advance;
 use crate::research::list::{self, Filter};
 
@@ -41,8 +41,8 @@ fn scatter(title: &str, labels: [&str; 2], points: &BTreeSet<(u32, u32)>) -> Pic
 }
 
 /// The P-positions whose rows below the first two are `tail`.
-pub(crate) fn fixed_tail(view: View, tail: Position, advance: Advance) -> Result<Picture> {
-    let title = format!("P-positions in {} with tail {:.60}", view.size, tail.to_string());
+pub(crate) fn fixed_tail(view: &View, tail: Position, advance: Advance) -> Result<Picture> {
+    let title = format!("P-positions in {} with tail {:.60}", view.size(), tail.to_string());
     let (filter, mut points) = (Filter { tail: Some(tail), ..Filter::default() }, BTreeSet::new());
     list::for_each::<Error>(view, Want::P, &filter, advance, |rows| {
         let second = rows.get(1).copied().unwrap_or(0);
@@ -53,9 +53,12 @@ pub(crate) fn fixed_tail(view: View, tail: Position, advance: Advance) -> Result
 }
 
 /// The P-positions whose row number `row`, from 1, has length `len`, by their first two other rows.
-pub(crate) fn fixed_row(view: View, row: u32, len: u32, advance: Advance) -> Result<Picture> {
-    if view.size.rows() < 3 || !(1..=view.size.rows()).contains(&row) || len > view.size.cols() {
-        let size = view.size;
+pub(crate) fn fixed_row(view: &View, row: u32, len: u32, advance: Advance) -> Result<Picture> {
+    if view.size().rows() < 3
+        || !(1..=view.size().rows()).contains(&row)
+        || len > view.size().cols()
+    {
+        let size = view.size();
         return Err(Error::argument(format!(
             "{size} needs three rows, and a row {row} that can be {len} long"
         )));
@@ -71,16 +74,16 @@ pub(crate) fn fixed_row(view: View, row: u32, len: u32, advance: Advance) -> Res
             .extend((rows[row as usize - 1] == len).then_some((rows[lower - 1], rows[upper - 1])));
         Ok(())
     })?;
-    let title = format!("P-positions in {} whose row {row} is {len} long", view.size);
+    let title = format!("P-positions in {} whose row {row} is {len} long", view.size());
     Ok(scatter(&title, [&format!("row {lower}"), &format!("row {upper}")], &points))
 }
 
 /// Friedman and Landsberg's picture of three rows: among the positions with `third` columns of
 /// height 3, the P-positions, and the instant winners, which win by shortening the third row.
-pub(crate) fn three_rows(view: View, third: Option<u32>, advance: Advance) -> Result<Picture> {
-    let cols = view.size.cols();
+pub(crate) fn three_rows(view: &View, third: Option<u32>, advance: Advance) -> Result<Picture> {
+    let cols = view.size().cols();
     let third = third.unwrap_or(cols / 3);
-    if view.size.rows() != 3 || third >= cols {
+    if view.size().rows() != 3 || third >= cols {
         return Err(Error::argument(
             "this picture needs a box of 3 rows, wider than the third row",
         ));

@@ -85,5 +85,7 @@ fn unrank(size: &str, rank: u64) -> Result<Vec<u32>> {
 #[pymodule]
 mod _chomptb {
     #[pymodule_export]
-    use super::{generate::generate, parse, rank, sides, tables::Tables, unrank};
+    use super::{
+        generate::generate, parse, rank, sides, tables::PPositions, tables::Tables, unrank,
+    };
 }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use chomptb::internal::{Cursor, View, Want, action_record, has_other_moves, info, probe, sum};
+use chomptb::internal::{action_record, has_other_moves, info, probe, sum};
 use chomptb::reader::internal::MAX_SIDE;
+use chomptb::reader::raw::{Cursor, Limits, View, Want};
 use chomptb::reader::sum::{Part, solve};
 use chomptb::reader::{
     self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rank, Rules, Score, Tablebase,
@@ -194,26 +195,28 @@ impl Tables {
         })?)
     }
 
-    /// The padded rows of up to `most` of a box's P-positions, from the rank `start` of the table
-    /// that holds it; and the rank to go on from.
-    fn p_positions<'py>(
-        &self,
-        py: Python<'py>,
-        size: &str,
-        start: u64,
-        most: usize,
-    ) -> Result<(Bound<'py, PyArray1<u32>>, u64)> {
-        let (mut rows, mut next) = (Vec::new(), start);
+    fn p_positions(&self, size: &str) -> Result<PPositions> {
+        let view = View::upright(&self.0, size.parse::<BoxSize>()?, Kind::Outcome)?;
+        Ok(PPositions(Cursor::new(&view, Want::P, &Limits::default())))
+    }
+}
+
+/// A walk through the P-positions of a box, in rank order.
+#[pyclass(module = "chomptb._chomptb")]
+pub(crate) struct PPositions(Cursor);
+
+#[pymethods]
+impl PPositions {
+    /// The padded rows of up to `most` more of them.
+    fn take<'py>(&mut self, py: Python<'py>, most: usize) -> Result<Bound<'py, PyArray1<u32>>> {
+        let (mut rows, mut left) = (Vec::new(), most);
         py.detach(|| {
-            let view = View::upright(&self.0, size.parse()?, Kind::Outcome)?;
-            let mut cursor = Cursor::within(view, Want::P, start..view.end());
-            for _ in 0..most {
-                let Some(rank) = cursor.advance()? else { break };
-                rows.extend_from_slice(cursor.rows());
-                next = rank + 1;
+            while left > 0 && self.0.advance()? {
+                rows.extend_from_slice(self.0.rows());
+                left -= 1;
             }
             Ok::<_, Error>(())
         })?;
-        Ok((rows.into_pyarray(py), next))
+        Ok(rows.into_pyarray(py))
     }
 }

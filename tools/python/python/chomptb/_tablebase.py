@@ -122,9 +122,7 @@ class Tablebase:
         """The P-positions of a box in rank order, as arrays of at most ``chunk`` padded rows."""
         if chunk < 1:
             raise BadInputError("a chunk must hold at least one position")
-        size, start = box_text(box), 0
-        while True:
-            rows, start = self._tables.p_positions(size, start, chunk)
-            if not rows.size:
-                return
+        size = box_text(box)
+        walk = self._tables.p_positions(size)
+        while (rows := walk.take(chunk)).size:
             yield rows.reshape(-1, _chomptb.sides(size)[0])

@@ -1,0 +1,292 @@
+//! One pass over a table's places, stopping at the wanted diagrams that are within some bounds.
+
+use std::ops::Range;
+
+use super::bounds::Bounds;
+use super::rows::Rows;
+use super::{View, Want};
+use crate::index::{Index, Layout, Location, Ranker};
+use crate::table::{Pages, uncovered};
+use crate::{Domain, Result};
+
+/// How a view's region is read from its table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    /// A box from a full table, which has it in its own order.
+    Ranks,
+    /// A box from a half table, part by part. It meets only the stored one of each conjugate pair.
+    Parts,
+    /// A region whose places are the table's first ones.
+    Prefix,
+    /// Any other region, by a lookup for each of its places.
+    Lookups,
+}
+
+impl Method {
+    pub fn of(view: &View, want: Want) -> Self {
+        let index = view.table.index();
+        match (index.domain(), view.region()) {
+            (Domain::Box(_), Domain::Box(_)) => Self::Ranks,
+            (Domain::Half(_), Domain::Box(_)) if want == Want::P || !index.is_wide_only() => {
+                Self::Parts
+            }
+            (Domain::Cells(_), Domain::Cells(_)) => Self::Prefix,
+            (own, region) if own == region => Self::Prefix,
+            _ => Self::Lookups,
+        }
+    }
+
+    /// The index whose places a sweep goes through.
+    pub fn index(self, view: &View) -> &Index {
+        if matches!(self, Self::Ranks | Self::Parts) { view.table.index() } else { &view.region }
+    }
+}
+
+pub(super) struct Sweep {
+    pub view: View,
+    pub method: Method,
+    want: Want,
+    /// `None` if all the places that are left are within the bounds.
+    bounds: Option<Bounds>,
+    /// The places that are left, and the one last given.
+    pub places: Range<u64>,
+    pub place: u64,
+    /// The places of the box or part that `rows` is in.
+    run: Range<u64>,
+    /// The longer side of that part's diagrams, unless it is one that is its own conjugate.
+    pub pair_side: Option<u32>,
+    page: Page,
+    rows: Rows,
+    /// Rows that `rows` does not give, and their place.
+    spare: Vec<u32>,
+    spare_place: Option<u64>,
+    looked_up: i64,
+}
+
+impl Sweep {
+    /// A sweep before its first diagram. With no bounds, it has none.
+    pub fn new(view: &View, want: Want, bounds: Option<Bounds>) -> Self {
+        let method = Method::of(view, want);
+        let index = method.index(view);
+        let height = index.domain().extent().0 as usize;
+        let bounds = bounds.and_then(|bounds| bounds.padded(height));
+        let places = bounds.as_ref().map_or(0..0, |bounds| places_around(index, bounds));
+        // `places` then has the right widths alone, except in the order by cells.
+        let unbounded = |bounds: &Bounds| {
+            let any_width = bounds.least[0] <= 1 && bounds.most[0] as usize == height;
+            bounds.bounds_only_the_width()
+                && (any_width || !matches!(index.domain(), Domain::Cells(_)))
+        };
+        Self {
+            view: view.clone(),
+            method,
+            want,
+            bounds: bounds.filter(|bounds| !unbounded(bounds)),
+            place: places.start,
+            places,
+            run: 0..if method == Method::Parts { 0 } else { index.places() },
+            pair_side: None,
+            page: Page::default(),
+            rows: Rows::new(height),
+            spare: Vec::new(),
+            spare_place: None,
+            looked_up: 0,
+        }
+    }
+
+    /// Moves to the next wanted diagram, unless its place would be `end` or later.
+    #[inline]
+    pub fn advance_before(&mut self, end: u64) -> Result<bool> {
+        let end = end.min(self.places.end);
+        while self.places.start < end {
+            if self.places.start >= self.run.end {
+                self.enter_part();
+                continue;
+            }
+            let places = self.places.start..end.min(self.run.end);
+            let found = match self.method {
+                Method::Lookups => Some(places.start),
+                _ => self.page.next(self.view.table.pages(), self.want, places.clone())?,
+            };
+            let Some(place) = found else {
+                self.places.start = places.end;
+                continue;
+            };
+            (self.place, self.places.start) = (place, place + 1);
+            if (self.bounds.is_none() || self.is_within_or_skip())
+                && (self.method != Method::Lookups || self.look_up()?)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The diagram's rows, padded to the height of the index that is swept.
+    #[inline]
+    pub fn rows(&mut self) -> &[u32] {
+        if let Some(ranker) = tails(&self.view, self.method) {
+            return self.rows.of(ranker, self.place - self.run.start);
+        }
+        if self.spare_place.replace(self.place) != Some(self.place) {
+            self.view.region.diagram(self.place, &mut self.spare);
+            self.spare.resize(self.view.height(), 0);
+        }
+        &self.spare
+    }
+
+    /// The number of rows that `rows` gives.
+    #[inline]
+    pub fn height(&self) -> usize {
+        self.rows.height()
+    }
+
+    /// The diagram's rank in a region that is a box.
+    pub fn rank_in_region(&mut self) -> u64 {
+        let tails = tails(&self.view, self.method).expect("other sweeps go by the region's places");
+        let rows = self.rows.of(tails, self.place - self.run.start);
+        self.view.region.locate(rows).and_then(Location::place).expect("it is in the region")
+    }
+
+    /// The diagram's stored number. It is 0 if only P-positions are wanted.
+    #[inline]
+    pub fn stored(&self) -> i64 {
+        match (self.want, self.method) {
+            (Want::P, _) => 0,
+            (_, Method::Lookups) => self.looked_up,
+            _ => self.page.numbers[(self.place - self.page.places.start) as usize],
+        }
+    }
+
+    /// Whether the diagram is within the bounds. If not, it skips those that cannot be either.
+    #[inline]
+    fn is_within_or_skip(&mut self) -> bool {
+        let Some(ranker) = tails(&self.view, self.method) else {
+            self.rows();
+            return self.bounds.as_ref().is_none_or(|bounds| bounds.hold(&self.spare));
+        };
+        let rows = self.rows.of(ranker, self.place - self.run.start);
+        let Some(bounds) = self.bounds.as_ref().filter(|bounds| !bounds.hold(rows)) else {
+            return true;
+        };
+        rows.clone_into(&mut self.spare);
+        self.places.start = match bounds.skip(&mut self.spare, self.rows.free()) {
+            true => self.run.start + self.rows.rank_of(ranker, &self.spare),
+            false => self.run.end,
+        };
+        false
+    }
+
+    /// Looks the diagram up, and says whether it is wanted.
+    fn look_up(&mut self) -> Result<bool> {
+        self.rows();
+        let (table, info) = (&self.view.table, self.view.table.info());
+        let location = table.index().locate(&self.spare);
+        let location = location.ok_or_else(|| uncovered(&self.spare, info.kind, &info.rules))?;
+        self.looked_up = table.pages().get(location)?;
+        Ok(match self.want {
+            Want::P => info.kind.is_p(self.looked_up),
+            Want::Stored(number) => self.looked_up == number,
+            Want::All => true,
+        })
+    }
+
+    /// Enters the part of the next place, or passes over it if none of it is within the bounds.
+    fn enter_part(&mut self) {
+        let Layout::Half(half) = self.view.table.index().layout() else {
+            unreachable!("any other layout is a single run");
+        };
+        let part = half.part_at(self.places.start);
+        let side = part.frame().next().unwrap_or(part.width);
+        self.rows.enter(&part);
+        (self.run, self.pair_side) = (part.places.clone(), (part.width > 0).then_some(side));
+        let Some(bounds) = &self.bounds else { return };
+        let (free, rows) = (self.rows.free(), self.rows.of(half.ranker(), 0));
+        let height = side as usize;
+        let is_too_tall_or_short =
+            || bounds.most[height - 1] == 0 || bounds.least.get(height).is_some_and(|&len| len > 0);
+        if part.depth() > 0 && is_too_tall_or_short() {
+            // The rest of this side's diagrams have the same outer hook.
+            self.places.start = half.first_place(side + 1);
+        } else if !bounds.allow(rows, 0..free.start) || !bounds.allow(rows, free.end..rows.len()) {
+            self.places.start = self.run.end;
+        }
+    }
+}
+
+/// The coefficients that rank the free rows of a run, if the sweep has runs.
+#[inline]
+fn tails(view: &View, method: Method) -> Option<&Ranker> {
+    match (method, view.table.index().layout()) {
+        (Method::Ranks, Layout::Ranks(ranker)) => Some(ranker),
+        (Method::Parts, Layout::Half(half)) => Some(half.ranker()),
+        _ => None,
+    }
+}
+
+/// A run of places that has every diagram within the bounds, and no other width if they go by width.
+fn places_around(index: &Index, bounds: &Bounds) -> Range<u64> {
+    let (least, most) = (bounds.least[0], bounds.most[0]);
+    match index.layout() {
+        Layout::Ranks(ranker) => {
+            let first = |width: u32| {
+                ranker.step(ranker.rows(), (width as usize).min(ranker.cap(ranker.rows()) + 1))
+            };
+            first(least)..first(most + 1)
+        }
+        Layout::Half(half) => half.first_place(least)..half.first_place(most + 1),
+        Layout::Cells(by_cells) => {
+            let layer = |cells: u64| by_cells.layer(cells.min(by_cells.cells().into()) as usize);
+            layer(*bounds.cells.start().max(&least.into())).start..layer(*bounds.cells.end()).end
+        }
+    }
+}
+
+/// The page that a sweep is in.
+#[derive(Default)]
+struct Page {
+    places: Range<u64>,
+    /// Its wanted places, and the next of them.
+    wanted: Vec<u64>,
+    at: usize,
+    /// Its numbers, unless only P-positions are wanted.
+    numbers: Vec<i64>,
+}
+
+impl Page {
+    /// The first wanted place in a range, which starts no earlier than the last one did.
+    #[inline]
+    fn next(&mut self, pages: &Pages, want: Want, mut range: Range<u64>) -> Result<Option<u64>> {
+        while !range.is_empty() {
+            if range.start >= self.places.end {
+                self.load(pages, want, pages.page_of(range.start))?;
+            }
+            if want == Want::All {
+                return Ok(Some(range.start));
+            }
+            while let Some(&place) = self.wanted.get(self.at) {
+                if place >= range.start {
+                    return Ok((place < range.end).then_some(place));
+                }
+                self.at += 1;
+            }
+            range.start = self.places.end;
+        }
+        Ok(None)
+    }
+
+    fn load(&mut self, pages: &Pages, want: Want, page: u64) -> Result<()> {
+        self.wanted.clear();
+        self.numbers.clear();
+        match want {
+            Want::P => pages.p_places(page, &mut self.wanted)?,
+            _ => pages.numbers(page, &mut self.numbers)?,
+        }
+        (self.places, self.at) = (pages.places(page), 0);
+        if let Want::Stored(wanted) = want {
+            let numbered = self.places.clone().zip(&self.numbers);
+            self.wanted.extend(numbered.filter(|(_, number)| **number == wanted).map(|(at, _)| at));
+        }
+        Ok(())
+    }
+}

@@ -21,7 +21,6 @@ pub mod cli;
 mod engine;
 mod error;
 mod generate;
-mod journal;
 #[cfg(feature = "cli")]
 mod opponent;
 mod records;
@@ -29,19 +28,20 @@ mod records;
 mod research;
 #[cfg(feature = "cli")]
 mod serve;
-mod team;
+#[cfg(feature = "cli")]
 mod verify;
 
 pub use chomptb_reader as reader;
 pub use error::Error;
-pub use generate::{Options, Progress, Report, Stage, TableReport, generate};
+pub use generate::{
+    Notice, Options, Progress, Report, Stage, TableReport, generate, generate_domain,
+};
 
 /// What the other chomptb crates, the tests and the benchmarks need. It is outside the
 /// compatibility promise, as is every other item that these docs hide.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::engine::{Method, WaveLoad, wave_loads};
-    pub use crate::generate::{Estimate, estimate, file_name, generate_in_team};
+    pub use crate::engine::{Method, RoundLoad, Squeeze, Team, round_loads};
+    pub use crate::generate::{Estimate, estimate, generate_in_team};
     pub use crate::records::{Record, action_record, has_other_moves, info, probe, sum};
-    pub use crate::team::Team;
 }

@@ -42,6 +42,7 @@ pub fn scaling(bench: &Bench) {
         ("4x1500", "outcome"),
         ("3x10000", "outcome"),
         ("16x16", "grundy"),
+        ("18x18", "grundy"),
         ("3x1000", "grundy"),
         ("16x16", "length"),
     ];

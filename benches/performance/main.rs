@@ -8,14 +8,18 @@ mod cluster;
 mod generation;
 mod lookups;
 mod measure;
+mod release;
 mod routes;
 
 use measure::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 10] = [
+const SECTIONS: [(&str, Section); 13] = [
     ("peers", generation::beside_peers),
+    ("release", release::beside_release_1),
+    ("memory", release::little_memory),
+    ("growing", release::growing),
     ("scaling", generation::scaling),
     ("threads", generation::threads),
     ("sizes", generation::sizes),

@@ -59,37 +59,56 @@ pub struct Run {
     pub seconds: f64,
     /// The peak of its heap, in megabytes.
     pub heap: f64,
+    /// The peak of its journal, and what it read from the disk, in bytes.
+    pub journal: f64,
+    pub read: f64,
 }
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
         let (start, ended) = (Instant::now(), AtomicBool::new(false));
-        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
-        let process = child.id();
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let (process, tables) = (child.id(), command.get_current_dir().unwrap().join("tables"));
         std::thread::scope(|scope| {
             let watcher = scope.spawn(|| {
-                let mut peak = 0.0;
+                let mut peaks = Self::NONE;
                 while !ended.load(Relaxed) {
-                    peak = heap(process).max(peak);
+                    let io =
+                        std::fs::read_to_string(format!("/proc/{process}/io")).unwrap_or_default();
+                    let read = number_after(&io, "\nread_bytes:").unwrap_or(0.0);
+                    let journal = bytes_under(&tables, false);
+                    peaks = peaks.better(Self { heap: heap(process), journal, read, ..peaks });
                     std::thread::sleep(Duration::from_millis(10));
                 }
-                peak
+                peaks
             });
+            let notes = std::io::read_to_string(child.stderr.take().unwrap());
             let (status, seconds) = (child.wait(), start.elapsed().as_secs_f64());
             ended.store(true, Relaxed);
-            assert!(status.unwrap().success(), "{command:?} failed");
-            Self { seconds, heap: watcher.join().unwrap() }
+            assert!(status.unwrap().success(), "{command:?} failed: {notes:?}");
+            Self { seconds, ..watcher.join().unwrap() }
         })
+    }
+
+    const NONE: Self = Self { seconds: f64::INFINITY, heap: 0.0, journal: 0.0, read: 0.0 };
+
+    /// The lesser time, and the greater of each peak.
+    fn better(self, other: Self) -> Self {
+        Self {
+            seconds: self.seconds.min(other.seconds),
+            heap: self.heap.max(other.heap),
+            journal: self.journal.max(other.journal),
+            read: self.read.max(other.read),
+        }
     }
 
     /// The least time and the greatest heap of each command.
     pub fn best_of(commands: impl IntoIterator<Item = Command>) -> Vec<Self> {
         let mut commands: Vec<Command> = commands.into_iter().collect();
-        let mut best = vec![Self { seconds: f64::INFINITY, heap: 0.0 }; commands.len()];
+        let mut best = vec![Self::NONE; commands.len()];
         for _ in 0..ROUNDS {
             for (best, run) in best.iter_mut().zip(commands.iter_mut().map(Self::of)) {
-                *best =
-                    Self { seconds: best.seconds.min(run.seconds), heap: best.heap.max(run.heap) };
+                *best = best.better(run);
             }
         }
         best
@@ -105,6 +124,16 @@ impl std::fmt::Display for Run {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{:.2} s, {:.0} MB", self.seconds, self.heap)
     }
+}
+
+/// The bytes of the files in the directories under `dir`, and of its own if they are `counted`.
+fn bytes_under(dir: &Path, counted: bool) -> f64 {
+    let size = |entry: std::fs::DirEntry| match entry.metadata() {
+        Ok(about) if about.is_dir() => bytes_under(&entry.path(), true),
+        Ok(about) if counted => about.len() as f64,
+        _ => 0.0,
+    };
+    dir.read_dir().into_iter().flatten().flatten().map(size).sum()
 }
 
 /// A process's resident memory that no file backs, in megabytes. Only Linux tells it.

@@ -35,7 +35,7 @@ pub mod raw {
 /// item that these docs hide.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::format::codec::{PageEncoder, page_bits, value_bytes};
+    pub use crate::format::codec::{PageDecoder, PageEncoder, page_bits, value_bytes};
     pub use crate::format::{CHUNK, FILLER, Header, chunk_checksum};
     pub use crate::index::{CellRanker, MAX_CELLS, Ranker, next_diagram};
     pub use crate::position::{MAX_SIDE, MAX_TEXT, starts_like_position, without_comment};

@@ -12,6 +12,7 @@ use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
 use super::{Dir, Reported, exit_code, note};
 use crate::generate::bytes;
+use crate::generate::check::checksums;
 use crate::records::{self, Record, record};
 use crate::verify;
 
@@ -128,7 +129,10 @@ impl Verify {
     fn check(&self, table: &Table) -> Result<Option<u64>> {
         let (info, name) = (table.info(), table.file().display());
         let bar = output::bar(format!("checksums of {name}"), table.index().places());
-        verify::checksums(table, &|places| bar.inc(places))?;
+        checksums(table, |places| {
+            bar.inc(places);
+            Ok::<(), Error>(())
+        })?;
         drop(bar);
         if !self.deep && self.sample.is_none() {
             return Ok(None);
@@ -137,8 +141,8 @@ impl Verify {
         let bar =
             output::bar(format!("values of {name}"), sample.unwrap_or(table.index().places()));
         match sample {
-            Some(count) => verify::deep::sample(table, count, self.seed, &|done| bar.inc(done))?,
-            None => verify::deep::all(table, &|done| bar.inc(done))?,
+            Some(count) => verify::sample(table, count, self.seed, &|done| bar.inc(done))?,
+            None => verify::all(table, &|done| bar.inc(done))?,
         }
         Ok(Some(sample.unwrap_or(info.positions)))
     }

@@ -1,31 +1,29 @@
 //! `generate`, which the cluster program shares.
 
 use std::io::Write;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use chomptb_reader::{BoxSize, Codec, Kind, Table, Tablebase};
-use indicatif::{HumanCount, HumanDuration, ProgressBar};
+use chomptb_reader::{BoxSize, Codec, Domain, Kind, Table, Tablebase};
+use indicatif::{HumanCount, HumanDuration};
 
 use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
-use super::{Dir, board, note};
-use crate::engine::Method;
+use super::{Dir, board, note, watch};
+use crate::engine::{Method, Squeeze, Team};
 use crate::generate::{Estimate, bytes, estimate, generate_in_team};
-use crate::team::Team;
-use crate::{Options, Progress, Report, Stage, records};
+use crate::{Options, Report, records};
 
 /// Solve every position in a box, and write a table of each kind
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   chomptb generate 12x12
-  chomptb generate 20x20 --kinds outcome --dry-run
+  chomptb generate 20x20 --kinds outcome --half --dry-run
 
-After an interruption, the same command resumes.")]
+After an interruption, the same command resumes. If the directory has a table of the same rows and
+fewer columns, the run starts from that.")]
 pub struct Generate {
     /// The box, as ROWSxCOLS
     #[arg(value_name = "BOX", allow_hyphen_values = true)]
@@ -35,6 +33,9 @@ pub struct Generate {
     kinds: Vec<Kind>,
     #[command(flatten)]
     rules: RulesFlag,
+    /// Keep one of each conjugate pair: for a square, half the size and the same answers
+    #[arg(long)]
+    half: bool,
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -47,7 +48,7 @@ pub struct Generate {
     /// Print what the run would take, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Replace tables that are there
+    /// Replace tables that are there, and do not start from a smaller one
     #[arg(long)]
     force: bool,
     /// How to print the result
@@ -56,6 +57,9 @@ pub struct Generate {
     /// For tests: blocks of this many diagrams, or streaming if 0
     #[arg(long, hide = true)]
     block_limit: Option<u64>,
+    /// For tests: sections of this many diagrams, and no cache
+    #[arg(long, hide = true)]
+    section_limit: Option<u64>,
 }
 
 impl Generate {
@@ -71,39 +75,36 @@ impl Generate {
             threads: self.threads,
             memory: self.memory,
             force: self.force,
-            method: self.block_limit.map(Method::decode),
+            method: self.block_limit.map(|limit| match limit {
+                0 => Method::Stream,
+                _ => Method::Blocks(limit),
+            }),
+            squeeze: self.section_limit.map(|section| Squeeze { section, cache_bytes: 0 }),
             ..Options::default()
         };
+        let domain = if self.half { Domain::Half(size) } else { Domain::Box(size) };
+        if self.half && team.leads() {
+            note_small_saving(size, &options);
+        }
         if self.dry_run {
-            return if team.leads() {
-                self.print_estimates(size, &options, team.size())
-            } else {
-                Ok(())
-            };
+            let printed =
+                team.leads().then(|| self.print_estimates(&domain, &options, team.size()));
+            return printed.unwrap_or(Ok(()));
         }
 
-        let stop = Arc::new(AtomicBool::new(false));
-        options.stop = Some(stop.clone());
-        ctrlc::set_handler(move || {
-            // A second signal does not wait for the threads; the journal is safe either way.
-            if stop.swap(true, Relaxed) {
-                std::process::exit(130);
-            }
-        })?;
+        options.stop = Some(watch::stop_on_signals()?);
         if team.leads() {
-            let display = Mutex::new(Display::default());
-            options.progress = Some(Arc::new(move |progress| {
-                display.lock().unwrap_or_else(PoisonError::into_inner).show(progress);
-            }));
+            options.progress = Some(watch::progress());
+            options.notices = Some(Arc::new(|notice| note(notice)));
         }
-        let report = generate_in_team(size, &options, team);
+        let report = generate_in_team(&domain, &options, team);
         drop(options);
         if team.leads() { self.print_report(size, &report?) } else { Ok(report.map(drop)?) }
     }
 
-    fn print_estimates(&self, size: BoxSize, options: &Options, processes: usize) -> Result<()> {
-        let (estimates, room) = estimate(size, options, processes)?;
-        let peak = Estimate::peak_bytes(&estimates);
+    fn print_estimates(&self, domain: &Domain, options: &Options, processes: usize) -> Result<()> {
+        let (estimates, room) = estimate(domain, options, processes)?;
+        let peak = Estimate::peak_of_all(&estimates);
         if self.format != Format::Text {
             let columns = [
                 "file",
@@ -118,9 +119,13 @@ impl Generate {
             let mut sheet = Sheet::new(self.format, &columns)?;
             for e in &estimates {
                 let (file, kind) = (e.file.to_string_lossy().into(), e.kind.to_string().into());
-                let peak = e.table_bytes.saturating_add(e.journal_bytes);
-                let numbers =
-                    [e.positions, e.table_bytes, peak, e.memory_bytes, e.seconds.ceil() as u64];
+                let numbers = [
+                    e.positions,
+                    e.table_bytes,
+                    e.peak_bytes,
+                    e.memory_bytes,
+                    e.seconds.ceil() as u64,
+                ];
                 sheet
                     .row([file, kind, e.kept.into()].into_iter().chain(numbers.map(Into::into)))?;
             }
@@ -191,26 +196,17 @@ impl Generate {
     }
 }
 
-/// The bar of the stage that is running.
-#[derive(Default)]
-struct Display(Option<(Kind, Stage, ProgressBar)>);
-
-impl Display {
-    fn show(&mut self, progress: &Progress) {
-        let Progress { kind, stage, done, resumed, total } = *progress;
-        self.0.take_if(|shown| (shown.0, shown.1) != (kind, stage));
-        let (.., bar) = self.0.get_or_insert_with(|| {
-            if resumed > 0 {
-                note(format_args!(
-                    "resuming {kind} at {:.1}%",
-                    100.0 * resumed as f64 / total as f64
-                ));
-            }
-            let doing = if stage == Stage::Solving { "solving" } else { "writing" };
-            let bar = output::bar(format!("{doing} {kind}"), total).with_position(resumed);
-            bar.reset_eta();
-            (kind, stage, bar)
-        });
-        bar.set_position(done.max(bar.position()));
+/// Says so if half of a box is most of it, as when the box is far from square.
+fn note_small_saving(size: BoxSize, options: &Options) {
+    let options = Options { force: true, ..options.clone() };
+    let bytes = |domain| Some(estimate(&domain, &options, 1).ok()?.0.last()?.table_bytes as f64);
+    if let Some((half, whole)) = bytes(Domain::Half(size)).zip(bytes(Domain::Box(size)))
+        && size.rows() != size.cols()
+        && half > 0.7 * whole
+    {
+        let saved = (100.0 * (1.0 - half / whole)).max(0.0);
+        note(format_args!(
+            "--half saves about {saved:.0}% of the size and no time, as {size} is not a square"
+        ));
     }
 }

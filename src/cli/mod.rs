@@ -11,6 +11,7 @@ mod research;
 mod serve;
 mod source;
 mod sum;
+mod watch;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -69,7 +70,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let Cli { dir, command } = Cli::parse();
     finish(match command {
-        Command::Generate(command) => command.run(&dir, &crate::team::Alone),
+        Command::Generate(command) => command.run(&dir, &crate::engine::Alone),
         Command::Probe(command) => command.run(&dir),
         Command::Info(command) => command.run(&dir),
         Command::Verify(command) => command.run(&dir),

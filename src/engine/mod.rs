@@ -1,49 +1,37 @@
-//! Solves a box into a journal, by the methods of `docs/method.md`.
+//! Solves a domain into a store, by the methods of `docs/method.md`.
+//!
+//! Nothing here knows of a path, a clock or a file lock: those belong to the [`Store`].
 
 mod blocks;
 mod cost;
+mod losses;
+pub(crate) mod pages;
+mod plan;
+mod record;
+mod store;
 mod stream;
 mod summary;
+mod team;
+mod watch;
 
-use std::path::Path;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-
-pub use blocks::{WaveLoad, wave_loads};
+pub use blocks::{RoundLoad, round_loads};
 use chomptb_reader::internal::Ranker;
-use chomptb_reader::{BoxSize, Kind, Rules};
-pub(crate) use cost::{Cost, largest_value, methods, p_share};
+use chomptb_reader::{Kind, Rules};
+pub(crate) use cost::{largest_value, p_share};
+pub(crate) use losses::LossList;
+pub(crate) use plan::{Means, Plan};
+pub use plan::{Method, Squeeze};
 use rayon::ThreadPool;
+pub(crate) use record::{Record, Values, overlapping};
+pub(crate) use store::Store;
+pub(crate) use team::Alone;
+pub use team::Team;
+pub(crate) use watch::Watch;
 
-use crate::error::{Error, Result};
-use crate::journal::Journal;
-use crate::team::Team;
+use crate::error::Result;
 
-/// How a box is solved. Every method gives the same table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// Blocks of at most this many diagrams, in waves.
-    Blocks(u64),
-    /// Row by row from the top, for standard Chomp in thin boxes.
-    Stream,
-}
-
-impl Method {
-    pub(crate) fn encode(self) -> u64 {
-        match self {
-            Self::Blocks(limit) => limit,
-            Self::Stream => 0,
-        }
-    }
-
-    pub(crate) fn decode(number: u64) -> Self {
-        if number == 0 { Self::Stream } else { Self::Blocks(number) }
-    }
-}
-
-/// One table to solve.
+/// The values of one kind, for the diagrams inside an outline: a box, or any diagram.
 pub(crate) struct Job<'a> {
-    pub size: BoxSize,
     pub rules: &'a Rules,
     pub kind: Kind,
     pub ranker: &'a Ranker,
@@ -51,69 +39,41 @@ pub(crate) struct Job<'a> {
 
 impl Job<'_> {
     fn rows(&self) -> usize {
-        self.size.rows() as usize
+        self.ranker.rows()
     }
 
     fn cols(&self) -> usize {
-        self.size.cols() as usize
+        self.ranker.cap(self.rows())
+    }
+
+    fn cells(&self) -> usize {
+        (1..=self.rows()).map(|k| self.ranker.cap(k)).sum()
+    }
+
+    fn is_box(&self) -> bool {
+        self.ranker.cap(1) == self.cols()
     }
 }
 
-/// Counts finished ranks for the caller, and tells workers when to stop.
-pub(crate) struct Watch<'a> {
-    stop: Option<&'a AtomicBool>,
-    /// Takes the ranks done, and how many of them an earlier run did.
-    report: &'a (dyn Fn(u64, u64) + Sync),
-    done: AtomicU64,
-    resumed: AtomicU64,
-}
-
-impl<'a> Watch<'a> {
-    pub fn new(stop: Option<&'a AtomicBool>, report: &'a (dyn Fn(u64, u64) + Sync)) -> Self {
-        Self { stop, report, done: AtomicU64::new(0), resumed: AtomicU64::new(0) }
-    }
-
-    pub fn check(&self) -> Result<()> {
-        if self.stop.is_some_and(|stop| stop.load(Relaxed)) {
-            Err(Error::Interrupted)
-        } else {
-            Ok(())
-        }
-    }
-
-    pub fn advance(&self, ranks: u64) {
-        (self.report)(self.done.fetch_add(ranks, Relaxed) + ranks, self.resumed());
-    }
-
-    fn resume(&self, ranks: u64) {
-        self.resumed.store(ranks, Relaxed);
-        self.advance(ranks);
-    }
-
-    pub fn resumed(&self) -> u64 {
-        self.resumed.load(Relaxed)
-    }
-}
-
-/// What a method works with.
+/// Who does the work: the processes, this one's threads, and what they report to.
 #[derive(Clone, Copy)]
-pub(crate) struct Crew<'a> {
+pub(crate) struct Workers<'a> {
     pub team: &'a dyn Team,
     pub pool: &'a ThreadPool,
     pub watch: &'a Watch<'a>,
 }
 
-/// Fills every slot of the journal in `dir` that is not filled yet.
+/// Gives the store every value of the job that it lacks.
 pub(crate) fn solve(
     job: &Job,
-    method: Method,
-    dir: &Path,
-    seal: u32,
-    crew: &Crew,
-) -> Result<Journal> {
-    match method {
-        Method::Blocks(limit) => blocks::solve(job, limit, dir, seal, crew),
-        Method::Stream => stream::solve(job, dir, seal, crew),
+    plan: &Plan,
+    store: &mut dyn Store,
+    workers: &Workers,
+) -> Result<()> {
+    workers.watch.reach(store.held(job.ranker.count()));
+    match plan.method {
+        Method::Blocks(limit) => blocks::solve(job, plan, limit, store, workers),
+        Method::Stream => stream::solve(job, plan, store, workers),
     }
 }
 
@@ -132,4 +92,15 @@ pub(crate) fn vectorised<R, F: FnOnce() -> R>(work: F) -> R {
 #[inline(always)]
 fn keep_loop() {
     std::hint::black_box(());
+}
+
+/// The places of a word's set bits, from the lowest.
+#[inline(always)]
+fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then_some(word.trailing_zeros() as usize);
+        // Taking away one turns the lowest set bit off, and changes none above it.
+        word &= word.wrapping_sub(1);
+        lowest
+    })
 }

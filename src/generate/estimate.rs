@@ -1,19 +1,18 @@
 //! What a run would take, and whether there is room for it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use chomptb_reader::internal::Ranker;
-use chomptb_reader::{BoxSize, Kind};
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use chomptb_reader::{BoxSize, Domain, Kind};
 
-use super::Options;
-use super::rates::Rates;
-use super::request::Request;
-use crate::engine::{Cost, Method, methods};
+use super::machine::{Memory, disk_free};
+use super::request::{Request, Target};
+use super::{Options, half, rates};
+use crate::engine::{Means, Plan};
 use crate::error::{Error, Result};
 
 /// What one table would take.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Estimate {
     /// The table.
     pub file: PathBuf,
@@ -21,30 +20,28 @@ pub struct Estimate {
     pub kind: Kind,
     /// Whether it is there, and would be kept.
     pub kept: bool,
-    /// The method that would be used.
-    pub method: Method,
     /// The number of positions.
     pub positions: u64,
     /// The size of the table.
     pub table_bytes: u64,
-    /// The size of the whole journal, which is deleted once the table is written.
-    pub journal_bytes: u64,
+    /// The most disk that its journal takes, the table included.
+    pub peak_bytes: u64,
     /// The heap of each process.
     pub memory_bytes: u64,
     /// The time, very roughly.
     pub seconds: f64,
+    pub(super) plan: Plan,
     /// The bytes that an earlier run has left in the journal.
     journalled: u64,
-    resumes: bool,
 }
 
 impl Estimate {
     /// The most disk that these tables take at once, made in this order.
-    pub fn peak_bytes(estimates: &[Self]) -> u64 {
+    pub fn peak_of_all(estimates: &[Self]) -> u64 {
         let (mut written, mut peak) = (0u64, 0);
         for estimate in estimates.iter().filter(|estimate| !estimate.kept) {
+            peak = peak.max(written.saturating_add(estimate.peak_bytes));
             written = written.saturating_add(estimate.table_bytes);
-            peak = peak.max(written.saturating_add(estimate.journal_bytes));
         }
         peak
     }
@@ -52,91 +49,91 @@ impl Estimate {
 
 /// What each table of a run by some processes would take, and why the run would be refused, if so.
 pub fn estimate(
-    size: BoxSize,
+    domain: &Domain,
     options: &Options,
     processes: usize,
 ) -> Result<(Vec<Estimate>, Result<()>)> {
-    let request = Request::new(size, options)?;
-    let estimates = of(&request, &Ranker::new(request.size), processes);
+    let request = Request::new(domain, options)?;
+    let estimates = of_all(&request, processes)?;
     let room = check_room(&request, &estimates, processes);
     Ok((estimates, room))
 }
 
-pub(super) fn of(request: &Request, ranker: &Ranker, processes: usize) -> Vec<Estimate> {
-    let (options, size, threads) = (request.options, request.size, request.threads);
-    let allowed = memory_allowed(options) as f64;
-    // Besides the method's own: the coefficients, and the pages on their way to the table.
-    let overhead =
-        (2e6 * threads as f64).min(size.count() as f64) + 1e6 + 8.0 * size.cells() as f64;
-    let one = |&kind: &Kind| {
-        let (job, home, file) = (request.job(kind, ranker), request.home(kind), request.file(kind));
-        let begun = home.method();
-        let mut costs = match options.method.or(begun) {
-            Some(method) => vec![Cost::new(&job, method, threads)],
-            None => methods(&job, threads, processes),
-        };
-        let fitting = costs.iter().position(|cost| cost.memory + overhead <= allowed);
-        if fitting.is_none() {
-            costs.sort_by(|a, b| a.memory.total_cmp(&b.memory));
-        }
-        let cost = costs[fitting.unwrap_or(0)];
-
-        let (ranks, rates) =
-            (size.count() as f64, Rates::new(size, &options.rules, kind, request.codec(kind)));
-        let sharing = if cost.method == Method::Stream { 1.0 } else { processes as f64 };
-        Estimate {
-            kept: !options.force && file.exists(),
-            file,
-            kind,
-            method: cost.method,
-            positions: options.rules.with_game(|game| game.positions(size)),
-            table_bytes: (140.0 + ranks * rates.table_bits / 8.0) as u64,
-            journal_bytes: (ranks * rates.journal_bytes + cost.slots * rates.record_bytes) as u64,
-            memory_bytes: (cost.memory + overhead) as u64,
-            seconds: cost.seconds / sharing + ranks * rates.write_nanos / 1e9 / threads as f64,
-            journalled: home.bytes(),
-            resumes: begun.is_some(),
-        }
-    };
-    request.kinds.iter().map(one).collect()
+fn of_all(request: &Request, processes: usize) -> Result<Vec<Estimate>> {
+    let targets = request.kinds.iter().map(|&kind| request.target(kind));
+    of(request, &targets.collect::<Result<Vec<_>>>()?, processes)
 }
 
-fn memory_allowed(options: &Options) -> u64 {
-    options.memory.unwrap_or_else(|| {
-        let wanted = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-        let system = System::new_with_specifics(wanted);
-        let group = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-        system.total_memory().min(group) / 4 * 3
+pub(super) fn of(request: &Request, targets: &[Target], processes: usize) -> Result<Vec<Estimate>> {
+    let memory = Memory::new(request.options.memory);
+    targets.iter().map(|target| of_one(request, target, memory, processes)).collect()
+}
+
+fn of_one(
+    request: &Request,
+    target: &Target,
+    memory: Memory,
+    processes: usize,
+) -> Result<Estimate> {
+    let (options, info) = (request.options, &target.header.info);
+    if target.kept {
+        // A file that is cut short, or is some other table, would stop the run.
+        target.open_kept()?;
+    }
+    let table = rates::table_bytes(&target.header);
+    // A half table's journal has the square too. In a cluster, pieces wait for their turn, and are
+    // in two places while they are copied.
+    let square = target.is_half().then(|| rates::table_bytes(&half::square_header(&target.header)));
+    let written = table + square.unwrap_or(0.0);
+    let copying = if processes > 1 || target.is_half() { 0.1 * table } else { 0.0 };
+
+    // Besides the engine's own: the program, its coefficients, each thread's pages, and four bytes
+    // for the checksum of each chunk, in a list that grows by doubling.
+    let (threads, count) = (request.threads, target.ranker.count() as f64);
+    let overhead = 1e6
+        + 8.0 * target.solved.cells() as f64
+        + (2e6 * threads as f64).min(count)
+        + written / 512.0;
+    let plan = |memory: u64| {
+        let (method, squeeze) = (options.method, options.squeeze);
+        // Folding copies a round's records before it encodes them.
+        let (memory, writing) =
+            (memory as f64 - overhead, if target.is_half() { 1.8 } else { 0.8 });
+        Plan::new(&target.job(), Means { threads, processes, memory, writing, method, squeeze })
+    };
+    let plan = Some(plan(memory.spare))
+        .filter(|plan| plan.memory + overhead <= memory.spare as f64)
+        .unwrap_or_else(|| plan(memory.allowed));
+    Ok(Estimate {
+        file: target.file.clone(),
+        kind: info.kind,
+        kept: target.kept,
+        positions: info.domain.positions(&info.rules)?,
+        table_bytes: table as u64,
+        peak_bytes: (1.002 * written + copying + 300.0) as u64,
+        memory_bytes: (plan.memory + overhead) as u64,
+        seconds: plan.seconds,
+        plan,
+        journalled: target.journal.bytes(),
     })
 }
 
-/// The free space where `dir` is or would be. If none is known, writing will tell.
-fn disk_free(dir: &Path) -> u64 {
-    let dir = std::path::absolute(dir).unwrap_or_default();
-    dir.ancestors().find_map(|dir| fs4::available_space(dir).ok()).unwrap_or(u64::MAX)
-}
-
 /// What the tables lack, in words.
-fn shortage(request: &Request, estimates: &[Estimate]) -> Option<String> {
-    let (allowed, free) = (memory_allowed(request.options), disk_free(&request.options.dir));
+fn shortage(options: &Options, estimates: &[Estimate]) -> Option<String> {
+    let (allowed, free) = (Memory::new(options.memory).allowed, disk_free(&options.dir));
     let to_make = || estimates.iter().filter(|estimate| !estimate.kept);
     let disk =
-        Estimate::peak_bytes(estimates).saturating_sub(to_make().map(|e| e.journalled).sum());
+        Estimate::peak_of_all(estimates).saturating_sub(to_make().map(|e| e.journalled).sum());
     if disk > free {
-        let dir = request.options.dir.display();
+        let dir = options.dir.display();
         return Some(format!("about {} of disk, and {dir} has {} free", bytes(disk), bytes(free)));
     }
     let hungry = to_make().find(|estimate| estimate.memory_bytes > allowed)?;
-    let mut lack = format!(
+    Some(format!(
         "about {} of memory, and {} is allowed",
         bytes(hungry.memory_bytes),
         bytes(allowed)
-    );
-    if hungry.resumes {
-        let journal = request.home(hungry.kind).dir;
-        lack += &format!(", to resume; deleting {} starts afresh", journal.display());
-    }
-    Some(lack)
+    ))
 }
 
 /// Refuses a run that cannot fit, and says what would.
@@ -145,30 +142,40 @@ pub(super) fn check_room(
     estimates: &[Estimate],
     processes: usize,
 ) -> Result<()> {
-    let Some(lack) = shortage(request, estimates) else { return Ok(()) };
-    let (size, options) = (request.size, request.options);
-    let fits = |size: BoxSize, options: &Options| {
-        Request::new(size, options).is_ok_and(|smaller| {
-            shortage(&smaller, &of(&smaller, &Ranker::new(smaller.size), processes)).is_none()
-        })
+    let (domain, options) = (&request.domain, request.options);
+    let Some(lack) = shortage(options, estimates) else { return Ok(()) };
+    let fits = |domain: &Domain, options: &Options| {
+        let estimates = Request::new(domain, options).and_then(|other| of_all(&other, processes));
+        estimates.is_ok_and(|estimates| shortage(options, &estimates).is_none())
     };
     let mut remedies = Vec::new();
-    if fits(size, &Options { kinds: vec![Kind::Outcome], ..options.clone() }) {
+    if fits(domain, &Options { kinds: vec![Kind::Outcome], ..options.clone() }) {
         remedies.push("`--kinds outcome`".to_string());
     }
-    if fits(size, &Options { threads: Some(1), ..options.clone() }) {
+    if fits(domain, &Options { threads: Some(1), ..options.clone() }) {
         remedies.push("`--threads 1`".to_string());
     }
-    // Shorten the longer side, by bisection, and the other once they are equal.
-    let capped = |side: u32| BoxSize::new(size.rows().min(side), size.cols().min(side));
-    let sides: Vec<u32> = (1..size.rows().max(size.cols())).collect();
-    let longest = sides.partition_point(|&side| capped(side).is_ok_and(|size| fits(size, options)));
-    remedies.extend(capped(longest as u32).map(|size| format!("the box {size}")));
+    let mut name = domain.to_string();
+    if let Domain::Box(size) | Domain::Half(size) = *domain {
+        let is_half = matches!(domain, Domain::Half(_));
+        if is_half {
+            name = format!("half of {size}");
+        } else if fits(&Domain::Half(size), options) {
+            remedies.push("`--half`".to_string());
+        }
+        // Shorten the longer side, by bisection, and the other once they are equal.
+        let capped = |side: u32| BoxSize::new(size.rows().min(side), size.cols().min(side));
+        let like = if is_half { Domain::Half } else { Domain::Box };
+        let sides: Vec<u32> = (1..size.rows().max(size.cols())).collect();
+        let longest =
+            sides.partition_point(|&side| capped(side).is_ok_and(|s| fits(&like(s), options)));
+        remedies.extend(capped(longest as u32).map(|size| format!("the box {size}")));
+    }
     let remedy = match remedies.is_empty() {
         true => String::new(),
         false => format!("; {} would fit", remedies.join(" or ")),
     };
-    Err(Error::NoRoom { reason: format!("{size} needs {lack}{remedy}") })
+    Err(Error::NoRoom { reason: format!("{name} needs {lack}{remedy}") })
 }
 
 /// A size in decimal units, to three figures.

@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use chomptb_reader::{BoxSize, Codec, Kind, Rules, TableInfo};
 
-use crate::engine::Method;
+use crate::engine::{Method, Squeeze};
 
-type Callback = Arc<dyn Fn(&Progress) + Send + Sync>;
+type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 
 /// How to [`generate`](crate::generate). Start from the default, and set what differs.
 #[derive(Clone)]
@@ -26,18 +26,30 @@ pub struct Options {
     pub codec: Codec,
     /// The number of threads, at most 1,024. `None` means one for each core.
     pub threads: Option<usize>,
-    /// The most heap to use, in bytes. `None` means three quarters of what the machine and the
-    /// process's control group allow.
+    /// The most heap to use, in bytes. `None` allows three quarters of the machine or the process's
+    /// control group, and takes up to half of what is unused. More saves reading the table back.
     pub memory: Option<u64>,
     /// Whether to replace tables that are there. Readers of the old files are not disturbed.
+    /// The run is a fresh one: it does not start from a smaller table.
     pub force: bool,
     /// Set this flag to end the run with [`Error::Interrupted`](crate::Error::Interrupted).
     pub stop: Option<Arc<AtomicBool>>,
     /// Called often, from any thread, as work is done.
-    pub progress: Option<Callback>,
+    pub progress: Option<Callback<Progress>>,
+    /// Called when a run does something that its user may not expect.
+    pub notices: Option<Callback<Notice>>,
     /// Overrides the choice of method.
     #[doc(hidden)]
     pub method: Option<Method>,
+    /// Overrides the sizes of sections and of the cache.
+    #[doc(hidden)]
+    pub squeeze: Option<Squeeze>,
+}
+
+impl Options {
+    pub(super) fn notify(&self, notice: Notice) {
+        self.notices.iter().for_each(|callback| callback(&notice));
+    }
 }
 
 impl Default for Options {
@@ -52,7 +64,9 @@ impl Default for Options {
             force: false,
             stop: None,
             progress: None,
+            notices: None,
             method: None,
+            squeeze: None,
         }
     }
 }
@@ -75,9 +89,9 @@ impl fmt::Debug for Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage {
-    /// Finding the values, into the journal.
+    /// Finding the values, and writing them as they are found.
     Solving,
-    /// Turning the journal into the table.
+    /// Giving the table its header and its name. It is brief, and is reported once.
     Writing,
 }
 
@@ -93,8 +107,38 @@ pub struct Progress {
     pub done: u64,
     /// The diagrams that an earlier run did.
     pub resumed: u64,
-    /// All the diagrams.
+    /// All the diagrams that are solved. For half a box, that is more than the table stores.
     pub total: u64,
+}
+
+/// Something that a run does, and that its user may not expect. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum Notice {
+    /// It starts from a smaller table, which it has checked.
+    #[non_exhaustive]
+    Growing { from: PathBuf },
+    /// A smaller table that it would have started from is damaged.
+    #[non_exhaustive]
+    PassedOver { reason: String },
+    /// The journal that is there cannot be resumed from.
+    #[non_exhaustive]
+    StartingAgain { journal: PathBuf },
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Growing { from } => write!(f, "starting from {}", from.display()),
+            Self::PassedOver { reason } => write!(f, "not starting from {reason}"),
+            Self::StartingAgain { journal } => write!(
+                f,
+                "{} is from another version of chomptb or other options, so the run starts again",
+                journal.display()
+            ),
+        }
+    }
 }
 
 /// What a run did.
@@ -120,6 +164,8 @@ pub struct TableReport {
     pub kept: bool,
     /// The diagrams that were taken from an earlier run's journal.
     pub resumed: u64,
+    /// The smaller table that it started from, if any.
+    pub grown_from: Option<PathBuf>,
     /// The time that it took.
     pub elapsed: Duration,
 }

@@ -7,6 +7,7 @@ mod domains;
 mod fixtures;
 mod generate;
 mod golden;
+mod half;
 mod manual;
 mod naive;
 mod properties;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use chomptb::internal::Method;
+use chomptb::internal::{Method, Squeeze};
 use chomptb::reader::internal::{Ranker, next_diagram};
 use chomptb::reader::{Bite, BoxSize, Codec, Grundy, Kind, Outcome, Position, Rank, Rules};
 use chomptb::reader::{Length, Tablebase};
@@ -69,6 +69,13 @@ fn every_method_agrees_with_the_definition() {
             for method in methods {
                 let forced = solve(size, kind, |o| (o.codec, o.method) = (codec, Some(method)));
                 assert!(forced == bytes, "{size} {kind} by {method:?}");
+                let squeeze =
+                    Squeeze { section: random.u64(1..300), cache_bytes: random.u64(..3000) };
+                let squeezed = solve(size, kind, |options| {
+                    (options.codec, options.method) = (codec, Some(method));
+                    options.squeeze = Some(squeeze);
+                });
+                assert!(squeezed == bytes, "{size} {kind} by {method:?} in {squeeze:?}");
             }
         }
     }
@@ -92,6 +99,15 @@ fn the_bytes_depend_on_neither_threads_nor_method() {
                 assert!(other == bytes, "{size} {kind}, {threads} threads, {method:?}");
             }
         }
+    }
+}
+
+#[test]
+fn triangles_of_several_planes_agree_with_blocks() {
+    for size in ["4x63", "4x64", "4x260", "5x130", "6x66", "7x30", "9x17"] {
+        let by =
+            |method| solve(parse(size), Kind::Outcome, |options| options.method = Some(method));
+        assert!(by(Method::Stream) == by(Method::Blocks(1 << 14)), "{size}");
     }
 }
 

@@ -1,18 +1,19 @@
 //! Runs that are stopped, killed or starved, and then finished.
 
 use std::fs;
+use std::io::Write;
 use std::process::Child;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Barrier};
+use std::sync::{Arc, Barrier, Once};
 use std::time::Duration;
 
-use chomptb::internal::Method;
-use chomptb::reader::{BoxSize, Kind, Rules, Table};
+use chomptb::internal::{Method, Squeeze};
+use chomptb::reader::{BoxSize, ErrorKind, Kind, Rules, Table};
 use chomptb::{Error, Options, Stage, generate};
 use fastrand::Rng;
 
-use crate::support::{KINDS, Ran, Sandbox, parse, solve};
+use crate::support::{KINDS, Ran, Sandbox, in_project, parse, solve};
 
 /// Runs until this share of a stage is done.
 fn interrupt(size: BoxSize, options: &Options, stage: Stage, share: f64) -> Result<(), Error> {
@@ -36,41 +37,128 @@ fn finish(sandbox: &Sandbox, size: BoxSize, options: &Options) -> u64 {
     made.resumed
 }
 
+/// Options with tiny sections and no cache, so that a small box crosses many and reads them back.
+fn squeezed(sandbox: &Sandbox, kind: Kind, method: Option<Method>, section: u64) -> Options {
+    let mut options = sandbox.options(kind, method);
+    options.squeeze = Some(Squeeze { section, cache_bytes: 0 });
+    options
+}
+
+fn harm(bytes: &mut Vec<u8>, how: u8, random: &mut Rng) {
+    let at = random.usize(bytes.len() / 2..bytes.len());
+    match how {
+        0 => bytes.truncate(at),
+        1 => bytes[at] ^= 1 << random.u8(..8),
+        2 => bytes[at..].fill(0),
+        _ => bytes.extend((0..101).map(|_| random.u8(..))),
+    }
+}
+
 #[test]
-fn torn_and_damaged_records_are_solved_again() {
+fn torn_and_damaged_sections_are_solved_again() {
     let (mut random, mut resumed) = (Rng::with_seed(6), 0);
     for (size, rules, method) in [
-        ("9x10", "standard", Method::Blocks(200)),
-        ("7x8", "crosses", Method::Blocks(50)),
-        ("2x500", "standard", Method::Stream),
-        ("3x200", "standard", Method::Stream),
-        ("5x24", "standard", Method::Stream),
+        ("10x11", "standard", Method::Blocks(200)),
+        ("8x9", "crosses", Method::Blocks(50)),
+        ("2x900", "standard", Method::Stream),
+        ("3x250", "standard", Method::Stream),
+        ("5x34", "standard", Method::Stream),
     ] {
-        for (kind, harm) in KINDS.into_iter().flat_map(|kind| (0..4).map(move |harm| (kind, harm)))
-        {
-            let (sandbox, size) = (Sandbox::new(), parse(size));
-            let mut options = sandbox.options(kind, Some(method));
+        for (kind, how) in KINDS.into_iter().flat_map(|kind| (0..4).map(move |how| (kind, how))) {
+            let (sandbox, size) = (Sandbox::new(), parse::<BoxSize>(size));
+            let mut options = squeezed(&sandbox, kind, Some(method), size.count() / 100);
             (options.rules, options.threads) = (parse(rules), Some(random.usize(1..4)));
-            let stopped = interrupt(size, &options, Stage::Solving, 0.2 + 0.7 * random.f64());
+            let stopped = interrupt(size, &options, Stage::Solving, 0.6 + 0.3 * random.f64());
             assert!(matches!(stopped, Err(Error::Interrupted)));
 
-            let part = format!("tables/{}/part-0", sandbox.listing()[0]);
-            let mut bytes = sandbox.read(&part);
-            let at = random.usize(bytes.len() / 2..bytes.len());
-            match harm {
-                0 => bytes.truncate(at),
-                1 => bytes[at] ^= 1 << random.u8(..8),
-                2 => bytes[at..].fill(0),
-                _ => bytes.extend((0..101).map(|_| random.u8(..))),
-            }
-            sandbox.write(&part, bytes);
-            // The method comes from the journal.
-            (options.method, options.threads) = (None, Some(2));
+            let file = if random.u8(..3) == 0 { "log" } else { "table" };
+            let file = format!("tables/{}/{file}", sandbox.listing()[0]);
+            let mut bytes = sandbox.read(&file);
+            harm(&mut bytes, how, &mut random);
+            sandbox.write(&file, bytes);
+            // Any method, and any size of section, can go on from any other.
+            options.method = Some(method).filter(|_| random.bool());
+            options.squeeze = options.squeeze.filter(|_| random.bool());
             resumed += u32::from(finish(&sandbox, size, &options) > 0);
         }
     }
-    // Threads race, so now and then the harm falls on a stream's first record.
     assert!(resumed > 50, "only {resumed} of 60 runs kept any work");
+}
+
+#[test]
+fn a_section_damaged_during_a_run_is_never_pulled_from() {
+    for (kind, rules) in KINDS.into_iter().zip(["standard", "standard", "crosses"]) {
+        let (sandbox, size) = (Sandbox::new(), parse::<BoxSize>("9x11"));
+        let mut options = squeezed(&sandbox, kind, Some(Method::Blocks(100)), 1000);
+        options.rules = parse(rules);
+        let (mut harmed, dir, once) = (options.clone(), options.dir.clone(), Once::new());
+        harmed.progress = Some(Arc::new(move |progress| {
+            if progress.done > progress.total / 2 {
+                once.call_once(|| {
+                    let table =
+                        dir.read_dir().unwrap().next().unwrap().unwrap().path().join("table");
+                    let mut bytes = fs::read(&table).unwrap();
+                    let at = bytes.len() * 3 / 4;
+                    bytes[at] ^= 4;
+                    fs::File::options().write(true).open(table).unwrap().write_all(&bytes).unwrap();
+                });
+            }
+        }));
+        match generate(size, &harmed) {
+            Err(Error::Table(error)) => assert_eq!(error.kind(), ErrorKind::Damaged),
+            other => panic!("{kind}: {other:?}"),
+        }
+        assert!(finish(&sandbox, size, &options) > 0);
+    }
+}
+
+#[test]
+fn a_table_grows_from_a_sound_one_with_fewer_columns() {
+    for (smaller, larger, flags) in [
+        ("8x10", "8x13", "--section-limit 2000"),
+        ("8x10", "8x13", "--half"),
+        ("9x9", "9x10", "--half --section-limit 500"),
+        ("4x60", "4x90", "--block-limit 0"),
+        ("3x70", "3x200", "--block-limit 0 --codec packed"),
+        ("2x100", "2x300", "--block-limit 0"),
+        ("5x6", "5x9", "--rules crosses"),
+    ] {
+        let sandbox = Sandbox::new();
+        let command = |size| format!("generate {size} --kinds outcome,grundy,length {flags}");
+        sandbox.ok(&command(smaller).replace("packed", "zstd"));
+        let (before, grown) = (sandbox.listing(), sandbox.run(&command(larger)));
+        assert_eq!(
+            grown.err.matches(&format!("starting from tables/{smaller}")).count(),
+            3,
+            "{grown:?}"
+        );
+        sandbox.ok(&format!("{} --dir fresh", command(larger)));
+        let made: Vec<_> =
+            sandbox.listing().into_iter().filter(|name| !before.contains(name)).collect();
+        assert_eq!((made.len(), sandbox.listing().len()), (3, 6));
+        for name in made {
+            assert!(
+                sandbox.read(&format!("tables/{name}")) == sandbox.read(&format!("fresh/{name}"))
+            );
+        }
+    }
+
+    // The largest that is sound, of the same rows, rules and kind.
+    let sandbox = Sandbox::new();
+    for other in ["6x8", "6x9", "6x10 --rules crosses", "5x10", "7x10", "6x10 --half"] {
+        sandbox.ok(&format!("generate {other} --kinds grundy"));
+    }
+    let mut bytes = sandbox.read("tables/6x9.grundy.chomp");
+    bytes[1000] ^= 1;
+    sandbox.write("tables/6x9.grundy.chomp", bytes);
+    let notes = sandbox.run("generate 6x11").err;
+    let notes: Vec<_> = notes.lines().map(|line| line.split(':').next().unwrap()).collect();
+    assert_eq!(
+        notes,
+        ["not starting from tables/6x9.grundy.chomp", "starting from tables/6x8.grundy.chomp"]
+    );
+    assert!(sandbox.read("tables/6x11.grundy.chomp") == solve(parse("6x11"), Kind::Grundy, |_| ()));
+    assert_eq!(sandbox.run("generate 6x12 --force").err, "");
 }
 
 #[test]
@@ -94,30 +182,36 @@ fn a_journal_of_anything_else_is_never_trusted() {
     ] {
         let (ours, theirs) = (Sandbox::new(), Sandbox::new());
         let (options, mut foreign) =
-            (ours.options(Kind::Grundy, method), theirs.options(kind, method));
+            (squeezed(&ours, Kind::Grundy, method, 500), squeezed(&theirs, kind, method, 500));
         foreign.rules = parse::<Rules>(rules);
         interrupt(size, &options, Stage::Solving, 0.5).unwrap_err();
         interrupt(parse(other), &foreign, Stage::Solving, 0.5).unwrap_err();
-        for file in &["part-0", "plan"][..if keep_plan { 1 } else { 2 }] {
+        for file in &["table", "log", "plan"][..if keep_plan { 2 } else { 3 }] {
             let bytes = theirs.read(&format!("tables/{}/{file}", theirs.listing()[0]));
             ours.write(&format!("tables/8x9.grundy.chomp.journal/{file}"), bytes);
         }
         assert_eq!(finish(&ours, size, &options), 0);
     }
+}
 
-    // A plan starts with the engine's version.
-    let (sandbox, plan) = (Sandbox::new(), "tables/8x9.grundy.chomp.journal/plan");
-    let options = sandbox.options(Kind::Grundy, method);
-    interrupt(size, &options, Stage::Solving, 0.5).unwrap_err();
-    sandbox.write(plan, [&[0xff], &sandbox.read(plan)[1..]].concat());
-    assert_eq!(finish(&sandbox, size, &options), 0);
+#[test]
+fn a_journal_of_release_1_starts_again_with_a_note() {
+    let sandbox = Sandbox::new();
+    for file in ["plan", "part-0"] {
+        let bytes = fs::read(in_project("tests/fixtures/v1/journal").join(file)).unwrap();
+        sandbox.write(&format!("tables/8x9.grundy.chomp.journal/{file}"), bytes);
+    }
+    let ran = sandbox.run("generate 8x9 --kinds grundy");
+    assert!(ran.code == 0 && ran.err.contains("so the run starts again"), "{ran:?}");
+    assert_eq!(sandbox.listing(), ["8x9.grundy.chomp"]);
+    assert!(sandbox.read("tables/8x9.grundy.chomp") == solve(parse("8x9"), Kind::Grundy, |_| ()));
 }
 
 #[test]
 fn a_second_run_is_refused_while_the_first_goes_on() {
     let (sandbox, turn) = (Sandbox::new(), Arc::new(Barrier::new(2)));
     let (mut options, held, once) =
-        (sandbox.options(Kind::Outcome, None), turn.clone(), std::sync::Once::new());
+        (sandbox.options(Kind::Outcome, None), turn.clone(), Once::new());
     options.progress = Some(Arc::new(move |_| once.call_once(|| _ = (held.wait(), held.wait()))));
     std::thread::scope(|scope| {
         scope.spawn(|| finish(&sandbox, parse("9x9"), &options));
@@ -155,46 +249,53 @@ fn wait_for(sandbox: &Sandbox, run: &mut Child, file: &str, bytes: u64) -> bool 
 #[test]
 fn killed_runs_end_with_the_same_bytes() {
     let (mut random, mut kills) = (Rng::with_seed(7), 0);
-    for (size, kind, limit, journal_bytes) in [
-        ("15x15", "outcome", 4096, 2_000_000),
-        ("12x12", "grundy", 2048, 2_700_000),
-        ("4x300", "outcome", 0, 1_800_000),
-        ("3x250", "length", 0, 4_000_000),
-        ("4x70", "grundy", 0, 1_100_000),
+    for (name, size, kind, limit) in [
+        ("15x15", "15x15", "outcome", 4096),
+        ("12x12", "12x12", "grundy", 2048),
+        ("15x15.half", "15x15 --half", "outcome", 4096),
+        ("12x12.half", "12x12 --half", "length", 2048),
+        ("4x300", "4x300", "outcome", 0),
+        ("3x250", "3x250", "length", 0),
+        ("4x70", "4x70", "grundy", 0),
     ] {
-        let (sandbox, file) = (Sandbox::new(), format!("tables/{size}.{kind}.chomp"));
-        let command = format!("generate {size} --kinds {kind} --block-limit {limit}");
-        let mut points: Vec<_> =
-            (0..10).map(|_| ("part-0", random.u64(1..journal_bytes))).collect();
+        let (sandbox, file) = (Sandbox::new(), format!("{name}.{kind}.chomp"));
+        let plain = format!("generate {size} --kinds {kind}");
+        let positions =
+            sandbox.json(&format!("{plain} --dir plain"))[0]["positions"].as_u64().unwrap();
+        let whole = sandbox.read(&format!("plain/{file}"));
+        let mut points: Vec<_> = (0..10).map(|_| random.u64(1..whole.len() as u64)).collect();
         points.sort_unstable();
-        for (watched, bytes) in points.into_iter().chain([("table", 1)]) {
+        for bytes in points {
+            let section = positions / random.u64(100..400);
+            let command = format!("{plain} --block-limit {limit} --section-limit {section}");
             let mut run = sandbox.command(&command).spawn().unwrap();
             kills += u32::from(wait_for(
                 &sandbox,
                 &mut run,
-                &format!("{file}.journal/{watched}"),
+                &format!("tables/{file}.journal/table"),
                 bytes,
             ));
             run.kill().unwrap();
             run.wait().unwrap();
         }
-        sandbox.ok(&command);
-        assert!(sandbox.read(&file) == solve(parse(size), parse(kind), |_| ()), "{command}");
+        sandbox.ok(&plain);
+        assert!(sandbox.read(&format!("tables/{file}")) == whole, "{plain}");
         assert_eq!(sandbox.listing().len(), 1);
     }
-    assert!(kills >= 5, "only {kills} runs were killed");
+    assert!(kills >= 20, "only {kills} runs were killed");
 }
 
 #[cfg(unix)]
 #[test]
 fn signals_exit_with_130_and_the_same_command_resumes() {
     for (name, size) in [("INT", "19x19"), ("TERM", "3x9000")] {
-        let (sandbox, command) = (Sandbox::new(), format!("generate {size} --kinds outcome"));
-        let part = format!("tables/{size}.outcome.chomp.journal/part-0");
+        let sandbox = Sandbox::new();
+        let command = format!("generate {size} --kinds outcome --section-limit 20000000");
+        let table = format!("tables/{size}.outcome.chomp.journal/table");
         for resumes in [false, true] {
-            let bytes = sandbox.path(&part).metadata().map_or(0, |about| about.len());
+            let bytes = sandbox.path(&table).metadata().map_or(0, |about| about.len());
             let mut run = sandbox.command(&command).spawn().unwrap();
-            assert!(wait_for(&sandbox, &mut run, &part, bytes + 100_000));
+            assert!(wait_for(&sandbox, &mut run, &table, bytes + 100_000));
             crate::support::signal(&run, name);
             let ran = Ran::from(run.wait_with_output().unwrap());
             assert!(ran.code == 130 && ran.err.contains("the same command resumes"), "{ran:?}");
@@ -205,22 +306,38 @@ fn signals_exit_with_130_and_the_same_command_resumes() {
 
 #[cfg(unix)]
 #[test]
+fn a_run_without_a_terminal_prints_progress_outlives_a_hang_up_and_stops_inside_a_block() {
+    // This is one block, of billions of moves.
+    let (sandbox, script) = (
+        Sandbox::new(),
+        "trap '' HUP; exec chomptb generate 1x100000 --rules crosses --kinds outcome",
+    );
+    let mut run = sandbox.program("sh").args(["-c", script]).spawn().unwrap();
+    let mut line = String::new();
+    let mut stderr = std::io::BufReader::new(run.stderr.take().unwrap());
+    assert!(wait_for(&sandbox, &mut run, "tables/1x100000.crosses.outcome.chomp.journal/log", 1));
+    crate::support::signal(&run, "HUP");
+    std::io::BufRead::read_line(&mut stderr, &mut line).unwrap();
+    assert!(line.starts_with("solving outcome: ") && line.ends_with(" left\n"), "{line}");
+    crate::support::signal(&run, "TERM");
+    assert_eq!(run.wait().unwrap().code(), Some(130));
+}
+
+#[cfg(unix)]
+#[test]
 fn writes_that_fail_part_way_are_reported_and_then_resumed() {
     for (size, limit) in [("12x12", 4096), ("3x200", 0)] {
         let sandbox = Sandbox::new();
-        let command = format!("generate {size} --kinds grundy --block-limit {limit}");
-        // A limit on the size of files fails a write as a full disk does.
-        let starve = |file: &str| {
-            let script = format!("trap '' XFSZ; ulimit -f 601; exec chomptb {command}");
+        let command =
+            format!("generate {size} --kinds grundy --block-limit {limit} --section-limit 20000");
+        for blocks in [601, 1202] {
+            // A limit on the size of files fails a write as a full disk does.
+            let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec chomptb {command}");
             let ran = Ran::of(sandbox.program("sh").args(["-c", &script]));
-            let cause = format!("cannot write tables/{size}.grundy.chomp.journal/{file}");
+            let cause = format!("cannot write tables/{size}.grundy.chomp.journal/table");
             assert!(ran.code == 1 && ran.err.contains(&cause), "{ran:?}");
             assert_eq!(sandbox.listing(), [format!("{size}.grundy.chomp.journal")]);
-        };
-        starve("part-0");
-        let options = sandbox.options(Kind::Grundy, None);
-        interrupt(parse(size), &options, Stage::Solving, 1.0).unwrap_err();
-        starve("table");
-        assert_eq!(finish(&sandbox, parse(size), &options), parse::<BoxSize>(size).count());
+        }
+        assert!(finish(&sandbox, parse(size), &sandbox.options(Kind::Grundy, None)) > 0);
     }
 }

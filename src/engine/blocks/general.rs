@@ -1,18 +1,17 @@
 //! Any rules, from their list of moves. A move only shrinks a diagram, so what it leaves is
-//! earlier in the same block, or in an earlier wave.
-
-use std::ops::Range;
+//! earlier in the same block, or in a finished one.
 
 use chomptb_reader::Kind;
-use chomptb_reader::internal::{FILLER, Game, next_diagram};
+use chomptb_reader::internal::{FILLER, Game};
 
-use super::Kernel;
-use super::plan::Block;
-use crate::engine::Job;
+use super::grid::Part;
+use super::{Finished, Kernel};
 use crate::engine::summary::{Best, Summary};
+use crate::engine::{Job, LossList, Record};
 use crate::error::Result;
-use crate::journal::Journal;
-use crate::journal::record::{Draft, LossList, Losses, Numbers};
+
+/// The diagrams that are solved between two reports of progress.
+const REPORTED: usize = 1 << 10;
 
 pub(super) struct General<'a> {
     job: &'a Job<'a>,
@@ -21,27 +20,26 @@ pub(super) struct General<'a> {
     /// The numbers of one diagram's followers; for scores, each plus the follower's weight.
     followers: Vec<i64>,
     seen: Vec<bool>,
-    draft: Draft,
+    fetched: Fetched,
 }
 
 impl<'a> General<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        Self {
-            job,
-            values: Vec::new(),
-            followers: Vec::new(),
-            seen: Vec::new(),
-            draft: Draft::default(),
-        }
+        let fetched = Fetched((0..RECENT).map(|_| None).collect());
+        Self { job, values: Vec::new(), followers: Vec::new(), seen: Vec::new(), fetched }
     }
 
-    fn block(&mut self, game: &dyn Game, slot: usize, journal: &Journal) {
-        let (job, ranks) = (self.job, journal.slots.ranks(slot));
+    fn block(&mut self, game: &dyn Game, block: Part, finished: Finished) -> Result<()> {
+        let (job, ranks) = (self.job, block.ranks(self.job.ranker));
         let (mut rows, mut scratch) = (vec![0; job.rows()], Vec::new());
         job.ranker.unrank(ranks.start, &mut rows);
-        let mut finished = Finished::new(job.kind, journal);
+        // Neighbouring diagrams have neighbouring followers, so this remembers the record that was
+        // last found near each rank.
+        let mut recent: Vec<Option<&Record>> = vec![None; RECENT];
         self.values.clear();
         for own in ranks.clone() {
+            // One diagram of a long board has thousands of moves, so a block can take minutes.
+            let mut result = finished.watch.check();
             let mut value = FILLER;
             if game.is_position(&rows) {
                 self.followers.clear();
@@ -50,18 +48,34 @@ impl<'a> General<'a> {
                         Some(bite) => job.ranker.after_bite(&rows, own, bite),
                         None => job.ranker.rank(leaves.iter().copied()),
                     };
-                    let stored = match rank.checked_sub(ranks.start) {
-                        Some(offset) => self.values[offset as usize],
-                        None => finished.get(rank),
+                    let stored = if let Some(offset) = rank.checked_sub(ranks.start) {
+                        self.values[offset as usize]
+                    } else {
+                        let recent = &mut recent[(rank >> 8) as usize % RECENT];
+                        let known = recent.filter(|record| record.places.contains(&rank));
+                        *recent = known.or_else(|| finished.shelf.find(rank));
+                        match recent {
+                            Some(record) => record.get(rank - record.places.start),
+                            None => self.fetched.get(rank, finished).unwrap_or_else(|error| {
+                                result = Err(error);
+                                0
+                            }),
+                        }
                     };
                     let weight = if job.kind == Kind::Score { game.weight(leaves) } else { 0 };
                     self.followers.push(stored + weight);
                 });
                 value = self.settle(game, &rows);
             }
+            result?;
             self.values.push(value);
-            next_diagram(&mut rows);
+            if self.values.len().is_multiple_of(REPORTED) {
+                finished.watch.advance(REPORTED as u64);
+            }
+            job.ranker.next(&mut rows);
         }
+        finished.watch.advance((self.values.len() % REPORTED) as u64);
+        Ok(())
     }
 
     fn settle(&mut self, game: &dyn Game, rows: &[u32]) -> i64 {
@@ -84,73 +98,49 @@ impl<'a> General<'a> {
     }
 }
 
-/// Reads finished blocks. Neighbouring diagrams have neighbouring followers, so it remembers the
-/// block that it last found near each rank.
-struct Finished<'a> {
-    kind: Kind,
-    journal: &'a Journal,
-    recent: Vec<Option<(Range<u64>, Record<'a>)>>,
-}
+/// The records that a thread remembers. It is prime, so that runs far apart seldom collide.
+const RECENT: usize = 509;
 
-#[derive(Clone, Copy)]
-enum Record<'a> {
-    Losses(Losses<'a>),
-    Numbers(Numbers<'a>),
-}
+/// Short runs from the store, for moves other than bites that lead to no block on the shelf.
+struct Fetched(Vec<Option<Record>>);
 
-impl<'a> Finished<'a> {
-    const RECENT: usize = 509;
+impl Fetched {
+    const RUN: u64 = 1 << 11;
 
-    fn new(kind: Kind, journal: &'a Journal) -> Self {
-        Self { kind, journal, recent: vec![None; Self::RECENT] }
-    }
-
-    #[inline]
-    fn get(&mut self, rank: u64) -> i64 {
-        let recent = &mut self.recent[(rank >> 8) as usize % Self::RECENT];
-        let (ranks, record) = match recent {
-            Some(known) if known.0.contains(&rank) => known,
-            _ => {
-                let slot = self.journal.slots.locate(rank).0;
-                let record = match self.kind {
-                    Kind::Outcome => Record::Losses(self.journal.losses(slot)),
-                    _ => Record::Numbers(self.journal.numbers(slot)),
-                };
-                recent.insert((self.journal.slots.ranks(slot), record))
+    #[cold]
+    fn get(&mut self, rank: u64, finished: Finished) -> Result<i64> {
+        let kept = &mut self.0[(rank / Self::RUN) as usize % RECENT];
+        let record = match kept.take().filter(|record| record.places.contains(&rank)) {
+            Some(record) => record,
+            None => {
+                let block = finished.shelf.grid.whole_blocks(rank..rank + 1);
+                let first = rank - rank % Self::RUN;
+                let cuts = [first.max(block.start), block.end.min(first + Self::RUN)];
+                finished.store.read(&cuts)?.swap_remove(0)
             }
         };
-        let offset = rank - ranks.start;
-        match record {
-            Record::Numbers(numbers) => numbers.get(offset),
-            Record::Losses(losses) => {
-                let mut stored = 1;
-                losses.for_each(offset..offset + 1, |_| stored = 0);
-                stored
-            }
-        }
+        let record = kept.insert(record);
+        Ok(record.get(rank - record.places.start))
     }
 }
 
 impl Kernel for General<'_> {
-    fn solve(&mut self, blocks: &[Block], journal: &Journal) -> Result<()> {
-        for slot in blocks.iter().map(|block| block.slot as usize) {
-            self.job.rules.with_game(|game| self.block(game, slot, journal));
-            let record = match self.job.kind {
+    fn solve(&mut self, blocks: &[Part], finished: Finished) -> Result<()> {
+        for &block in blocks {
+            self.job.rules.with_game(|game| self.block(game, block, finished))?;
+            finished.shelf.put(match self.job.kind {
                 Kind::Outcome => {
                     let mut list = LossList::default();
-                    (0..)
-                        .zip(&self.values)
-                        .filter(|(_, v)| **v == 0)
-                        .for_each(|(at, _)| list.push(at));
-                    self.draft.losses(&mut list, self.values.len() as u64)
+                    let losses = (0..).zip(&self.values).filter(|(_, value)| **value == 0);
+                    losses.for_each(|(offset, _)| list.push(offset));
+                    Record::of_losses(block.ranks(self.job.ranker), &mut list)
                 }
-                Kind::Score => self.draft.scores(&self.values),
-                kind => {
-                    let values: Vec<u16> = self.values.iter().map(|&value| value as u16).collect();
-                    self.draft.values(kind, &values)
+                Kind::Score => Record::of_scores(block.first, &self.values),
+                _ => {
+                    let counts: Vec<u16> = self.values.iter().map(|&value| value as u16).collect();
+                    Record::of_counts(block.first, &counts)
                 }
-            };
-            journal.append(slot, record)?;
+            });
         }
         Ok(())
     }

@@ -1,70 +1,65 @@
 //! Grundy values. A pass finds those in one window of numbers, and a block takes as many passes
 //! as its largest value needs, so sets stay small and no value is too large.
 
-use chomptb_reader::Kind;
 use chomptb_reader::internal::FILLER;
 
-use super::Kernel;
-use super::plan::{Block, Shape};
-use super::pull::Pull;
+use super::grid::{Part, Shape};
+use super::pull::Sources;
 use super::recursion::{Recursion, make_room, widen};
+use super::{Finished, Kernel};
+use crate::engine::record::{SLACK, Values};
 use crate::engine::summary::{Set, Summary};
-use crate::engine::{Job, vectorised};
+use crate::engine::{Job, Record, vectorised};
 use crate::error::Result;
-use crate::journal::Journal;
-use crate::journal::record::{Draft, Run, SLACK};
 
 /// Above every Grundy value, as those are below the number of cells.
 const UNSOLVED: u16 = u16::MAX;
 
 pub(super) struct Grundies<'a> {
     job: &'a Job<'a>,
-    pull: Pull,
     narrow: Window<'a, 2>,
     wide: Window<'a, 4>,
     values: Vec<u16>,
-    draft: Draft,
 }
 
 impl<'a> Grundies<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
         Self {
             job,
-            pull: Pull::default(),
             narrow: Window { job, recursion: Recursion::new(job), cells: Vec::new() },
             wide: Window { job, recursion: Recursion::new(job), cells: Vec::new() },
             values: Vec::new(),
-            draft: Draft::default(),
         }
     }
 }
 
 impl Kernel for Grundies<'_> {
-    fn solve(&mut self, blocks: &[Block], journal: &Journal) -> Result<()> {
-        for &Block { slot, shape } in blocks {
-            let sources = self.pull.list(self.job, &[Block { slot, shape }], &journal.slots);
+    fn solve(&mut self, blocks: &[Part], Finished { shelf, watch, .. }: Finished) -> Result<()> {
+        for &block in blocks {
+            let (shape, sources) = (block.shape, Sources::of(&[block], shelf));
             // A block's values seldom pass its sources' by much.
-            let expected =
-                sources.iter().map(|s| journal.numbers(s.slot).max + 2).max().unwrap_or(0);
+            let largest = sources.0.iter().map(|source| source.record.max_count()).max();
+            let expected = u64::from(largest.unwrap_or(0)) + 2;
             self.values.clear();
-            self.values.resize(shape.size(self.job.ranker), UNSOLVED);
-            if slot == 0 {
+            self.values.resize(shape.size(self.job.ranker) as usize, UNSOLVED);
+            if block.first == 0 {
                 self.values[0] = FILLER as u16;
             }
             let (mut floor, mut unsolved) = (0, true);
             while unsolved {
-                let pass =
-                    Pass { shape, floor, pull: &self.pull, journal, fresh: floor == 0 && slot > 0 };
-                (floor, unsolved) = match expected - (floor as i64) < 128 {
+                watch.check()?;
+                let fresh = floor == 0 && block.first > 0;
+                let pass = Pass { shape, floor, sources: &sources, fresh };
+                (floor, unsolved) = match expected < floor + 128 {
                     true => (floor + 128, self.narrow.pass(&pass, &mut self.values)),
                     false => (floor + 256, self.wide.pass(&pass, &mut self.values)),
                 };
             }
-            let record = vectorised(
+            shelf.put(vectorised(
                 #[inline(always)]
-                || self.draft.values(Kind::Grundy, &self.values),
-            );
-            journal.append(slot as usize, record)?;
+                || Record::of_counts(block.first, &self.values),
+            ));
+            watch.advance(self.values.len() as u64);
         }
         Ok(())
     }
@@ -74,8 +69,7 @@ struct Pass<'a> {
     shape: Shape,
     /// The window's least number.
     floor: u64,
-    pull: &'a Pull,
-    journal: &'a Journal,
+    sources: &'a Sources<'a>,
     /// Whether all the values are still unsolved.
     fresh: bool,
 }
@@ -121,15 +115,15 @@ impl<const WORDS: usize> Window<'_, WORDS> {
         let (ranker, k) = (self.job.ranker, pass.shape.tail as usize);
         let (mut narrow, mut wide) = (Vec::new(), Vec::new());
         self.cells[0] = Set::NONE;
-        for (bound, sources) in pass.pull.by_bound(pass.shape) {
+        for (bound, sources) in pass.sources.by_bound(pass.shape) {
             let len = (ranker.size(k, bound) as usize).next_multiple_of(SLACK);
             narrow.clear();
             wide.clear();
             for source in sources {
-                match pass.journal.numbers(source.slot).run {
-                    Run::Narrow(run) => narrow.push(&run[source.from as usize..][..len]),
-                    Run::Wide(run) => wide.push(&run[source.from as usize..][..len]),
-                    Run::Scores(_) => unreachable!("a Grundy journal has no scores"),
+                match &source.record.values {
+                    Values::Narrow(run, _) => narrow.push(&run[source.from as usize..][..len]),
+                    Values::Wide(run, _) => wide.push(&run[source.from as usize..][..len]),
+                    _ => unreachable!("the sources have Grundy values"),
                 }
             }
             for runs in narrow.chunks(RUNS) {

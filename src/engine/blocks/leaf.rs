@@ -18,7 +18,7 @@ pub(super) const fn bound(k: usize) -> usize {
     }
 }
 
-/// Solves the first diagrams of `k` rows, as far as the leaf's bound or the end of `cells`. Unless
+/// Solves the first diagrams of `k` rows, from 2 to 7, as far as the leaf's bound or the end of `cells`. Unless
 /// `carry` is empty, it is left as the first row's carry for the length after that bound.
 #[inline(always)]
 pub(super) fn solve<S: Summary>(k: usize, cells: &mut [S], carry: &mut [S]) {
@@ -28,11 +28,7 @@ pub(super) fn solve<S: Summary>(k: usize, cells: &mut [S], carry: &mut [S]) {
         4 => Leaf::<4>::solve(cells, carry),
         5 => Leaf::<5>::solve(cells, carry),
         6 => Leaf::<6>::solve(cells, carry),
-        7 => Leaf::<7>::solve(cells, carry),
-        _ => {
-            cells[0] = cells[0].settle();
-            carry.iter_mut().take(k).for_each(|entry| *entry = cells[0]);
-        }
+        _ => Leaf::<7>::solve(cells, carry),
     }
 }
 
@@ -45,8 +41,8 @@ type List = ([u8; 16], usize);
 struct Leaf<const K: usize>;
 
 impl<const K: usize> Leaf<K> {
-    const SIZE: usize = size(K, bound(K) + 1);
-    const END: usize = size(K, bound(K) + 2);
+    const SIZE: usize = shorter_than(K, bound(K) + 1);
+    const END: usize = shorter_than(K, bound(K) + 2);
 
     /// Where each diagram's bites lead: all of them in the leaf, and those in the first row past it.
     const FOLLOWERS: [List; RANKS] = {
@@ -58,7 +54,7 @@ impl<const K: usize> Leaf<K> {
                 while row > 0 {
                     row -= 1;
                     if rows[row] > keep {
-                        left -= size(K - row, rows[row]) - size(K - row, keep);
+                        left -= shorter_than(K - row, rows[row]) - shorter_than(K - row, keep);
                         if rank < Self::SIZE || row == 0 {
                             lists[rank].0[lists[rank].1] = left as u8;
                             lists[rank].1 += 1;
@@ -105,9 +101,9 @@ fn gather<S: Summary>(mut summary: S, (ranks, count): List, values: &[S]) -> S {
 }
 
 /// The number of diagrams with at most `k` rows, all shorter than `len`.
-const fn size(k: usize, len: usize) -> usize {
+const fn shorter_than(k: usize, len: usize) -> usize {
     match k {
         0 => (len > 0) as usize,
-        _ => size(k - 1, len) * (len + k - 1) / k,
+        _ => shorter_than(k - 1, len) * (len + k - 1) / k,
     }
 }

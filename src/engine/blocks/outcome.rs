@@ -1,15 +1,14 @@
 //! Outcomes, for up to 64 blocks at once. Their win/loss table has a word for each tail, and in it
 //! a bit for each block.
 
-use super::Kernel;
-use super::plan::Block;
-use super::pull::{Pull, Source};
+use super::grid::Part;
+use super::pull::{Source, Sources};
 use super::recursion::{OVERRUN, Recursion, make_room, widen};
+use super::shelf::Shelf;
+use super::{Finished, Kernel};
 use crate::engine::summary::{Lanes, Summary};
-use crate::engine::{Job, vectorised};
+use crate::engine::{Job, LossList, Record, ones, vectorised};
 use crate::error::Result;
-use crate::journal::Journal;
-use crate::journal::record::{Draft, LossList};
 
 pub(super) const LANES: usize = 64;
 /// The tails that all sources are pulled into before the next, so that they stay in the cache.
@@ -20,10 +19,8 @@ const AHEAD: usize = 4;
 pub(super) struct Outcomes<'a> {
     job: &'a Job<'a>,
     recursion: Recursion<'a, Lanes>,
-    pull: Pull,
     cells: Vec<Lanes>,
     found: Vec<LossList>,
-    draft: Draft,
 }
 
 impl<'a> Outcomes<'a> {
@@ -31,26 +28,23 @@ impl<'a> Outcomes<'a> {
         Self {
             job,
             recursion: Recursion::new(job),
-            pull: Pull::default(),
             cells: Vec::new(),
             found: vec![LossList::default(); LANES],
-            draft: Draft::default(),
         }
     }
 
     /// Marks the tails that have a winning bite in their block's head.
     #[inline(always)]
-    fn pull(&mut self, blocks: &[Block], journal: &Journal) {
+    fn pull(&mut self, blocks: &[Part], shelf: &Shelf) {
         let (ranker, shape, mut walks) = (self.job.ranker, blocks[0].shape, Vec::new());
-        self.pull.list(self.job, blocks, &journal.slots);
+        let sources = Sources::of(blocks, shelf);
         // Lanes without a block are all won.
         self.cells[0] = Lanes(u64::MAX.unbounded_shl(blocks.len() as u32));
-        for (bound, sources) in self.pull.by_bound(shape) {
-            // The sources lie all over the journal, so each step fetches ahead for the next.
-            sources.iter().for_each(|source| journal.prefetch(source.slot));
+        for (bound, sources) in sources.by_bound(shape) {
+            // The sources lie all over memory, so each step fetches ahead for the next.
+            sources.iter().for_each(|source| source.record.prefetch());
             walks.clear();
-            walks
-                .extend(sources.iter().map(|source| journal.losses(source.slot).walk(source.from)));
+            walks.extend(sources.iter().map(|source| source.record.losses().walk(source.from)));
             let size = ranker.size(shape.tail as usize, bound) as usize;
             for first in (0..size).step_by(TILE) {
                 let cells = &mut self.cells[..size.min(first + TILE)];
@@ -66,10 +60,11 @@ impl<'a> Outcomes<'a> {
 
         // So are the empty diagram, and the tails that only a larger block has.
         for (lane, pair) in (1..).zip(blocks.windows(2)) {
-            let larger_only = pair[1].shape.size(ranker)..pair[0].shape.size(ranker);
+            let larger_only =
+                pair[1].shape.size(ranker) as usize..pair[0].shape.size(ranker) as usize;
             self.cells[larger_only].iter_mut().for_each(|cell| cell.0 |= u64::MAX << lane);
         }
-        self.cells[0].0 |= u64::from(blocks[0].slot == 0);
+        self.cells[0].0 |= u64::from(blocks[0].first == 0);
     }
 
     /// Sorts the P-positions into their blocks' lists.
@@ -85,31 +80,23 @@ impl<'a> Outcomes<'a> {
 }
 
 impl Kernel for Outcomes<'_> {
-    fn solve(&mut self, blocks: &[Block], journal: &Journal) -> Result<()> {
+    fn solve(&mut self, blocks: &[Part], Finished { shelf, watch, .. }: Finished) -> Result<()> {
         let shape = blocks[0].shape;
-        let size = shape.size(self.job.ranker);
+        let size = shape.size(self.job.ranker) as usize;
         make_room(&mut self.cells, size + OVERRUN, Lanes::NONE);
         vectorised(
             #[inline(always)]
-            || self.pull(blocks, journal),
+            || self.pull(blocks, shelf),
         );
         self.recursion.solve(shape, &mut self.cells);
         vectorised(
             #[inline(always)]
             || self.collect(size),
         );
-        blocks.iter().zip(&mut self.found).try_for_each(|(block, found)| {
-            let slot = block.slot as usize;
-            journal.append(slot, self.draft.losses(found, journal.slots.size(slot)))
-        })
+        for (block, found) in blocks.iter().zip(&mut self.found) {
+            shelf.put(Record::of_losses(block.ranks(self.job.ranker), found));
+        }
+        watch.advance(blocks.iter().map(|block| block.shape.size(self.job.ranker)).sum());
+        Ok(())
     }
-}
-
-#[inline(always)]
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then_some(word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
-    })
 }

@@ -2,8 +2,8 @@
 
 use chomptb_reader::internal::Ranker;
 
+use super::grid::Shape;
 use super::leaf;
-use super::plan::Shape;
 use crate::engine::summary::{Summary, chain, join};
 use crate::engine::{Job, keep_loop, vectorised};
 
@@ -27,7 +27,13 @@ impl<'a, S: Summary> Recursion<'a, S> {
         let (k, bound) = (shape.tail as usize, shape.bound as usize);
         let needed = (0..k).map(|rows| self.ranker.size(rows, bound) as usize + OVERRUN).sum();
         make_room(&mut self.carries, needed, S::NONE);
-        solve(self.ranker, k, bound, &mut cells[..shape.size(self.ranker)], &mut self.carries);
+        solve(
+            self.ranker,
+            k,
+            bound,
+            &mut cells[..shape.size(self.ranker) as usize],
+            &mut self.carries,
+        );
     }
 }
 
@@ -42,9 +48,11 @@ pub(super) fn make_room<S: Copy>(buffer: &mut Vec<S>, len: usize, filler: S) {
 /// Solves the tails of `k` rows with this bound.
 #[inline(always)]
 fn solve<S: Summary>(ranker: &Ranker, k: usize, bound: usize, cells: &mut [S], carries: &mut [S]) {
+    let bound = bound.min(ranker.cap(k));
     match k {
-        0 | 1 => chain(cells),
-        _ if bound <= leaf::bound(k) => leaf::solve(k, cells, &mut []),
+        // A single row, or a single column.
+        _ if k <= 1 || bound <= 1 => chain(cells),
+        _ if bound <= leaf::bound(k).min(ranker.cap(1)) => leaf::solve(k, cells, &mut []),
         _ => first_row(ranker, k, bound, cells, carries),
     }
 }
@@ -62,8 +70,15 @@ fn first_row<S: Summary>(
         || {
             let size = |k: usize, bound: usize| ranker.size(k, bound) as usize;
             let (carry, below) = carries.split_at_mut(size(k - 1, bound) + OVERRUN);
-            leaf::solve(k, cells, carry);
-            for len in leaf::bound(k) + 1..bound + 1 {
+            // A leaf's code is for a box, so no row's cap may cut into it.
+            let solved = if leaf::bound(k) < ranker.cap(1) { leaf::bound(k) } else { 0 };
+            if solved > 0 {
+                leaf::solve(k, cells, carry);
+            } else {
+                cells[0] = cells[0].settle();
+                carry[..k].fill(cells[0]);
+            }
+            for len in solved + 1..bound + 1 {
                 let run = &mut cells[size(k, len - 1)..size(k, len)];
                 join(run, carry);
                 solve(ranker, k - 1, len, run, below);
@@ -81,7 +96,8 @@ fn first_row<S: Summary>(
 pub(super) fn widen<S: Copy>(ranker: &Ranker, entries: &mut [S], k: usize, bound: usize) {
     let end = ranker.size(k, bound) as usize;
     let mut to = end;
-    for rows in (0..k).rev() {
+    // The new tails start with one row of the new length, then with two, and so on while they can.
+    for rows in (0..k).rev().take_while(|&rows| ranker.cap(rows + 1) > bound) {
         // Most copies are short, and a call would cost more than copying too much.
         let len = ranker.size(rows, bound) as usize;
         for at in (0..len).step_by(OVERRUN) {

@@ -1,93 +1,84 @@
-//! Carries stored as lines. A **line** is the diagrams that differ only in their last row, and is
-//! padded to whole units. It is solved by reading all the rows' carries together.
+//! Carries stored as leaves. A **leaf** is the diagrams that differ only in their last row or two,
+//! and is padded to whole units. It is solved by reading all the rows' carries together.
 
 use std::ops::Range;
 
-use chomptb_reader::internal::next_diagram;
+use chomptb_reader::internal::{Ranker, next_diagram};
 
-use crate::engine::{Job, vectorised};
-use crate::journal::Journal;
-use crate::journal::record::Draft;
+use crate::engine::record::Values;
+use crate::engine::{Job, Record, vectorised};
 
-/// The units that may be read past a carry's last line.
-const SLACK: usize = 8;
+/// The units that may be read past a carry's last leaf.
+pub(super) const SLACK: usize = 8;
 
-/// One row's carry, and where the line being solved starts in it.
+/// One row's carry, and where the leaf being solved starts in it.
 #[derive(Default)]
 pub(super) struct Carry<U> {
     pub units: Vec<U>,
     pub at: usize,
 }
 
-/// What streaming needs to know of a kind. A line's entries are numbered from 0 to `last`.
-pub(super) trait Lines: Sync {
+/// What streaming needs to know of a kind. A leaf's `bound` is the length of the row above it.
+pub(super) trait Leaf: Sync {
+    /// The rows that vary in a leaf: 1 in a **line**, and 2 in a triangle.
+    const ROWS: usize;
     type Unit: Copy + Default + Send;
     /// A layer's values so far.
-    type Found: Default;
+    type Found: Default + Send;
 
-    /// The units that a line takes.
-    fn units(&self, last: usize) -> usize;
+    /// The units that a leaf takes.
+    fn units(&self, bound: usize) -> usize;
 
-    /// Adds an entry to a line, as a copy of its last.
-    fn extend(&self, line: &mut [Self::Unit], last: usize);
+    /// Widens a leaf to the next bound: each new entry is a copy of itself clipped to this one.
+    fn extend(&self, leaf: &mut [Self::Unit], bound: usize);
 
-    /// Joins a value into one entry of a line.
-    fn insert(&self, line: &mut [Self::Unit], entry: usize, value: u16);
+    /// Joins a value into the entry at one offset of a leaf.
+    fn insert(&self, leaf: &mut [Self::Unit], bound: usize, offset: u64, value: u16);
 
-    /// Finds a line's values, and joins them into every carry.
-    fn solve(&self, carries: &mut [Carry<Self::Unit>], last: usize, found: &mut Self::Found);
+    /// Finds a leaf's values, and joins them into every carry.
+    fn solve(&self, carries: &mut [Carry<Self::Unit>], bound: usize, found: &mut Self::Found);
 
     /// Passes over the empty diagram.
     fn skip_empty(found: &mut Self::Found);
 
-    /// Makes a layer's record, and empties `found`.
-    fn record<'d>(found: &mut Self::Found, draft: &'d mut Draft) -> &'d mut Draft;
-
-    /// Visits the offsets and values of a recorded layer that change a carry.
-    fn recorded(
-        journal: &Journal,
-        layer: usize,
-        offsets: Range<u64>,
-        mut visit: impl FnMut(u64, u16),
-    ) {
-        let numbers = journal.numbers(layer);
-        offsets.for_each(|offset| visit(offset, numbers.get(offset) as u16));
-    }
+    /// Makes the record of a layer that starts at rank `first`, and empties `found`.
+    fn record(found: &mut Self::Found, first: u64) -> Record;
 }
 
 /// A layer in progress.
-pub(super) struct Layer<L: Lines> {
-    /// The carry of each row but the last. The first is a slice, lent for a while.
+pub(super) struct Layer<L: Leaf> {
+    /// The carry of each row above the leaves. The first is a slice, lent for a while.
     carries: Vec<Carry<L::Unit>>,
     pub found: L::Found,
 }
 
 /// The sizes of carries, and the recursion over them.
 pub(super) struct Layout<L> {
-    pub lines: L,
+    pub leaf: L,
     rows: usize,
     cols: usize,
     /// At `[k][bound]`: the units of the tails of `k` rows with that bound.
     units: Vec<Vec<usize>>,
 }
 
-impl<L: Lines> Layout<L> {
-    pub fn new(job: &Job, lines: L) -> Self {
-        let mut units =
-            vec![Vec::new(), (0..=job.cols() + 1).map(|last| lines.units(last)).collect()];
-        for k in 2..job.rows() {
+impl<L: Leaf> Layout<L> {
+    pub fn new(job: &Job, leaf: L) -> Self {
+        let mut units = vec![Vec::new(); L::ROWS];
+        units.push((0..=job.cols() + 1).map(|bound| leaf.units(bound)).collect());
+        for k in L::ROWS + 1..job.rows() {
             let running = units[k - 1].iter().scan(0usize, |total, &units| {
                 *total = total.saturating_add(units);
                 Some(*total)
             });
             units.push(running.collect());
         }
-        Self { lines, rows: job.rows(), cols: job.cols(), units }
+        Self { leaf, rows: job.rows(), cols: job.cols(), units }
     }
 
     /// The bytes of the first row's carry and of its largest slice.
     pub fn bytes(&self) -> (f64, f64) {
-        let bytes = |k: usize| self.units[k.max(1)][self.cols] as f64 * size_of::<L::Unit>() as f64;
+        let bytes =
+            |k: usize| self.units[k.max(L::ROWS)][self.cols] as f64 * size_of::<L::Unit>() as f64;
         (bytes(self.rows - 1), bytes(self.rows - 2))
     }
 
@@ -97,8 +88,9 @@ impl<L: Lines> Layout<L> {
     }
 
     pub fn layer(&self) -> Layer<L> {
-        let below =
-            (1..self.rows - 1).rev().map(|k| Carry { units: self.allocate(k, self.cols), at: 0 });
+        let below = (L::ROWS..self.rows - 1)
+            .rev()
+            .map(|k| Carry { units: self.allocate(k, self.cols), at: 0 });
         Layer {
             carries: [Carry::default()].into_iter().chain(below).collect(),
             found: L::Found::default(),
@@ -110,11 +102,11 @@ impl<L: Lines> Layout<L> {
     pub fn widen(&self, units: &mut [L::Unit], k: usize, bound: usize) {
         let end = self.units[k][bound];
         let mut to = end;
-        for len in self.units[1..k].iter().rev().map(|units| units[bound]) {
+        for len in self.units[L::ROWS..k].iter().rev().map(|units| units[bound]) {
             units.copy_within(end - len..end, to);
             to += len;
         }
-        self.lines.extend(&mut units[to - self.lines.units(bound)..], bound);
+        self.leaf.extend(&mut units[to - self.leaf.units(bound)..], bound);
     }
 
     /// Solves the diagrams whose first two rows have these lengths.
@@ -142,13 +134,13 @@ impl<L: Lines> Layout<L> {
             || {
                 let below = self.rows - 1 - row;
                 if lens.start == 0 {
-                    layer.carries[row].units[..self.lines.units(0)].fill(L::Unit::default());
+                    layer.carries[row].units[..self.leaf.units(0)].fill(L::Unit::default());
                 }
                 for len in lens {
                     layer.carries[row].at = 0;
-                    if below == 1 {
-                        self.lines.solve(&mut layer.carries, len, &mut layer.found);
-                        let units = self.lines.units(len);
+                    if below == L::ROWS {
+                        self.leaf.solve(&mut layer.carries, len, &mut layer.found);
+                        let units = self.leaf.units(len);
                         layer.carries.iter_mut().for_each(|carry| carry.at += units);
                     } else {
                         self.row(layer, row + 1, 0..len + 1, len);
@@ -161,28 +153,30 @@ impl<L: Lines> Layout<L> {
         );
     }
 
-    /// Joins some recorded values into a carry that starts with them. `rows` are those of the
-    /// first line, down to the last but one, from the one that stays the same throughout.
+    /// Joins some of a record's values into a carry that starts with them. `rows` are those above
+    /// the first leaf, from the one that stays the same throughout.
     pub fn replay(
         &self,
-        journal: &Journal,
-        layer: usize,
-        offsets: Range<u64>,
+        ranker: &Ranker,
+        (record, offsets): (&Record, Range<u64>),
         mut rows: Vec<u32>,
         units: &mut [L::Unit],
     ) {
         let (mut first, mut at, last) = (offsets.start, 0, rows.len() - 1);
-        if layer == 0 {
-            return;
-        }
-        L::recorded(journal, layer, offsets, |offset, value| {
-            while offset - first > rows[last].into() {
-                first += u64::from(rows[last]) + 1;
-                at += self.lines.units(rows[last] as usize);
+        let mut join = |offset: u64, value: u16| {
+            while offset - first >= ranker.size(L::ROWS, rows[last] as usize) {
+                first += ranker.size(L::ROWS, rows[last] as usize);
+                at += self.units[L::ROWS][rows[last] as usize];
                 next_diagram(&mut rows);
             }
-            self.lines.insert(&mut units[at..], (offset - first) as usize, value);
-        });
+            self.leaf.insert(&mut units[at..], rows[last] as usize, offset - first, value);
+        };
+        match record.values {
+            // The empty diagram is nobody's follower.
+            _ if record.places.start == 0 => {}
+            Values::Losses(_) => record.losses().for_each(offsets, |offset| join(offset, 0)),
+            _ => offsets.for_each(|offset| join(offset, record.get(offset) as u16)),
+        }
     }
 }
 

@@ -1,58 +1,68 @@
 //! Streaming, for thin boxes: the recursion from the first row down, with no pulling.
 //!
-//! A **layer** is the diagrams with one length of first row, and fills one slot. The first row's
-//! carry is cut into **slices** by the second row's length. Each thread takes a **band** of layers
-//! through the slices, and the next band follows it a slice behind.
+//! A **layer** is the diagrams with one length of first row. The first row's carry is cut into
+//! **slices** by the second row's length. Each thread takes a **band** of layers through the slices,
+//! and the next band follows it a slice behind. After each round of bands, their layers go to the
+//! store.
 
 mod carry;
-mod grundy;
-mod length;
+mod cost;
+mod numbers;
 mod outcome;
+mod triangles;
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use carry::{Carry, Layout, Lines};
+use carry::{Carry, Layout, Leaf};
 use chomptb_reader::Kind;
+pub(super) use cost::plan;
+use numbers::{Grundies, Lengths, Lines};
 use rayon::prelude::*;
 
-use super::{Crew, Job, Watch, vectorised};
+use super::{Job, Plan, Record, Store, Watch, Workers, vectorised};
 use crate::error::Result;
-use crate::journal::record::Draft;
-use crate::journal::{Journal, Slots};
 
-pub(super) fn solve(job: &Job, dir: &Path, seal: u32, crew: &Crew) -> Result<Journal> {
-    let starts = (0..=job.cols()).map(|len| job.ranker.step(job.rows(), len)).collect();
-    let mut journal = Journal::join(dir, seal, Slots::new(starts, job.size.count()), crew.team)?;
-    let worked = match job.kind {
-        // A carry lives in one process.
-        _ if !crew.team.leads() => Ok(()),
-        Kind::Outcome => Stream::new(job, outcome::Outcomes, &journal, crew.watch).run(crew),
-        Kind::Grundy => {
-            Stream::new(job, grundy::Grundies::new(job), &journal, crew.watch).run(crew)
+/// Evaluates `$work` with `$layout` as the layout of the job's carries, whose type depends on it.
+macro_rules! with_layout {
+    ($job:expr, |$layout:ident| $work:expr) => {
+        match $job.kind {
+            // A triangle of three rows would be a whole layer, and leave threads no slices to share.
+            Kind::Outcome if $job.rows() > 3 => {
+                let $layout = Layout::new($job, triangles::Triangles);
+                $work
+            }
+            Kind::Outcome => {
+                let $layout = Layout::new($job, outcome::Outcomes);
+                $work
+            }
+            Kind::Grundy => {
+                let $layout = Layout::new($job, Lines(Grundies::new($job)));
+                $work
+            }
+            _ => {
+                let $layout = Layout::new($job, Lines(Lengths));
+                $work
+            }
         }
-        _ => Stream::new(job, length::Lengths, &journal, crew.watch).run(crew),
     };
-    journal.publish(crew.team, worked)?;
-    Ok(journal)
+}
+
+pub(super) fn solve(
+    job: &Job,
+    plan: &Plan,
+    store: &mut dyn Store,
+    workers: &Workers,
+) -> Result<()> {
+    with_layout!(job, |layout| Stream::new(job, layout, workers.watch).run(plan, store, workers))
 }
 
 /// The bytes of the first row's carry and of its largest slice.
-pub(super) fn carry_bytes(job: &Job) -> (f64, f64) {
-    match job.kind {
-        Kind::Outcome => Layout::new(job, outcome::Outcomes).bytes(),
-        Kind::Grundy => Layout::new(job, grundy::Grundies::new(job)).bytes(),
-        _ => Layout::new(job, length::Lengths).bytes(),
-    }
-}
-
-/// The layers in a band: as many as keep their second rows' carries in the cache.
-pub(super) fn band_layers(slice_bytes: f64) -> usize {
-    ((1 << 19) as f64 / slice_bytes).clamp(4.0, 64.0) as usize
+fn carry_bytes(job: &Job) -> (f64, f64) {
+    with_layout!(job, |layout| layout.bytes())
 }
 
 struct Slice<U> {
@@ -67,11 +77,11 @@ impl<U> Slice<U> {
     }
 }
 
-struct Stream<'a, L: Lines> {
+struct Stream<'a, L: Leaf> {
     job: &'a Job<'a>,
     layout: Layout<L>,
-    journal: &'a Journal,
     watch: &'a Watch<'a>,
+    /// With two rows there is one, which is a single line.
     slices: Vec<Slice<L::Unit>>,
     /// Set when a band stops early, so that those behind it do not wait for ever.
     broken: AtomicBool,
@@ -86,60 +96,88 @@ impl Drop for BreakOnDrop<'_> {
     }
 }
 
-impl<'a, L: Lines> Stream<'a, L> {
-    fn new(job: &'a Job<'a>, lines: L, journal: &'a Journal, watch: &'a Watch<'a>) -> Self {
+impl<'a, L: Leaf> Stream<'a, L> {
+    fn new(job: &'a Job<'a>, layout: Layout<L>, watch: &'a Watch<'a>) -> Self {
         let slice = |_| Slice { units: Mutex::default(), next_layer: AtomicUsize::new(0) };
-        let (layout, slices) = (Layout::new(job, lines), (0..=job.cols()).map(slice).collect());
-        Self { job, layout, journal, watch, slices, broken: AtomicBool::new(false) }
+        let slices = (0..if job.rows() == 2 { 1 } else { job.cols() + 1 }).map(slice).collect();
+        Self { job, layout, watch, slices, broken: AtomicBool::new(false) }
     }
 
-    fn run(&self, crew: &Crew) -> Result<()> {
-        let layers = self.job.cols() + 1;
-        let kept = (0..layers).take_while(|&layer| self.journal.has(layer)).count();
-        self.watch.resume(self.job.ranker.step(self.job.rows(), kept));
-        if kept == layers {
-            return Ok(());
-        }
-        if self.job.rows() == 2 {
-            return self.two_rows(kept);
-        }
-        *self.slices[0].lock() = self.layout.allocate(self.job.rows() - 2, 0);
-        crew.pool.install(|| (0..kept).try_for_each(|layer| self.replay(layer)))?;
-        self.slices[..=kept].iter().for_each(|slice| slice.next_layer.store(kept, Release));
+    /// The rank at which a layer starts.
+    fn start(&self, layer: usize) -> u64 {
+        self.job.ranker.step(self.job.rows(), layer)
+    }
 
+    fn run(&self, plan: &Plan, store: &mut dyn Store, workers: &Workers) -> Result<()> {
+        let Workers { team, pool, watch } = *workers;
+        let (layers, count) = (self.job.cols() + 1, self.job.ranker.count());
+        let Some(gap) = store.missing(0..count).first().map(|gap| gap.start) else { return Ok(()) };
+        let mut first = self.job.ranker.length_at(self.job.rows(), gap, None);
+        // A carry lives in one process, and the others only join in writing.
+        let held = &*store;
+        team.follow(|| pool.install(|| self.rebuild(first, held)))?;
+
+        let threads = team.follow(|| Ok(pool.current_num_threads()))?;
+        let states: Vec<Mutex<Vec<carry::Layer<L>>>> =
+            (0..threads).map(|_| Mutex::default()).collect();
+        while first < layers {
+            let (end, band) = cost::round(self.job, plan, self.layout.bytes().1, first, threads);
+            let records = match self.job.rows() {
+                _ if !team.leads() => Ok(Vec::new()),
+                2 => self.two_rows(first..end),
+                _ => self.round(first..end, band, &states, pool),
+            };
+            store.write(&team.agree(records)?.iter().collect::<Vec<_>>(), workers)?;
+            watch.reach(store.held(count));
+            first = end;
+        }
+        Ok(())
+    }
+
+    /// Solves some layers on all threads. Each keeps its lower carries in `states` between rounds.
+    fn round(
+        &self,
+        layers: Range<usize>,
+        band: usize,
+        states: &[Mutex<Vec<carry::Layer<L>>>],
+        pool: &rayon::ThreadPool,
+    ) -> Result<Vec<Record>> {
         // Bands are taken in order, so the one that a thread waits for is always running.
-        let (band, next) = (band_layers(self.layout.bytes().1), AtomicUsize::new(kept));
-        let results = crew.pool.broadcast(|_| {
-            let guard = BreakOnDrop(&self.broken);
-            let (mut states, mut draft) = (Vec::new(), Draft::default());
+        let next = AtomicUsize::new(layers.start);
+        let solved = pool.broadcast(|thread| {
+            let (guard, mut records) = (BreakOnDrop(&self.broken), Vec::new());
+            let mut states = states[thread.index()].lock().unwrap_or_else(PoisonError::into_inner);
             loop {
                 let first = next.fetch_add(band, Relaxed);
-                if first >= layers || self.broken.load(Relaxed) {
+                if first >= layers.end || self.broken.load(Relaxed) {
                     break;
                 }
                 states.resize_with(band, || self.layout.layer());
-                self.band(first..layers.min(first + band), &mut states, &mut draft)?;
+                self.band(first..layers.end.min(first + band), &mut states, &mut records)?;
             }
             std::mem::forget(guard);
-            Ok(())
+            Ok(records)
         });
-        results.into_iter().collect()
+        let solved = solved.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut records: Vec<Record> = solved.into_iter().flatten().collect();
+        records.sort_unstable_by_key(|record| record.places.start);
+        Ok(records)
     }
 
     fn band(
         &self,
         layers: Range<usize>,
         states: &mut [carry::Layer<L>],
-        draft: &mut Draft,
+        records: &mut Vec<Record>,
     ) -> Result<()> {
         for (second, slice) in self.slices[..layers.end].iter().enumerate() {
-            self.watch.check()?;
             let first = layers.start.max(second);
             if !self.wait_for(slice, first) {
                 return Ok(());
             }
             let mut units = slice.lock();
             for layer in first..layers.end {
+                self.watch.check()?;
                 let state = &mut states[layer - layers.start];
                 self.layout.solve_slice(state, &mut units, layer, second);
                 if layer == second {
@@ -149,15 +187,15 @@ impl<'a, L: Lines> Stream<'a, L> {
             drop(units);
             slice.next_layer.store(layers.end, Release);
         }
-        layers
-            .zip(states)
-            .try_for_each(|(layer, state)| self.record(layer, &mut state.found, draft))
+        records
+            .extend(layers.zip(states).map(|(layer, state)| self.record(layer, &mut state.found)));
+        Ok(())
     }
 
-    fn record(&self, layer: usize, found: &mut L::Found, draft: &mut Draft) -> Result<()> {
-        self.journal.append(layer, L::record(found, draft))?;
-        self.watch.advance(self.journal.slots.size(layer));
-        Ok(())
+    fn record(&self, layer: usize, found: &mut L::Found) -> Record {
+        let record = L::record(found, self.start(layer));
+        self.watch.advance(record.len());
+        record
     }
 
     /// Waits until a slice is ready for `layer`, unless the run breaks.
@@ -188,46 +226,66 @@ impl<'a, L: Lines> Stream<'a, L> {
         }
     }
 
-    /// Brings the carry past a layer that an earlier run solved.
-    fn replay(&self, layer: usize) -> Result<()> {
-        self.watch.check()?;
-        self.slices[..=layer].par_iter().enumerate().for_each(|(second, slice)| {
-            let step = |len| self.job.ranker.step(self.job.rows() - 1, len);
-            let mut rows = vec![0; self.job.rows() - 2];
-            rows[0] = second as u32;
-            self.layout.replay(
-                self.journal,
-                layer,
-                step(second)..step(second + 1),
-                rows,
-                &mut slice.lock(),
-            );
-        });
-        self.begin_slice(layer + 1, &self.slices[layer].lock());
+    /// Makes the carry, and brings it past the layers that an earlier run solved.
+    fn rebuild(&self, layers: usize, store: &dyn Store) -> Result<()> {
+        let (ranker, rows) = (self.job.ranker, self.job.rows());
+        *self.slices[0].lock() = match rows {
+            2 => self.layout.allocate(1, self.job.cols() + 1),
+            _ => self.layout.allocate(rows - 2, 0),
+        };
+        for layer in 0..layers {
+            self.watch.check()?;
+            if rows == 2 {
+                let line = store.read(&[self.start(layer), self.start(layer + 1)])?.swap_remove(0);
+                let units = &mut self.slices[0].lock();
+                self.layout.replay(ranker, (&line, 0..line.len()), vec![layer as u32], units);
+                self.layout.leaf.extend(units, layer);
+                continue;
+            }
+            // A slice of three rows is a single line, too little to read from the store alone.
+            let together = if rows == 3 { 1024 } else { 8 };
+            let groups = self.slices[..=layer].par_chunks(together).enumerate();
+            groups.try_for_each(|(group, slices)| {
+                self.watch.check()?;
+                let seconds = group * together..group * together + slices.len();
+                let step = |second| ranker.step(rows - 1, second);
+                let cuts = [seconds.start, seconds.end].map(|at| self.start(layer) + step(at));
+                let (record, before) = (store.read(&cuts)?.swap_remove(0), step(seconds.start));
+                for (second, slice) in seconds.zip(slices) {
+                    let mut above = vec![0; rows - 1 - L::ROWS];
+                    above[0] = second as u32;
+                    let offsets = step(second) - before..step(second + 1) - before;
+                    self.layout.replay(ranker, (&record, offsets), above, &mut slice.lock());
+                }
+                Ok::<_, crate::Error>(())
+            })?;
+            self.begin_slice(layer + 1, &self.slices[layer].lock());
+        }
+        self.slices
+            .iter()
+            .take(layers + 1)
+            .for_each(|slice| slice.next_layer.store(layers, Release));
         Ok(())
     }
 
     /// With two rows a layer is a single line, which leaves nothing to share among threads.
-    fn two_rows(&self, kept: usize) -> Result<()> {
-        let mut carry = [Carry { units: self.layout.allocate(1, self.job.cols() + 1), at: 0 }];
-        let (mut found, mut draft) = (L::Found::default(), Draft::default());
-        for layer in 0..=self.job.cols() {
+    fn two_rows(&self, layers: Range<usize>) -> Result<Vec<Record>> {
+        let mut units = self.slices[0].lock();
+        let mut carry = [Carry { units: std::mem::take(&mut *units), at: 0 }];
+        let (mut found, mut records) = (L::Found::default(), Vec::new());
+        for layer in layers {
             self.watch.check()?;
-            if layer < kept {
-                let (offsets, rows) = (0..layer as u64 + 1, vec![layer as u32]);
-                self.layout.replay(self.journal, layer, offsets, rows, &mut carry[0].units);
-            } else {
-                vectorised(
-                    #[inline(always)]
-                    || match layer {
-                        0 => L::skip_empty(&mut found),
-                        _ => self.layout.lines.solve(&mut carry, layer, &mut found),
-                    },
-                );
-                self.record(layer, &mut found, &mut draft)?;
-            }
-            self.layout.lines.extend(&mut carry[0].units, layer);
+            vectorised(
+                #[inline(always)]
+                || match layer {
+                    0 => L::skip_empty(&mut found),
+                    _ => self.layout.leaf.solve(&mut carry, layer, &mut found),
+                },
+            );
+            records.push(self.record(layer, &mut found));
+            self.layout.leaf.extend(&mut carry[0].units, layer);
         }
-        Ok(())
+        *units = std::mem::take(&mut carry[0].units);
+        Ok(records)
     }
 }

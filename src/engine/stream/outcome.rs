@@ -1,20 +1,30 @@
-//! Lines of outcomes: a bit for each entry. A line has at most one P-position.
+//! Lines of outcomes, for two or three rows: a bit for each entry, and at most one P-position.
 
-use std::ops::Range;
-
-use super::carry::{Carry, Lines, first_clear};
-use crate::journal::Journal;
-use crate::journal::record::{Draft, LossList};
+use super::carry::{Carry, Leaf, first_clear};
+use crate::engine::{LossList, Record};
 
 pub(super) struct Outcomes;
 
+/// A layer's P-positions so far.
 #[derive(Default)]
 pub(super) struct Found {
-    list: LossList,
-    ranks: u64,
+    pub list: LossList,
+    /// The diagrams so far.
+    pub ranks: u64,
+    /// The words at the start of the last carry that have no clear bit left. With two or three
+    /// rows that carry is one line, which only gains bits until the layer ends.
+    full: usize,
 }
 
-impl Lines for Outcomes {
+impl Found {
+    pub fn record(&mut self, first: u64) -> Record {
+        self.full = 0;
+        Record::of_losses(first..first + std::mem::take(&mut self.ranks), &mut self.list)
+    }
+}
+
+impl Leaf for Outcomes {
+    const ROWS: usize = 1;
     type Unit = u64;
     type Found = Found;
 
@@ -30,22 +40,22 @@ impl Lines for Outcomes {
     }
 
     #[inline(always)]
-    fn insert(&self, line: &mut [u64], entry: usize, _: u16) {
-        line[entry / 64] |= 1 << (entry % 64);
+    fn insert(&self, line: &mut [u64], _: usize, entry: u64, _: u16) {
+        line[entry as usize / 64] |= 1 << (entry % 64);
     }
 
     #[inline(always)]
     fn solve(&self, carries: &mut [Carry<u64>], last: usize, found: &mut Found) {
-        let entry = if last < 64 {
-            carries.iter().fold(0, |won, carry| won | carry.units[carry.at]).trailing_ones()
-                as usize
-        } else {
-            first_clear(carries, 0, self.units(last), |_| Default::default())
-        };
+        let own = &carries[carries.len() - 1].units;
+        while found.full < last / 64 && own[found.full] == u64::MAX {
+            found.full += 1;
+        }
+        let clear = first_clear(carries, found.full, self.units(last) - found.full, |_| [0; 8]);
+        let entry = clear.saturating_add(64 * found.full);
         if entry <= last {
-            carries
-                .iter_mut()
-                .for_each(|carry| self.insert(&mut carry.units[carry.at..], entry, 0));
+            for carry in carries {
+                self.insert(&mut carry.units[carry.at..], last, entry as u64, 0);
+            }
             found.list.push(found.ranks + entry as u64);
         }
         found.ranks += last as u64 + 1;
@@ -55,16 +65,7 @@ impl Lines for Outcomes {
         found.ranks += 1;
     }
 
-    fn record<'d>(found: &mut Found, draft: &'d mut Draft) -> &'d mut Draft {
-        draft.losses(&mut found.list, std::mem::take(&mut found.ranks))
-    }
-
-    fn recorded(
-        journal: &Journal,
-        layer: usize,
-        offsets: Range<u64>,
-        mut visit: impl FnMut(u64, u16),
-    ) {
-        journal.losses(layer).for_each(offsets, |offset| visit(offset, 0));
+    fn record(found: &mut Found, first: u64) -> Record {
+        found.record(first)
     }
 }

@@ -31,16 +31,15 @@ impl Team for World {
         self.0.size() as usize
     }
 
-    fn share(&self, mine: &[u64]) -> Vec<Vec<u64>> {
+    fn share(&self, mine: &[u8]) -> Vec<Vec<u8>> {
         let mut counts = vec![0i32; self.size()];
-        let count =
-            i32::try_from(mine.len()).expect("a journal has fewer records than MPI can count");
+        let count = i32::try_from(mine.len()).expect("a message is shorter than MPI can count");
         self.0.all_gather_into(&count, &mut counts[..]);
         let starts: Vec<i32> = counts
             .iter()
             .scan(0, |end, count| Some(std::mem::replace(end, *end + count)))
             .collect();
-        let mut all = vec![0u64; counts.iter().map(|&count| count as usize).sum()];
+        let mut all = vec![0u8; counts.iter().map(|&count| count as usize).sum()];
         self.0.all_gather_varcount_into(
             mine,
             &mut PartitionMut::new(&mut all[..], &counts[..], &starts[..]),
@@ -54,10 +53,20 @@ impl Team for World {
 }
 
 fn main() -> ExitCode {
-    let Some((universe, _)) = mpi::initialize_with_threading(Threading::Funneled) else {
+    let Some((universe, granted)) = mpi::initialize_with_threading(Threading::Funneled) else {
         eprintln!("error: MPI cannot be started");
         return ExitCode::FAILURE;
     };
+    // Only this thread calls MPI, but others run meanwhile, which the lowest level forbids.
+    if granted < Threading::Funneled {
+        if universe.world().rank() == 0 {
+            eprintln!(
+                "error: this MPI library does not allow threads; use one built with \
+                 MPI_THREAD_FUNNELED or above, or `chomptb generate` on one machine"
+            );
+        }
+        return ExitCode::FAILURE;
+    }
     // A process that unwound would wait in MPI for the others, which wait for it.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

@@ -44,6 +44,7 @@ fn bitmap_bytes(page_bits: u32) -> usize {
     1 << page_bits >> 3
 }
 
+#[inline(always)]
 pub(crate) fn encode(offsets: &[u32], page_bits: u32, out: &mut Vec<u8>) {
     if offsets.is_empty() {
         return;
@@ -55,20 +56,32 @@ pub(crate) fn encode(offsets: &[u32], page_bits: u32, out: &mut Vec<u8>) {
         offsets.iter().for_each(|&offset| bitmap.set(offset as usize, true));
         return;
     }
+    // Both parts are built in a word that is stored whole after each offset, so that no branch
+    // depends on where a word ends. The eight spare bytes take what is stored past the end.
     out.resize(start + layout.bytes + 8, 0);
     let page = &mut out[start..];
-    page[..2].copy_from_slice(&(layout.count as u16).to_le_bytes());
-    let (mut at, mut held, mut word) = (layout.lows / 8, layout.lows % 8, 0u64);
-    for &offset in offsets {
-        word |= u64::from(offset & ((1 << layout.low_bits) - 1)) << held;
-        page[at..at + 8].copy_from_slice(&word.to_le_bytes());
-        held += layout.low_bits;
-        (at, word, held) = (at + held / 8, word >> (held & !7), held % 8);
-    }
+    let (mut at, mut word) = (0, layout.count as u64);
+    page[..8].copy_from_slice(&word.to_le_bytes());
     for (index, &offset) in offsets.iter().enumerate() {
         let bit = UPPER + index + (offset as usize >> layout.low_bits);
-        page[bit / 8] |= 1 << (bit % 8);
+        word = std::hint::select_unpredictable(bit / 64 == at, word, 0) | 1 << (bit % 64);
+        at = bit / 64;
+        page[8 * at..][..8].copy_from_slice(&word.to_le_bytes());
     }
+    let (mut at, mut held) = (layout.lows / 8, layout.lows % 8);
+    let mut word = u64::from(page[at]);
+    let mut put = |bits: u64, count: usize| {
+        word |= bits << held;
+        page[at..][..8].copy_from_slice(&word.to_le_bytes());
+        held += count;
+        (at, word, held) = (at + held / 8, word >> (held & !7), held % 8);
+    };
+    let low = |offset: u32| u64::from(offset & ((1 << layout.low_bits) - 1));
+    let (pairs, odd) = offsets.as_chunks();
+    for &[first, second] in pairs {
+        put(low(first) | low(second) << layout.low_bits, 2 * layout.low_bits);
+    }
+    odd.iter().for_each(|&last| put(low(last), layout.low_bits));
     out.truncate(start + layout.bytes);
 }
 
@@ -134,6 +147,7 @@ fn search(
 }
 
 /// Appends the page's offsets, each plus `first`, and checks that they rise.
+#[inline(always)]
 pub(crate) fn decode(page: &[u8], page_bits: u32, first: u64, out: &mut Vec<u64>) -> Option<()> {
     if page.is_empty() || page.len() == bitmap_bytes(page_bits) {
         let bitmap = BitSlice::<u8, Lsb0>::from_slice(page);
@@ -141,19 +155,34 @@ pub(crate) fn decode(page: &[u8], page_bits: u32, first: u64, out: &mut Vec<u64>
         return Some(());
     }
     let (start, layout) = (out.len(), Layout::of(page, page_bits)?);
-    out.reserve(layout.count);
+
+    // First the place of each one among the upper bits. They are taken eight at a time, needed or
+    // not, as a branch for each would cost more than the waste.
+    out.resize(start + layout.count + 8, 0);
+    let (ranks, mut found) = (&mut out[start..], 0);
     for at in (UPPER..layout.lows).step_by(64) {
         let mut ones = word_at(page, at / 8) & u64::MAX >> (at + 64).saturating_sub(layout.lows);
-        while ones != 0 {
-            let index = out.len() - start;
-            let bucket = at - UPPER + ones.trailing_zeros() as usize - index;
-            out.push(first + ((bucket as u64) << layout.low_bits | layout.low(page, index) as u64));
-            ones &= ones - 1;
+        let end = found + ones.count_ones() as usize;
+        for index in (found..end).step_by(8) {
+            for rank in ranks.get_mut(index..index + 8)? {
+                *rank = (at - UPPER) as u64 + u64::from(ones.trailing_zeros());
+                ones &= ones.wrapping_sub(1);
+            }
         }
+        found = end;
     }
-    let ranks = &out[start..];
+    out.truncate(start + layout.count);
+    (found == layout.count).then_some(())?;
+
+    // A one's bucket is the number of zeros before it.
+    let ranks = &mut out[start..];
+    for (index, rank) in ranks.iter_mut().enumerate() {
+        let bucket = *rank - index as u64;
+        *rank = first + (bucket << layout.low_bits | layout.low(page, index) as u64);
+    }
     let inside = ranks.last().is_none_or(|last| last - first < 1 << page_bits);
-    (ranks.len() == layout.count && inside && ranks.is_sorted_by(|a, b| a < b)).then_some(())
+    let pairs = ranks.iter().zip(ranks.iter().skip(1));
+    (inside && pairs.fold(true, |rising, (a, b)| rising & (a < b))).then_some(())
 }
 
 #[cfg(test)]

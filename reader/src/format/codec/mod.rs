@@ -48,7 +48,6 @@ pub(crate) fn to_signed(kind: Kind, stored: u64) -> i64 {
 /// Encodes the pages of one table, and keeps its buffers between them.
 pub struct PageEncoder<'a> {
     header: &'a Header,
-    unsigned: Vec<u64>,
     #[cfg(feature = "zstd")]
     zstd: Option<zstd::Encoder>,
 }
@@ -58,28 +57,96 @@ impl<'a> PageEncoder<'a> {
     pub fn new(header: &'a Header) -> Self {
         Self {
             header,
-            unsigned: Vec::new(),
             #[cfg(feature = "zstd")]
             zstd: None,
         }
     }
 
     /// Appends an outcome page, given its P-positions' rising offsets from its first rank.
+    #[inline(always)]
     pub fn outcomes(&mut self, offsets: &[u32], out: &mut Vec<u8>) {
         elias_fano::encode(offsets, self.header.page_bits, out);
     }
 
-    /// Appends a page of numbers.
+    /// Appends a page of numbers of any kind.
     pub fn values(&mut self, values: &[i64], out: &mut Vec<u8>) -> io::Result<()> {
-        let (kind, width) = (self.header.info.kind, self.header.value_bytes);
-        self.unsigned.clear();
-        self.unsigned.extend(values.iter().map(|&value| to_unsigned(kind, value)));
+        let kind = self.header.info.kind;
+        let unsigned: Vec<u64> = values.iter().map(|&value| to_unsigned(kind, value)).collect();
+        self.unsigned(&unsigned, out)
+    }
+
+    /// Appends a page of Grundy values or lengths. It is quicker than [`PageEncoder::values`].
+    #[inline(always)]
+    pub fn counts(&mut self, values: &[u16], out: &mut Vec<u8>) -> io::Result<()> {
+        self.unsigned(values, out)
+    }
+
+    #[inline(always)]
+    fn unsigned<T: Unsigned>(&mut self, values: &[T], out: &mut Vec<u8>) -> io::Result<()> {
+        let width = self.header.value_bytes;
         match self.header.info.codec {
-            Codec::Packed => packed::encode(&self.unsigned, width, out),
+            Codec::Packed => packed::encode(values, width, out),
             #[cfg(feature = "zstd")]
-            Codec::Zstd => self.zstd.get_or_insert_default().encode(&self.unsigned, width, out)?,
+            Codec::Zstd => self.zstd.get_or_insert_default().encode(values, width, out)?,
             other => return Err(io::Error::other(format!("cannot write numbers as {other}"))),
         }
         Ok(())
+    }
+}
+
+/// Decodes whole pages of one table, and undoes [`PageEncoder`]. Each method appends to `out`, and
+/// gives `None` for a page that is malformed.
+#[derive(Clone, Copy)]
+pub struct PageDecoder<'a>(pub &'a Header);
+
+impl PageDecoder<'_> {
+    /// The offsets of an outcome page's P-positions, each plus `first`.
+    #[inline(always)]
+    pub fn outcomes(self, page: &[u8], first: u64, out: &mut Vec<u64>) -> Option<()> {
+        elias_fano::decode(page, self.0.page_bits, first, out)
+    }
+
+    /// The `count` numbers of a page of any other kind.
+    pub fn values(self, page: &[u8], count: usize, out: &mut Vec<i64>) -> Option<()> {
+        let mut unsigned = Vec::new();
+        self.unsigned(page, count, &mut unsigned)?;
+        out.extend(unsigned.into_iter().map(|stored| to_signed(self.0.info.kind, stored)));
+        Some(())
+    }
+
+    /// The `count` Grundy values or lengths of a page, more quickly.
+    #[inline(always)]
+    pub fn counts(self, page: &[u8], count: usize, out: &mut Vec<u16>) -> Option<()> {
+        self.unsigned(page, count, out)
+    }
+
+    #[inline(always)]
+    fn unsigned<T: Unsigned>(self, page: &[u8], count: usize, out: &mut Vec<T>) -> Option<()> {
+        match self.0.info.codec {
+            Codec::Packed => packed::decode(page, count, self.0.value_bytes, out),
+            #[cfg(feature = "zstd")]
+            Codec::Zstd => zstd::decode(page, None, count, self.0.value_bytes, out),
+            _ => None,
+        }
+    }
+}
+
+/// A type that a page's numbers are held in. A narrow one lets loops take more at once.
+pub(crate) trait Unsigned: Copy + Default + Ord + Into<u64> {
+    /// The low bits of `value`.
+    fn truncated(value: u64) -> Self;
+}
+
+impl Unsigned for u16 {
+    #[inline(always)]
+    fn truncated(value: u64) -> Self {
+        value as Self
+    }
+}
+
+impl Unsigned for u64 {
+    #[inline(always)]
+    fn truncated(value: u64) -> Self {
+        value
     }
 }

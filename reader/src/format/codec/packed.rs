@@ -1,22 +1,37 @@
 //! Pages of numbers that need no decompression: runs of 64, each as a minimum and offsets of one
 //! width. A page holds the runs' widths in bits, then their minimums, then their offsets.
 
+use super::Unsigned;
 use crate::format::word_at;
 
 const RUN: usize = 64;
 
-pub(crate) fn encode(values: &[u64], value_bytes: usize, out: &mut Vec<u8>) {
+#[inline(always)]
+pub(crate) fn encode<T: Unsigned>(values: &[T], value_bytes: usize, out: &mut Vec<u8>) {
     let (start, runs) = (out.len(), values.len().div_ceil(RUN));
     out.resize(start + runs * (1 + value_bytes), 0);
     for (index, run) in values.chunks(RUN).enumerate() {
-        let (min, max) = run.iter().fold((u64::MAX, 0), |(lo, hi), &v| (lo.min(v), hi.max(v)));
-        let width = u64::BITS - (max - min).leading_zeros();
+        let (min, max) = run.iter().fold((run[0], run[0]), |(lo, hi), &v| (lo.min(v), hi.max(v)));
+        let mut padded = [min; RUN];
+        padded[..run.len()].copy_from_slice(run);
+        let (min, max): (u64, u64) = (min.into(), max.into());
+        let width = (u64::BITS - (max - min).leading_zeros()) as usize;
         out[start + index] = width as u8;
         out[start + runs + index * value_bytes..][..value_bytes]
             .copy_from_slice(&min.to_le_bytes()[..value_bytes]);
+        if width <= 8 {
+            // Eight offsets fit in a word, and fill `width` whole bytes.
+            let mut bytes = [0; RUN + 8];
+            for (group, eight) in padded.as_chunks::<8>().0.iter().enumerate() {
+                let word = eight.iter().rfold(0, |word, &v| word << width | (v.into() - min));
+                bytes[group * width..][..8].copy_from_slice(&word.to_le_bytes());
+            }
+            out.extend_from_slice(&bytes[..8 * width]);
+            continue;
+        }
         let (mut word, mut held) = (0u128, 0);
-        for at in 0..RUN {
-            word |= u128::from(run.get(at).map_or(0, |value| value - min)) << held;
+        for value in padded {
+            word |= u128::from(value.into() - min) << held;
             held += width;
             if held >= 64 {
                 out.extend((word as u64).to_le_bytes());
@@ -68,10 +83,26 @@ pub(crate) fn get(page: &[u8], count: usize, value_bytes: usize, index: usize) -
 }
 
 /// Appends all `count` numbers.
-pub(crate) fn decode(page: &[u8], count: usize, bytes: usize, out: &mut Vec<u64>) -> Option<()> {
+#[inline(always)]
+pub(crate) fn decode<T: Unsigned>(
+    page: &[u8],
+    count: usize,
+    bytes: usize,
+    out: &mut Vec<T>,
+) -> Option<()> {
     for first in (0..count).step_by(RUN) {
         let run = Run::new(page, count, bytes, first / RUN)?;
-        out.extend((0..RUN.min(count - first)).map(|index| run.get(index)));
+        let mut values = [T::default(); RUN];
+        for (group, eight) in values.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            let word = word_at(run.offsets, group * run.width);
+            *eight = if run.width <= 8 {
+                let offset = |at: usize| word >> (at * run.width) & ((1 << run.width) - 1);
+                std::array::from_fn(|at| T::truncated(run.min.wrapping_add(offset(at))))
+            } else {
+                std::array::from_fn(|at| T::truncated(run.get(8 * group + at)))
+            };
+        }
+        out.extend_from_slice(&values[..RUN.min(count - first)]);
     }
     Some(())
 }
@@ -88,7 +119,7 @@ mod tests {
             let count = random.usize(1..300);
             let values: Vec<u64> =
                 (0..count).map(|_| random.u64(..).unbounded_shr(64 - bits)).collect();
-            let (mut page, mut decoded) = (Vec::new(), Vec::new());
+            let (mut page, mut decoded) = (Vec::new(), Vec::<u64>::new());
             encode(&values, bytes, &mut page);
             decode(&page, count, bytes, &mut decoded).unwrap();
             assert_eq!(decoded, values);

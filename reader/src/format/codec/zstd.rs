@@ -6,6 +6,8 @@ use std::io;
 
 use zstd::zstd_safe::{CCtx, DCtx, compress_bound, get_error_name};
 
+use super::Unsigned;
+
 /// Higher levels gain nothing on these values.
 const LEVEL: i32 = 1;
 
@@ -17,15 +19,16 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    pub(crate) fn encode(
+    #[inline(always)]
+    pub(crate) fn encode<T: Unsigned>(
         &mut self,
-        values: &[u64],
+        values: &[T],
         bytes: usize,
         out: &mut Vec<u8>,
     ) -> io::Result<()> {
         self.planes.clear();
         for plane in 0..bytes {
-            self.planes.extend(values.iter().map(|value| (value >> (8 * plane)) as u8));
+            self.planes.extend(values.iter().map(|&value| (value.into() >> (8 * plane)) as u8));
         }
         self.frame.clear();
         self.frame.reserve(compress_bound(self.planes.len()));
@@ -47,22 +50,31 @@ struct Decoder {
     planes: Vec<u8>,
 }
 
+impl Decoder {
+    /// Decompresses a page that must come to `len` bytes.
+    fn fill(&mut self, page: &[u8], len: usize) -> Option<()> {
+        self.planes.resize(len, 0);
+        (self.context.decompress(&mut self.planes[..], page).ok()? == len).then_some(())
+    }
+}
+
 thread_local! {
     static DECODER: RefCell<Decoder> = RefCell::default();
 }
 
+/// Lends a page's bytes. One with no key is always decompressed anew.
+#[inline(always)]
 fn with_planes<R>(
     page: &[u8],
-    key: PageKey,
+    key: Option<PageKey>,
     len: usize,
     read: impl FnOnce(&[u8]) -> R,
 ) -> Option<R> {
     DECODER.with_borrow_mut(|decoder| {
-        if decoder.key != Some(key) {
+        if key.is_none() || decoder.key != key {
             decoder.key = None;
-            decoder.planes.resize(len, 0);
-            let written = decoder.context.decompress(&mut decoder.planes[..], page).ok()?;
-            decoder.key = Some((written == len).then_some(key)?);
+            decoder.fill(page, len)?;
+            decoder.key = key;
         }
         Some(read(&decoder.planes))
     })
@@ -76,25 +88,26 @@ pub(crate) fn get(
     bytes: usize,
     index: usize,
 ) -> Option<u64> {
-    with_planes(page, key, count * bytes, |planes| {
+    with_planes(page, Some(key), count * bytes, |planes| {
         (0..bytes).map(|plane| u64::from(planes[plane * count + index]) << (8 * plane)).sum()
     })
 }
 
 /// Appends all `count` numbers.
-pub(crate) fn decode(
+#[inline(always)]
+pub(crate) fn decode<T: Unsigned>(
     page: &[u8],
-    key: PageKey,
+    key: impl Into<Option<PageKey>>,
     count: usize,
     bytes: usize,
-    out: &mut Vec<u64>,
+    out: &mut Vec<T>,
 ) -> Option<()> {
-    with_planes(page, key, count * bytes, |planes| {
+    with_planes(page, key.into(), count * bytes, |planes| {
         let start = out.len();
-        out.resize(start + count, 0);
-        for (plane, bytes) in planes.chunks_exact(count).enumerate() {
+        out.extend(planes[..count].iter().map(|&byte| T::truncated(byte.into())));
+        for (plane, bytes) in planes.chunks_exact(count).enumerate().skip(1) {
             for (value, &byte) in out[start..].iter_mut().zip(bytes) {
-                *value |= u64::from(byte) << (8 * plane);
+                *value = T::truncated((*value).into() | u64::from(byte) << (8 * plane));
             }
         }
     })

@@ -5,12 +5,13 @@ use std::path::Path;
 
 use crate::error::{Error, Result, failed};
 
-/// A file open for appending, with an exclusive lock that ends with it or with the process.
-pub(crate) struct Lock(pub(super) File);
+/// A file with an exclusive lock that ends with it or with the process.
+pub(super) struct Lock(File);
 
 impl Lock {
     pub(super) fn take(journal: &Path, path: &Path) -> Result<Self> {
-        let file = File::options().append(true).create(true).open(path);
+        // Windows locks only a file that is open for reading or writing, and not for appending.
+        let file = File::options().write(true).create(true).truncate(false).open(path);
         let file = file.map_err(failed("create", path))?;
         match file.try_lock() {
             // The run that held it may have finished, and deleted the file, since it was opened.

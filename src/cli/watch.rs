@@ -1,0 +1,77 @@
+//! Watching a long run: its progress on stderr, and the signals that end it.
+
+use std::io::IsTerminal;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use chomptb_reader::Kind;
+use indicatif::{HumanDuration, ProgressBar};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::{note, output};
+use crate::{Progress, Stage};
+
+/// A flag that Ctrl-C and SIGTERM set. A second signal ends the program at once.
+///
+/// A hang-up is left as the program found it, so that `nohup` works.
+pub(super) fn stop_on_signals() -> std::io::Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, 130, stop.clone())?;
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
+/// Shows progress as a bar on a terminal, and elsewhere as a plain line now and then.
+pub(super) fn progress() -> Arc<dyn Fn(&Progress) + Send + Sync> {
+    let shown: Mutex<Option<Shown>> = Mutex::default();
+    Arc::new(move |progress| {
+        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        shown.take_if(|shown| shown.kind != progress.kind || progress.stage != Stage::Solving);
+        if progress.stage == Stage::Solving {
+            shown.get_or_insert_with(|| Shown::new(progress)).update(progress);
+        }
+    })
+}
+
+/// The progress of one table.
+struct Shown {
+    kind: Kind,
+    bar: ProgressBar,
+    start: Instant,
+    /// The diagrams that were done at the start.
+    first: u64,
+    /// The time from the start at which the next plain line is due, if there is no terminal.
+    next_line: Option<Duration>,
+}
+
+impl Shown {
+    fn new(&Progress { kind, done, resumed, total, .. }: &Progress) -> Self {
+        if resumed > 0 {
+            note(format_args!("resuming {kind} at {:.1}%", 100.0 * resumed as f64 / total as f64));
+        }
+        let bar = output::bar(format!("solving {kind}"), total).with_position(done);
+        bar.reset_eta();
+        let next_line = (!std::io::stderr().is_terminal()).then_some(Duration::from_secs(5));
+        Self { kind, bar, start: Instant::now(), first: done, next_line }
+    }
+
+    fn update(&mut self, &Progress { kind, done, total, .. }: &Progress) {
+        self.bar.set_position(done);
+        let elapsed = self.start.elapsed();
+        if self.next_line.is_some_and(|due| elapsed >= due) && done > self.first {
+            // Lines come further apart as a run goes on, up to five minutes.
+            let gap = (elapsed / 2).clamp(Duration::from_secs(10), Duration::from_secs(300));
+            self.next_line = Some(elapsed + gap);
+            let left = elapsed.as_secs_f64() * (total - done) as f64 / (done - self.first) as f64;
+            note(format_args!(
+                "solving {kind}: {:.1}% after {}, about {} left",
+                100.0 * done as f64 / total as f64,
+                HumanDuration(elapsed),
+                HumanDuration(Duration::from_secs_f64(left.min(1e15)))
+            ));
+        }
+    }
+}

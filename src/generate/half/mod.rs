@@ -1,0 +1,163 @@
+//! Writing half a box while the engine solves a whole one.
+//!
+//! Bites in a first row lead to tall diagrams, which the engine pulls in rank order and a half
+//! table holds only as their conjugates. So the **square** that starts the solved box is kept whole
+//! in the journal, and is **folded** into the table as it is solved. The layers past the square are
+//! all wide, and go to the table as they are.
+
+mod fold;
+
+use std::ops::Range;
+use std::path::Path;
+
+use chomptb_reader::internal::{Header, Ranker};
+use chomptb_reader::{BoxSize, Codec, Kind};
+use fold::Folder;
+use rayon::prelude::*;
+
+use super::store::TableStore;
+use crate::engine::pages::{Run, choose_pages};
+use crate::engine::{Job, Record, Store, Workers, overlapping, p_share};
+use crate::error::Result;
+
+/// The box that is solved for a half table. For a square's outcomes it has a row fewer: diagrams
+/// with that row are tall, or as tall as wide, and no wide one leads to them.
+pub(super) fn solved_box(header: &Header) -> BoxSize {
+    let (rows, cols) = (header.info.size.rows(), header.info.size.cols());
+    let spared = header.index.is_wide_only() && rows == cols;
+    BoxSize::new(rows - u32::from(spared), cols).unwrap_or(header.info.size)
+}
+
+/// The header of the square that a half table's journal keeps whole.
+pub(super) fn square_header(header: &Header) -> Header {
+    let (info, side) = (&header.info, solved_box(header).rows());
+    let size = BoxSize::new(side, side).expect("it lies inside a box");
+    let codec = if info.kind == Kind::Outcome { Codec::EliasFano } else { Codec::Packed };
+    let mut square = Header::new(size, info.rules.clone(), info.kind, codec);
+    let ranker = Ranker::new(size);
+    choose_pages(
+        &mut square,
+        p_share(&Job { rules: &info.rules, kind: info.kind, ranker: &ranker }),
+    );
+    square.value_bytes = if info.kind == Kind::Outcome { 0 } else { 2 };
+    square
+}
+
+/// A store of the solved box's ranks.
+pub(super) struct HalfStore<'a> {
+    table: &'a mut TableStore,
+    square: TableStore,
+    folder: Folder<'a>,
+    /// The ranks of the square, and the places that they are folded into.
+    square_ranks: u64,
+    folded_places: u64,
+}
+
+impl<'a> HalfStore<'a> {
+    pub fn open(
+        table: &'a mut TableStore,
+        ranker: &'a Ranker,
+        dir: &Path,
+        seal: u32,
+        workers: &Workers,
+    ) -> Result<Self> {
+        // Its seal differs from the table's, so that neither could take the other's files.
+        let mut square =
+            TableStore::open(&dir.join("square"), square_header(&table.header), !seal, workers)?;
+        square.lasting = false;
+        let square_ranks = square.header.index.places();
+        let folded_places = table.header.index.places() - (ranker.count() - square_ranks);
+        let folder = Folder::new(table.header.index.clone(), table.header.info.kind, ranker);
+        Ok(Self { table, square, folder, square_ranks, folded_places })
+    }
+
+    /// Folds the square again if the table lacks any of it, which only damage can cause.
+    pub fn mend(&mut self, workers: &Workers) -> Result<()> {
+        if self.table.missing(0..self.folded_places).is_empty() {
+            return Ok(());
+        }
+        let step: u64 = if self.table.header.index.is_wide_only() { 1 << 28 } else { 1 << 22 };
+        let team = workers.team;
+        for round in (0..self.square_ranks).step_by(step as usize * team.size()) {
+            let cuts =
+                [0, 1].map(|at| self.square_ranks.min(round + step * (team.index() as u64 + at)));
+            let read = workers.watch.check().and_then(|()| self.square.read(&cuts));
+            let folded: Vec<Record> =
+                team.agree(read)?.iter().flat_map(|r| self.folder.fold(r)).collect();
+            self.write_table(folded, workers)?;
+        }
+        Ok(())
+    }
+
+    fn write_table(&mut self, mut records: Vec<Record>, workers: &Workers) -> Result<()> {
+        records.sort_unstable_by_key(|record| record.places.start);
+        self.table.write(&records.iter().collect::<Vec<_>>(), workers)
+    }
+
+    /// The place of a rank past the square.
+    fn place(&self, rank: u64) -> u64 {
+        rank - self.square_ranks + self.folded_places
+    }
+
+    fn rank(&self, place: u64) -> u64 {
+        place - self.folded_places + self.square_ranks
+    }
+
+    /// Cuts ranks into those in the square, and the places of those past it.
+    fn split(&self, ranks: Range<u64>) -> (Range<u64>, Range<u64>) {
+        let (Range { start, end }, edge) = (ranks, self.square_ranks);
+        (start.min(edge)..end.min(edge), self.place(start.max(edge))..self.place(end.max(edge)))
+    }
+}
+
+impl Store for HalfStore<'_> {
+    fn missing(&self, ranks: Range<u64>) -> Vec<Range<u64>> {
+        let (inside, past) = self.split(ranks);
+        let past = self
+            .table
+            .missing(past)
+            .into_iter()
+            .map(|gap| self.rank(gap.start)..self.rank(gap.end));
+        self.square.missing(inside).into_iter().chain(past).collect()
+    }
+
+    fn read(&self, cuts: &[u64]) -> Result<Vec<Record>> {
+        let (inside, past) = self.split(cuts[0]..cuts[cuts.len() - 1]);
+        if past.is_empty() {
+            return self.square.read(cuts);
+        }
+        if inside.is_empty() {
+            let cuts: Vec<u64> = cuts.iter().map(|&rank| self.place(rank)).collect();
+            let records = self.table.read(&cuts)?.into_iter();
+            return Ok(records.map(|record| record.moved(|place| self.rank(place))).collect());
+        }
+        let mut both = self.read(&[inside.start, inside.end])?;
+        both.extend(self.read(&[inside.end, cuts[cuts.len() - 1]])?);
+        let (kind, both) = (self.table.header.info.kind, [&both[0], &both[1]]);
+        Ok(cuts.windows(2).map(|pair| Run::copy(kind, &both, pair[0]..pair[1])).collect())
+    }
+
+    fn fetch_ahead(&self, ranks: Range<u64>) {
+        let (inside, past) = self.split(ranks);
+        self.square.fetch_ahead(inside);
+        self.table.fetch_ahead(past);
+    }
+
+    fn write(&mut self, records: &[&Record], workers: &Workers) -> Result<()> {
+        let (kind, edge, ranks) = (self.table.header.info.kind, self.square_ranks, u64::MAX);
+        let in_square = &records[..records.partition_point(|record| record.places.start < edge)];
+        let mut halved: Vec<Record> = workers.pool.install(|| {
+            in_square.par_iter().flat_map_iter(|record| self.folder.fold(record)).collect()
+        });
+        halved.extend(overlapping(records, edge..ranks).map(|(record, offsets)| {
+            let past = match offsets.start {
+                0 => record.clone(),
+                _ => Run::copy(kind, &[record], edge..record.places.end),
+            };
+            past.moved(|rank| self.place(rank))
+        }));
+        // The table goes first, as what the square holds counts as done.
+        self.write_table(halved, workers)?;
+        self.square.write(in_square, workers)
+    }
+}

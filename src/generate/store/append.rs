@@ -1,0 +1,167 @@
+//! Adding a round's values to the table. Each process writes its own, at offsets that all work out
+//! alike from the pieces' sizes.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::ops::Range;
+
+use super::TableStore;
+use super::file::Sums;
+use super::log::{self, Checkpoint, Front};
+use super::piece::{Parked, Piece};
+use crate::engine::pages::{self, Encoded, Run, Totals};
+use crate::engine::{Record, Workers};
+use crate::error::{Error, Result, failed};
+
+/// The bytes of parked pieces that a process copies before their files are deleted.
+const COPY_BYTES: u64 = 32 << 20;
+
+/// A piece that has just been solved. Only its own process has its pages.
+struct Fresh {
+    piece: Piece,
+    process: usize,
+    pages: Vec<Encoded>,
+}
+
+/// Pages that this process is to write to the table.
+struct Placement {
+    page: u64,
+    at: u64,
+    pages: Vec<Encoded>,
+    /// The first place of a parked piece whose pages follow those.
+    parked: Option<u64>,
+}
+
+/// What a process has written: to the table, and to the file of each piece that it parked.
+type Written = (Vec<Sums>, Vec<(u64, [Sums; 2])>);
+
+impl TableStore {
+    pub(super) fn append(&mut self, records: &[&Record], workers: &Workers) -> Result<()> {
+        let Workers { team, pool, watch } = *workers;
+        let encoded =
+            pool.install(|| self.encode(records)).map_err(failed("write", &self.table.path));
+        let (pieces, mut pages): (Vec<Piece>, Vec<_>) = team.agree(encoded)?.into_iter().unzip();
+        let mut fresh = BTreeMap::new();
+        for (process, pieces) in team.gather(Ok(pieces))?.into_iter().enumerate() {
+            for (at, piece) in pieces.into_iter().enumerate() {
+                self.check_width(piece.totals)?;
+                let own = pages.get_mut(at).filter(|_| process == team.index());
+                let pages = own.map(std::mem::take).unwrap_or_default();
+                fresh.insert(piece.places.start, Fresh { piece, process, pages });
+            }
+        }
+        self.step(fresh, workers)?;
+        while self.parked.contains_key(&self.first_gap(&self.front)) {
+            team.agree(watch.check())?;
+            self.step(BTreeMap::new(), workers)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a piece of each run of places that the records have and the store lacks.
+    fn encode(&self, records: &[&Record]) -> std::io::Result<Vec<(Piece, Vec<Encoded>)>> {
+        let runs = records.chunk_by(|a, b| a.places.end == b.places.start);
+        let gaps =
+            runs.flat_map(|run| self.gaps(run[0].places.start..run[run.len() - 1].places.end));
+        gaps.map(|gap| Piece::encode(&self.header, records, gap)).collect()
+    }
+
+    /// Stops every process alike if the values do not fit the header's width of number.
+    fn check_width(&mut self, totals: Totals) -> Result<()> {
+        let needed = totals.value_bytes(self.header.info.kind);
+        self.outgrown = Some(needed).filter(|&needed| needed > self.header.value_bytes);
+        self.outgrown.map_or(Ok(()), |_| Err(Error::Interrupted))
+    }
+
+    /// Puts in the table the pieces that follow on from it, and parks the other fresh ones.
+    fn step(&mut self, mut fresh: BTreeMap<u64, Fresh>, workers: &Workers) -> Result<()> {
+        let team = workers.team;
+        let (mut front, mut placements) = (self.front.clone(), Vec::new());
+        let (mut copying, mut copied) = (vec![0; team.size()], Vec::new());
+        loop {
+            let (first, page, at) = (self.first_gap(&front), front.page, front.end);
+            let idlest = (0..team.size()).min_by_key(|&process| copying[process]).unwrap_or(0);
+            let (piece, process, mut pages, parked) =
+                match (fresh.remove(&first), self.parked.get(&first)) {
+                    (Some(fresh), _) => (fresh.piece, fresh.process, fresh.pages, None),
+                    (None, Some(Parked { piece, .. })) if copying[idlest] < COPY_BYTES => {
+                        copying[idlest] += piece.bytes;
+                        copied.push(first);
+                        (piece.clone(), idlest, Vec::new(), Some(first))
+                    }
+                    _ => break,
+                };
+            pages.splice(..0, self.advance(&mut front, piece)?);
+            if process == team.index() && front.page > page {
+                placements.push(Placement { page, at, pages, parked });
+            }
+        }
+        self.check_width(front.totals)?;
+
+        let (own, shared) = (team.index(), team.size() > 1);
+        let to_park = fresh.values().filter(|fresh| fresh.process == own);
+        let written = workers.pool.install(|| self.write_out(placements, to_park, shared));
+        let (to_table, to_park): (Vec<_>, Vec<_>) = team.gather(written)?.into_iter().unzip();
+        for (first, sums) in to_park.into_iter().flatten() {
+            let parked =
+                fresh.remove(&first).map(|fresh| Parked::new(&self.dir, fresh.piece, sums));
+            self.parked.extend(parked.map(|parked| (first, parked)));
+        }
+        let checkpoint = Checkpoint { front, written: to_table.concat() };
+        let spent: Vec<Parked> =
+            copied.iter().filter_map(|first| self.parked.remove(first)).collect();
+        team.follow(|| {
+            let path = self.log_path();
+            log::append(&path, &checkpoint, self.seal).map_err(failed("write", &path))?;
+            spent.iter().for_each(|parked| drop(fs::remove_file(&parked.file.path)));
+            Ok(())
+        })?;
+        self.table.take_in(&checkpoint.written, checkpoint.front.page, checkpoint.front.end);
+        self.front = checkpoint.front;
+        Ok(())
+    }
+
+    /// Moves the front past a piece. It gives the page that the piece's first values fill up, if any.
+    fn advance(&self, front: &mut Front, piece: Piece) -> Result<Vec<Encoded>> {
+        let (header, mut seam) = (&self.header, Vec::new());
+        if let Some(before) = piece.before {
+            let page = pages::places_of(header, front.page);
+            let loose: Vec<&Record> = front.loose.iter().chain([&before]).collect();
+            if before.places.end < page.end {
+                front.loose =
+                    Some(Run::copy(header.info.kind, &loose, page.start..before.places.end));
+                return Ok(seam);
+            }
+            let encoded = pages::encode(header, &loose, front.page..front.page + 1);
+            let totals;
+            (seam, totals) = encoded.map_err(failed("write", &self.table.path))?;
+            front.end += seam[0].bytes.len() as u64;
+            front.totals = front.totals.plus(totals);
+        }
+        let (end, totals) = (front.end + piece.bytes, front.totals.plus(piece.totals));
+        *front = Front { page: piece.pages.end, end, totals, loose: piece.after };
+        Ok(seam)
+    }
+
+    fn write_out<'a>(
+        &self,
+        placements: Vec<Placement>,
+        to_park: impl Iterator<Item = &'a Fresh>,
+        shared: bool,
+    ) -> Result<Written> {
+        let (mut to_table, mut parked) = (Vec::new(), Vec::new());
+        for mut placement in placements {
+            let source = placement.parked.map(|first| &self.parked[&first]);
+            if let Some(Parked { piece, file, .. }) =
+                source.filter(|p| !Range::is_empty(&p.piece.pages))
+            {
+                placement.pages.push(file.read(piece.pages.clone())?);
+            }
+            to_table.extend(self.table.write(placement.page, placement.at, &placement.pages)?);
+        }
+        for Fresh { piece, pages, .. } in to_park {
+            parked.push((piece.places.start, piece.park(&self.dir, pages, self.seal, shared)?));
+        }
+        Ok((to_table, parked))
+    }
+}

@@ -1,0 +1,212 @@
+//! The table that is being written, as the engine's store.
+//!
+//! Its directory has the `table` itself without its header and checksums, a `log` of checkpoints,
+//! and a `piece-…` for each run of places that was finished ahead of its turn. Every process keeps
+//! the same account of these.
+
+mod append;
+mod file;
+mod log;
+mod piece;
+mod resume;
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+
+use chomptb_reader::TableInfo;
+use chomptb_reader::internal::Header;
+use file::PageFile;
+use log::Front;
+use piece::Parked;
+
+use crate::engine::pages::{Run, Totals};
+use crate::engine::{Record, Store, Workers};
+use crate::error::{Result, failed};
+
+pub(super) struct TableStore {
+    pub header: Header,
+    dir: PathBuf,
+    /// The checksum of the run's plan.
+    seal: u32,
+    table: PageFile,
+    front: Front,
+    /// By first place.
+    parked: BTreeMap<u64, Parked>,
+    /// Set when a write has failed because its values need numbers of this many bytes.
+    pub outgrown: Option<usize>,
+    /// Whether the table is meant to last, and so is worth syncing as it grows.
+    pub lasting: bool,
+    syncing: Option<JoinHandle<std::io::Result<()>>>,
+}
+
+/// Where some finished places are.
+enum Holder<'a> {
+    Pages(&'a PageFile),
+    Loose(&'a Record),
+}
+
+impl TableStore {
+    /// Opens the store in `dir`, which is locked, with what an earlier run left there.
+    pub fn open(dir: &Path, header: Header, seal: u32, workers: &Workers) -> Result<Self> {
+        let (shared, pages) = (workers.team.size() > 1, 0..header.pages());
+        let table = PageFile::new(dir.join("table"), header.body_start, pages, shared);
+        let mut store = Self {
+            front: Front { page: 0, end: table.end, totals: Totals::default(), loose: None },
+            header,
+            dir: dir.into(),
+            seal,
+            table,
+            parked: BTreeMap::new(),
+            outgrown: None,
+            lasting: true,
+            syncing: None,
+        };
+        workers.team.follow(|| fs::create_dir_all(dir).map_err(failed("create", dir)))?;
+        store.resume(workers)?;
+        Ok(store)
+    }
+
+    fn log_path(&self) -> PathBuf {
+        self.dir.join("log")
+    }
+
+    fn first_place(&self, page: u64) -> u64 {
+        self.header.index.places().min(page << self.header.page_bits)
+    }
+
+    /// The first place past a front.
+    fn first_gap(&self, front: &Front) -> u64 {
+        front.loose.as_ref().map_or(self.first_place(front.page), |loose| loose.places.end)
+    }
+
+    /// The parked pieces that hold any of some places, in order.
+    fn parked_in(&self, places: Range<u64>) -> impl Iterator<Item = &Parked> {
+        let from = self.parked.range(..=places.start).next_back().map_or(0, |(&first, _)| first);
+        let parked = self.parked.range(from..places.end.max(from)).map(|(_, parked)| parked);
+        parked.filter(move |parked| parked.piece.places.end > places.start)
+    }
+
+    fn gaps(&self, places: Range<u64>) -> Vec<Range<u64>> {
+        let (mut gaps, mut start) = (Vec::new(), places.start.max(self.first_gap(&self.front)));
+        for parked in self.parked_in(places.clone()) {
+            gaps.push(start..parked.piece.places.start);
+            start = start.max(parked.piece.places.end);
+        }
+        gaps.push(start..places.end.min(self.header.index.places()));
+        gaps.retain(|gap| !gap.is_empty());
+        gaps
+    }
+
+    /// What holds the finished ones among some places, in order, each with those that it holds.
+    fn holders(&self, places: Range<u64>) -> impl Iterator<Item = (Holder<'_>, Range<u64>)> {
+        fn loose(record: &Option<Record>) -> Option<(Holder<'_>, Range<u64>)> {
+            record.as_ref().map(|record| (Holder::Loose(record), record.places.clone()))
+        }
+        let paged = |file, pages: Range<u64>| {
+            Some((Holder::Pages(file), self.first_place(pages.start)..self.first_place(pages.end)))
+        };
+        let table = [paged(&self.table, 0..self.front.page), loose(&self.front.loose)];
+        let parked =
+            self.parked_in(places.clone()).flat_map(move |Parked { piece, file, .. }| {
+                [loose(&piece.before), paged(file, piece.pages.clone()), loose(&piece.after)]
+            });
+        let clipped = move |(holder, held): (_, Range<u64>)| {
+            (holder, held.start.max(places.start)..held.end.min(places.end))
+        };
+        table.into_iter().chain(parked).flatten().map(clipped).filter(|(_, held)| !held.is_empty())
+    }
+
+    fn pages_of(&self, places: Range<u64>) -> Range<u64> {
+        places.start >> self.header.page_bits..((places.end - 1) >> self.header.page_bits) + 1
+    }
+
+    /// Has the disk catch up while the next round is solved, so that little is left for the end.
+    fn sync_meanwhile(&mut self) -> std::io::Result<()> {
+        if self.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
+            self.end_sync()?;
+            let file = self.table.open()?;
+            self.syncing = Some(std::thread::Builder::new().spawn(move || file.sync_data())?);
+        }
+        Ok(())
+    }
+
+    /// The system may report a failed write only once, so each sync's result is looked at.
+    fn end_sync(&mut self) -> std::io::Result<()> {
+        self.syncing.take().and_then(|thread| thread.join().ok()).unwrap_or(Ok(()))
+    }
+
+    /// Gives a table that has all its places its checksums and header, and renames it to `file`.
+    pub fn finish(mut self, file: &Path) -> Result<TableInfo> {
+        assert_eq!(self.front.page, self.header.pages(), "every page is written before the end");
+        self.front.totals.complete(&mut self.header, self.table.end)?;
+        let (checksums, path) = (self.table.checksums()?, self.table.path.clone());
+        let mut complete = || {
+            self.end_sync()?;
+            let mut table = self.table.open()?;
+            table.seek(SeekFrom::Start(self.table.end))?;
+            table.write_all(&checksums)?;
+            table.rewind()?;
+            table.write_all(&self.header.encode())?;
+            table.sync_all()
+        };
+        complete().map_err(failed("write", &path))?;
+        fs::rename(&path, file).map_err(failed("write", file))?;
+        // Windows cannot open a directory as a file, and has no need to sync one.
+        if cfg!(unix) {
+            let dir = file.with_file_name(".");
+            File::open(&dir).and_then(|dir| dir.sync_all()).map_err(failed("sync", &dir))?;
+        }
+        Ok(self.header.info)
+    }
+}
+
+impl Store for TableStore {
+    fn missing(&self, places: Range<u64>) -> Vec<Range<u64>> {
+        self.gaps(places)
+    }
+
+    fn read(&self, cuts: &[u64]) -> Result<Vec<Record>> {
+        let (kind, places) = (self.header.info.kind, cuts[0]..cuts[cuts.len() - 1]);
+        let mut run: Option<Run> = None;
+        for (holder, held) in self.holders(places.clone()) {
+            match holder {
+                Holder::Loose(record) => {
+                    let offsets = held.start - record.places.start..held.end - record.places.start;
+                    run.get_or_insert_with(|| Run::new(kind, held.start))
+                        .push_record(record, offsets);
+                }
+                Holder::Pages(file) => {
+                    let pages = self.pages_of(held);
+                    let run =
+                        run.get_or_insert_with(|| Run::new(kind, self.first_place(pages.start)));
+                    let pushed = run.push_pages(&self.header, file.read(pages)?.pages());
+                    pushed.ok_or_else(|| file.damaged())?;
+                }
+            }
+        }
+        assert!(self.gaps(places).is_empty(), "only finished places are read");
+        Ok(run.map(|run| run.records(cuts)).unwrap_or_default())
+    }
+
+    fn fetch_ahead(&self, places: Range<u64>) {
+        for (holder, held) in self.holders(places) {
+            if let Holder::Pages(file) = holder {
+                file.fetch(self.pages_of(held));
+            }
+        }
+    }
+
+    fn write(&mut self, records: &[&Record], workers: &Workers) -> Result<()> {
+        self.append(records, workers)?;
+        // In a team, each write was synced as it was made.
+        if self.lasting && workers.team.size() == 1 {
+            let path = self.table.path.clone();
+            self.sync_meanwhile().map_err(failed("write", &path))?;
+        }
+        Ok(())
+    }
+}

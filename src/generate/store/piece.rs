@@ -1,0 +1,113 @@
+//! A finished run of places on its way into the table.
+//!
+//! Pages lie in the table in order and without gaps, so a piece can go there only once all before
+//! it has. One that is early waits in a file of its own, where all processes can pull from it.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use chomptb_reader::internal::Header;
+use serde::{Deserialize, Serialize};
+
+use super::file::{PageFile, Sums};
+use super::log::{FRAME_BYTES, frame, unframe};
+use crate::engine::pages::{self, Encoded, Run, Totals};
+use crate::engine::{Record, Watch};
+use crate::error::{Result, failed};
+
+const PREFIX: &str = "piece-";
+
+/// All about a piece but the bytes of its pages.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Piece {
+    pub places: Range<u64>,
+    /// The pages that lie wholly in it, their bytes and their totals.
+    pub pages: Range<u64>,
+    pub bytes: u64,
+    pub totals: Totals,
+    /// The values on either side of those pages. They make up pages with other pieces' values.
+    pub before: Option<Record>,
+    pub after: Option<Record>,
+}
+
+impl Piece {
+    /// Encodes some places from records that cover them.
+    pub fn encode(
+        header: &Header,
+        records: &[&Record],
+        places: Range<u64>,
+    ) -> std::io::Result<(Self, Vec<Encoded>)> {
+        let pages = pages::whole_pages(header, places.clone());
+        let (encoded, totals) = pages::encode(header, records, pages.clone())?;
+        let start = |page: u64| places.end.min(page << header.page_bits);
+        let loose =
+            |run: Range<u64>| (!run.is_empty()).then(|| Run::copy(header.info.kind, records, run));
+        let (before, after) =
+            (loose(places.start..start(pages.start)), loose(start(pages.end)..places.end));
+        let bytes = encoded.iter().map(|run| run.bytes.len() as u64).sum();
+        Ok((Self { places, pages, bytes, totals, before, after }, encoded))
+    }
+
+    fn file(&self, dir: &Path, shared: bool) -> PageFile {
+        let path = dir.join(format!("{PREFIX}{}-{}", self.places.start, self.places.end));
+        PageFile::new(path, 0, self.pages.clone(), shared)
+    }
+
+    /// Writes it to a file of its own: a directory, the pages, and then its description.
+    pub fn park(
+        &self,
+        dir: &Path,
+        pages: &[Encoded],
+        seal: u32,
+        shared: bool,
+    ) -> Result<[Sums; 2]> {
+        let parked = self.file(dir, shared);
+        let sums = parked.write(self.pages.start, parked.end, pages)?;
+        let describe = |mut file: File| {
+            file.set_len(parked.end + self.bytes)?;
+            file.seek(SeekFrom::End(0))?;
+            file.write_all(&frame(&(self, &sums), seal))
+        };
+        parked.open().and_then(describe).map_err(failed("write", &parked.path))?;
+        Ok(sums)
+    }
+}
+
+/// A piece in a file of its own.
+pub(super) struct Parked {
+    pub piece: Piece,
+    pub file: PageFile,
+    sums: [Sums; 2],
+}
+
+impl Parked {
+    pub fn new(dir: &Path, piece: Piece, sums: [Sums; 2]) -> Self {
+        let mut file = piece.file(dir, false);
+        file.take_in(&sums, piece.pages.end, file.end + piece.bytes);
+        Self { piece, file, sums }
+    }
+
+    /// The files of pieces in a directory.
+    pub fn paths(dir: &Path) -> Result<Vec<PathBuf>> {
+        let entries = dir.read_dir().map_err(failed("read", dir))?.flatten();
+        let pieces =
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
+        Ok(pieces.map(|entry| entry.path()).collect())
+    }
+
+    /// The piece that an earlier run left in a file, if its description is whole and this run's.
+    pub fn describe(path: &Path, seal: u32) -> Option<(Piece, [Sums; 2])> {
+        let (mut file, mut len, mut bytes) = (File::open(path).ok()?, [0; 8], Vec::new());
+        file.seek(SeekFrom::End(-8)).and_then(|_| file.read_exact(&mut len)).ok()?;
+        let back = i64::try_from(u64::from_le_bytes(len).checked_add(FRAME_BYTES)?).ok()?;
+        file.seek(SeekFrom::End(-back)).and_then(|_| file.read_to_end(&mut bytes)).ok()?;
+        unframe(&mut &bytes[..], seal)
+    }
+
+    /// Whether its file still has what was written.
+    pub fn is_sound(&self, watch: &Watch) -> Result<bool> {
+        Ok(self.file.holds(&self.sums[0], watch)? && self.file.holds(&self.sums[1], watch)?)
+    }
+}

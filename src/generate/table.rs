@@ -1,0 +1,138 @@
+//! Making one table: from its lock, through solving, to its name.
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use chomptb_reader::Table;
+use rayon::ThreadPool;
+
+use super::half::HalfStore;
+use super::request::Target;
+use super::store::TableStore;
+use super::{Notice, Options, Progress, Stage, TableReport, check, grow, journal};
+use crate::engine::{self, Plan, Store, Team, Watch, Workers};
+use crate::error::{Error, Result};
+
+/// Makes a table with the rest of the team. Only the leader gets a report.
+pub(super) fn make(
+    mut target: Target,
+    plan: &Plan,
+    options: &Options,
+    team: &dyn Team,
+    pool: &ThreadPool,
+) -> Result<Option<TableReport>> {
+    let start = Instant::now();
+    let lock = team.agree(team.leads().then(|| target.journal.lock()).transpose())?;
+    if team.leads() && target.journal.is_begun() && !target.journal.is_for(&target.header) {
+        options.notify(Notice::StartingAgain { journal: target.journal.dir.clone() });
+    }
+
+    let (kind, total, resumed) =
+        (target.header.info.kind, target.ranker.count(), AtomicU64::new(0));
+    let report = |stage, done: u64| {
+        if let Some(callback) = &options.progress {
+            let (done, resumed) = (done.min(total), resumed.load(Relaxed));
+            callback(&Progress { kind, stage, done, resumed, total });
+        }
+    };
+    let solving = |done| report(Stage::Solving, done);
+    let watch = Watch::new(options.stop.as_deref(), &solving);
+    let workers = Workers { team, pool, watch: &watch };
+    let mut run = TableRun { plan, options, workers, resumed: &resumed, grown_from: None };
+    let store = loop {
+        target.header.value_bytes = team.follow(|| {
+            target.journal.prepare(&target.header).map(|()| target.header.value_bytes)
+        })?;
+        let (dir, seal) = (&target.journal.dir, journal::seal(&target.header));
+        let mut store = TableStore::open(dir, target.header.clone(), seal, &workers)?;
+        match (run.fill(&target, &mut store), store.outgrown) {
+            (_, Some(wider)) => target.header.value_bytes = wider,
+            (filled, None) => break filled.map(|()| store)?,
+        }
+    };
+
+    report(Stage::Writing, total);
+    team.agree(watch.check())?;
+    let info = team.agree(team.leads().then(|| store.finish(&target.file)).transpose())?;
+    Ok(info.zip(lock).map(|(info, lock)| {
+        target.journal.remove(lock);
+        let (resumed, grown_from) = (resumed.load(Relaxed), run.grown_from);
+        TableReport {
+            file: target.file,
+            info,
+            kept: false,
+            resumed,
+            grown_from,
+            elapsed: start.elapsed(),
+        }
+    }))
+}
+
+struct TableRun<'a> {
+    plan: &'a Plan,
+    options: &'a Options,
+    workers: Workers<'a>,
+    /// The diagrams that an earlier run solved.
+    resumed: &'a AtomicU64,
+    grown_from: Option<PathBuf>,
+}
+
+impl TableRun<'_> {
+    /// Gives the store all that it lacks.
+    fn fill(&mut self, target: &Target, store: &mut TableStore) -> Result<()> {
+        let (job, workers) = (target.job(), self.workers);
+        let (count, seal) = (job.ranker.count(), journal::seal(&target.header));
+        // A kill may have left pieces whose turn has come.
+        store.write(&[], &workers)?;
+        if !target.is_half() {
+            self.resumed.store(store.held(count), Relaxed);
+            self.grow(target, store)?;
+            return engine::solve(&job, self.plan, store, &workers);
+        }
+        self.grow(target, store)?;
+        let mut half = HalfStore::open(store, job.ranker, &target.journal.dir, seal, &workers)?;
+        if self.grown_from.is_none() {
+            self.resumed.store(half.held(count), Relaxed);
+        }
+        engine::solve(&job, self.plan, &mut half, &workers)?;
+        half.mend(&workers)
+    }
+
+    /// Copies in the largest sound table that starts this one. `--force` asks for a fresh run.
+    fn grow(&mut self, target: &Target, store: &mut TableStore) -> Result<()> {
+        let Workers { team, pool, watch } = self.workers;
+        let mut smaller = None;
+        let file = team.follow(|| {
+            let mut tables = grow::candidates(&self.options.dir, &target.header);
+            tables.retain(|table| {
+                !self.options.force && !store.missing(0..grow::places(table)).is_empty()
+            });
+            for table in tables {
+                let file = table.file().to_owned();
+                match pool.install(|| check::checksums(&table, |_| watch.check())) {
+                    Ok(()) => {
+                        // It has been said once already if the run has started again, wider.
+                        if self.grown_from.is_none() {
+                            self.options.notify(Notice::Growing { from: file.clone() });
+                        }
+                        smaller = Some(table);
+                        return Ok(Some(file.into_os_string()));
+                    }
+                    Err(Error::Interrupted) => return Err(Error::Interrupted),
+                    Err(error) => {
+                        self.options.notify(Notice::PassedOver { reason: error.to_string() })
+                    }
+                }
+            }
+            Ok(None)
+        })?;
+        let Some(file) = file.map(PathBuf::from) else { return Ok(()) };
+        // SAFETY: tables are replaced by renaming, and never changed in place.
+        let opened = smaller.map_or_else(|| unsafe { Table::open(&file) }, Ok);
+        let smaller = team.agree(opened.map_err(Into::into))?;
+        self.grown_from = Some(file);
+        grow::copy(&smaller, store, &self.workers)
+    }
+}

@@ -1,0 +1,106 @@
+//! `generate --half`: its tables against the definition, and against full ones.
+
+use chomptb::internal::{Method, Squeeze};
+use chomptb::reader::{BoxSize, Codec, Domain, Kind, Rules};
+use chomptb::{Options, generate_domain};
+use fastrand::Rng;
+
+use crate::support::{KINDS, Sandbox, diagrams, number, parse, solve, table};
+use crate::twin::Twin;
+
+fn half(size: BoxSize, kind: Kind, change: impl FnOnce(&mut Options)) -> Vec<u8> {
+    let sandbox = Sandbox::new();
+    let mut options = sandbox.options(kind, None);
+    change(&mut options);
+    std::fs::read(&generate_domain(&Domain::Half(size), &options).unwrap().tables[0].file).unwrap()
+}
+
+#[test]
+fn every_kind_codec_and_method_agrees_with_the_definition() {
+    let mut random = Rng::with_seed(11);
+    for (rules, kind) in ["standard", "crosses", "bounded:3", "skew:2,1"]
+        .into_iter()
+        .flat_map(|rules| KINDS.map(|kind| (parse::<Rules>(rules), kind)))
+    {
+        let mut twin = Twin::new(&rules, kind);
+        let smallest = if rules == Rules::Standard { &["1x1", "1x5", "2x2"][..] } else { &[] };
+        for size in ["3x3", "2x140", "3x9", "7x5", "6x7", "7x7"].iter().chain(smallest) {
+            let (size, codec) = (parse(size), [Codec::Zstd, Codec::Packed][random.usize(..2)]);
+            let plain =
+                |options: &mut Options| (options.rules, options.codec) = (rules.clone(), codec);
+            let bytes = half(size, kind, plain);
+            twin.check(&table(&bytes), size);
+            table(&bytes).verify().unwrap();
+            for method in [Method::Stream, Method::Blocks(random.u64(1..99))] {
+                let forced = half(size, kind, |options| {
+                    plain(options);
+                    (options.method, options.threads) = (Some(method), Some(random.usize(1..4)));
+                    options.squeeze = Some(Squeeze { section: random.u64(1..300), cache_bytes: 0 });
+                });
+                assert!(forced == bytes, "{size} {rules} {kind} by {method:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn larger_tables_equal_full_ones_at_every_position() {
+    for (size, kind) in ["12x12", "10x12"].into_iter().flat_map(|size| KINDS.map(|k| (size, k))) {
+        let (size, packed) = (parse(size), |options: &mut Options| options.codec = Codec::Packed);
+        let (half, full) = (table(&half(size, kind, packed)), table(&solve(size, kind, packed)));
+        let totals =
+            |info: &chomptb::reader::TableInfo| (info.positions, info.p_positions, info.max_value);
+        assert_eq!(totals(half.info()), totals(full.info()));
+        for position in diagrams(size).skip(1) {
+            assert_eq!(number(&half, &position).unwrap(), number(&full, &position).unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_damaged_table_is_folded_again_from_the_square() {
+    for kind in ["outcome", "grundy"] {
+        let sandbox = Sandbox::new();
+        let (command, name) =
+            (format!("generate 12x12 --half --kinds {kind}"), format!("12x12.half.{kind}.chomp"));
+        let mut options = sandbox.options(parse(kind), None);
+        let stop = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+        (options.stop, options.squeeze) =
+            (Some(stop.clone()), Some(Squeeze { section: 9000, cache_bytes: 0 }));
+        options.progress = Some(std::sync::Arc::new(move |progress| {
+            stop.fetch_or(
+                progress.done > progress.total / 4 * 3,
+                std::sync::atomic::Ordering::Relaxed,
+            );
+        }));
+        generate_domain(&parse("half:12x12"), &options).unwrap_err();
+        let file = format!("tables/{name}.journal/table");
+        let mut bytes = sandbox.read(&file);
+        let at = bytes.len() / 3;
+        bytes[at] ^= 1;
+        sandbox.write(&file, bytes);
+
+        assert!(sandbox.run(&command).err.contains("resuming"));
+        sandbox.ok(&format!("{command} --dir fresh"));
+        assert!(sandbox.read(&format!("tables/{name}")) == sandbox.read(&format!("fresh/{name}")));
+    }
+}
+
+#[test]
+fn it_says_when_half_is_impossible_small_gain_or_the_way_to_fit() {
+    let sandbox = Sandbox::new();
+    sandbox.fails("generate 4x4 --half --rules skew:2", 2, "leave out `--half`");
+    assert!(sandbox.run("generate 6x12 --half").err.contains("--half saves about"));
+    assert_eq!(sandbox.run("generate 8x8 --half").err, "");
+    assert_eq!(sandbox.listing()[2], "8x8.half.grundy.chomp");
+
+    // Of the first runs that this disk is too small for, it is offered to just those that it helps.
+    let refusals = (8..33).flat_map(|side| {
+        ["outcome", "outcome,length", "outcome,grundy", "outcome,grundy,length"]
+            .map(|kinds| format!("generate {side}x{side} --kinds {kinds} --memory 1PB --dry-run"))
+    });
+    for command in refusals.filter(|command| sandbox.run(command).code == 1).take(12) {
+        let offered = sandbox.run(&command).err.contains("`--half`");
+        assert_eq!(offered, sandbox.run(&format!("{command} --half")).code == 0, "{command}");
+    }
+}

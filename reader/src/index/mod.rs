@@ -3,6 +3,8 @@
 mod cells;
 mod half;
 mod ranker;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -177,7 +179,7 @@ impl Index {
     }
 
     /// How the whole rectangle of this height and width lies in the domain, if it does.
-    #[inline]
+    #[inline(always)]
     pub fn fit_rectangle(&self, height: u32, width: u32) -> Option<Orientation> {
         let holds = |height: u32, width: u32| match &self.domain {
             Domain::Box(size) | Domain::Half(size) => {
@@ -192,7 +194,11 @@ impl Index {
     /// How a diagram lies in the domain, if it does.
     #[inline]
     pub fn fit(&self, rows: &[u32]) -> Option<Orientation> {
-        let rows = trimmed(rows);
+        self.fit_trimmed(trimmed(rows))
+    }
+
+    #[inline(always)]
+    fn fit_trimmed(&self, rows: &[u32]) -> Option<Orientation> {
         match &self.domain {
             Domain::Box(_) | Domain::Half(_) => self.fit_rectangle(rows.len() as u32, width(rows)),
             Domain::Cells(most) => (cells(rows) <= (*most).into()).then_some(Orientation::Upright),
@@ -214,10 +220,10 @@ impl Index {
     }
 
     /// Where a diagram's number is, or `None` if the domain holds it neither way up.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, rows: &[u32]) -> Option<Location> {
         let rows = trimmed(rows);
-        Some(match (self.fit(rows)?, self.layout()) {
+        Some(match (self.fit_trimmed(rows)?, self.layout()) {
             (Orientation::Upright, Layout::Ranks(ranks)) => {
                 Location(ranks.rank(rows.iter().copied()))
             }
@@ -305,122 +311,4 @@ impl Index {
 #[inline]
 fn reaches(outline: &Position, row: u32, col: u32) -> bool {
     outline.rows().get(row as usize - 1).is_some_and(|&len| col <= len)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn index(domain: &str, kind: Kind) -> Index {
-        Index::new(domain.parse().unwrap(), &Rules::Standard, kind).unwrap()
-    }
-
-    fn all_in(size: BoxSize) -> impl Iterator<Item = Position> {
-        (0..size.count()).map(move |rank| size.unrank(Rank(rank)).unwrap())
-    }
-
-    /// The order of half a box, straight from its definition.
-    fn half_key(diagram: &Position) -> Vec<u32> {
-        if diagram.height() > diagram.width() {
-            return half_key(&diagram.conjugate());
-        }
-        if diagram.height() < diagram.width() || diagram.is_empty() {
-            return [&[diagram.width(), 0], diagram.rows()].concat();
-        }
-        let inner: Vec<u32> = diagram.rows()[1..].iter().map(|len| len - 1).collect();
-        [vec![diagram.width(), 1], half_key(&Position::new(inner).unwrap())].concat()
-    }
-
-    #[test]
-    fn half_a_box_is_dense_in_the_order_of_its_definition() {
-        for size in ["1x1", "1x6", "2x2", "2x40", "3x3", "3x9", "5x6", "6x6", "6x9", "8x8"] {
-            for kind in [Kind::Grundy, Kind::Outcome] {
-                let index = index(&format!("half:{size}"), kind);
-                let placed = |diagram: &Position| {
-                    kind == Kind::Grundy
-                        || diagram.is_empty()
-                        || diagram.height() != diagram.width()
-                };
-                let mut keys: Vec<_> =
-                    all_in(index.size()).filter(placed).map(|d| half_key(&d)).collect();
-                keys.sort();
-                let pairs: Vec<_> = keys.chunk_by(|a, b| a == b).collect();
-                assert_eq!(index.places(), pairs.len() as u64, "{size}");
-                let weights = index.weights(0..index.places());
-                let weights = weights.flat_map(|(run, weight)| run.map(move |_| weight as usize));
-                assert!(weights.eq(pairs.iter().map(|pair| pair.len())), "{size}");
-
-                let mut rows = Vec::new();
-                for (place, pair) in (0..).zip(pairs) {
-                    index.diagram(place, &mut rows);
-                    let diagram = Position::new(&rows[..]).unwrap();
-                    assert_eq!(half_key(&diagram), pair[0]);
-                    assert_eq!(index.locate(&rows), Some(Location(place)));
-                    assert_eq!(index.locate(diagram.conjugate().rows()), Some(Location(place)));
-                }
-                for square in all_in(index.size()).filter(|diagram| !placed(diagram)) {
-                    let is_hook = square.cells() + 1 == 2 * u64::from(square.width());
-                    assert_eq!(index.locate(square.rows()), Some(Location::implied(is_hook)));
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn the_largest_halves_invert() {
-        let (mut random, mut rows) = (fastrand::Rng::with_seed(3), Vec::new());
-        for domain in ["half:32x32", "half:32x33", "half:4x100000", "half:10x300"] {
-            for index in [index(domain, Kind::Outcome), index(domain, Kind::Length)] {
-                for place in (0..200).map(|_| random.u64(..index.places())) {
-                    index.diagram(place, &mut rows);
-                    let conjugate: Vec<u32> = columns(&rows).collect();
-                    assert_eq!(index.locate(&rows), Some(Location(place)));
-                    assert_eq!(index.locate(&conjugate), Some(Location(place)));
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn every_domain_holds_what_it_says_and_finds_its_bites() {
-        let inside = |a: &Position, b: &[u32]| {
-            a.rows().len() <= b.len() && a.rows().iter().zip(b).all(|(a, b)| a <= b)
-        };
-        for domain in ["3x5", "half:3x5", "cells:7", "inside:7,3,3,1", "inside:2,2,1,1,1,1"] {
-            let (index, mut rows, mut held) = (index(domain, Kind::Grundy), Vec::new(), Vec::new());
-            let holds = |diagram: &Position| match index.domain() {
-                Domain::Box(size) | Domain::Half(size) => size.contains(diagram),
-                Domain::Cells(most) => diagram.cells() <= (*most).into(),
-                Domain::Inside(outline) => inside(diagram, outline.rows()),
-            };
-            for diagram in all_in(BoxSize::new(8, 8).unwrap()) {
-                let conjugate = diagram.conjugate();
-                let location = index.locate(diagram.rows());
-                assert_eq!(location.is_some(), holds(&diagram) || holds(&conjugate), "{diagram}");
-                if diagram.cells() == u64::from(diagram.height() * diagram.width()) {
-                    let fit = index.fit_rectangle(diagram.height(), diagram.width());
-                    assert_eq!(fit, index.fit(diagram.rows()));
-                }
-                let Some(location) = location else { continue };
-                index.diagram(location.0, &mut rows);
-                assert!([diagram.rows(), conjugate.rows()].contains(&trimmed(&rows)));
-                let mut bites = Vec::new();
-                index.for_each_bite(diagram.rows(), |bite, left| {
-                    index.diagram(left.0, &mut rows);
-                    let left = diagram.without(bite);
-                    assert!([left.rows(), left.conjugate().rows()].contains(&trimmed(&rows)));
-                    bites.push(bite);
-                });
-                bites.sort();
-                assert!(diagram.bites().eq(bites));
-                held.extend(holds(&diagram).then_some(diagram));
-            }
-            assert_eq!(index.diagrams(), held.len() as u64);
-            for absent in ["1", "2,1", "3,3", "1,1,1,1,1", "9"] {
-                let absent: Position = absent.parse().unwrap();
-                let count = held.iter().filter(|diagram| inside(&absent, diagram.rows())).count();
-                assert_eq!(index.domain().positions(&Rules::Skew(absent)).unwrap(), count as u64);
-            }
-        }
-    }
 }

@@ -26,9 +26,16 @@ impl Table {
         let view = View::new(self, region).expect("a table's own domain is within the limits");
         let (mut cursor, mut failed) = (Cursor::new(&view, Want::P, &Limits::default()), false);
         std::iter::from_fn(move || {
-            let found = if failed { Ok(false) } else { cursor.advance() };
-            failed = found.is_err();
-            found.map(|found| found.then(|| item(&mut cursor))).transpose()
+            if failed {
+                return None;
+            }
+            match cursor.advance() {
+                Ok(found) => found.then(|| Ok(item(&mut cursor))),
+                Err(error) => {
+                    failed = true;
+                    Some(Err(error))
+                }
+            }
         })
     }
 }

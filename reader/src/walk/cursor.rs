@@ -72,7 +72,7 @@ impl Cursor {
     ///
     /// # Errors
     /// [`Error::Damaged`](crate::Error::Damaged).
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Result<bool> {
         self.advance_before(Mark(u64::MAX))
     }
@@ -81,7 +81,7 @@ impl Cursor {
     ///
     /// # Errors
     /// As [`Cursor::advance`].
-    #[inline]
+    #[inline(always)]
     pub fn advance_before(&mut self, end: Mark) -> Result<bool> {
         match &mut self.feed {
             Feed::InOrder(sweep) => sweep.advance_before(end.0),
@@ -123,7 +123,7 @@ impl Cursor {
     }
 
     /// The position's place in the order of the region, which in a box is its rank.
-    #[inline]
+    #[inline(always)]
     pub fn rank(&mut self) -> Rank {
         Rank(match &mut self.feed {
             Feed::Sorted(windows) => windows.rank,

@@ -95,9 +95,24 @@ impl Sweep {
     }
 
     /// Moves to the next wanted diagram, unless its place would be `end` or later.
-    #[inline]
+    #[inline(always)]
     pub fn advance_before(&mut self, end: u64) -> Result<bool> {
         let end = end.min(self.places.end);
+        // Most calls are settled by the page's next wanted place, which is worth inlining alone.
+        match self.page.wanted.get(self.page.at) {
+            Some(&place) if place < self.places.start || self.bounds.is_some() => {}
+            Some(&place) if place < end.min(self.run.end) => {
+                (self.place, self.places.start) = (place, place + 1);
+                self.page.at += 1;
+                return Ok(true);
+            }
+            Some(&place) if place >= end => return Ok(false),
+            _ => {}
+        }
+        self.search_before(end)
+    }
+
+    fn search_before(&mut self, end: u64) -> Result<bool> {
         while self.places.start < end {
             if self.places.start >= self.run.end {
                 self.enter_part();
@@ -265,10 +280,13 @@ impl Page {
                 return Ok(Some(range.start));
             }
             while let Some(&place) = self.wanted.get(self.at) {
-                if place >= range.start {
-                    return Ok((place < range.end).then_some(place));
+                if place >= range.end {
+                    return Ok(None);
                 }
                 self.at += 1;
+                if place >= range.start {
+                    return Ok(Some(place));
+                }
             }
             range.start = self.places.end;
         }

@@ -54,7 +54,6 @@ impl Windows {
     }
 
     /// Moves to the next wanted diagram, unless its rank would be `end` or later.
-    #[inline]
     pub fn advance_before(&mut self, end: u64) -> Result<bool> {
         while self.ranks.start < end.min(self.ranks.end) {
             match self.held.get(self.at) {

@@ -74,6 +74,17 @@ impl Bounds {
             && self.cells == (0..=u64::MAX)
     }
 
+    /// The rows that tell whether a diagram of an allowed width is within the bounds. Rows never
+    /// grow downwards, so a bound that a neighbour repeats needs no test of its own.
+    pub fn telling_rows(&self) -> Range<usize> {
+        let tells = |&row: &usize| {
+            self.most[row] < self.most[row - 1]
+                || self.least[row] > self.least.get(row + 1).copied().unwrap_or(0)
+        };
+        let rows = || 1..self.most.len();
+        rows().find(tells).unwrap_or(0)..rows().rfind(tells).map_or(0, |last| last + 1)
+    }
+
     /// Whether these of a diagram's rows have lengths within the bounds.
     #[inline]
     pub fn allow(&self, rows: &[u32], which: Range<usize>) -> bool {
@@ -86,7 +97,13 @@ impl Bounds {
     /// Whether a diagram, padded as the bounds are, is within them.
     #[inline]
     pub fn hold(&self, rows: &[u32]) -> bool {
-        self.allow(rows, 0..rows.len())
+        self.hold_by(rows, 0..rows.len())
+    }
+
+    /// As `hold`, where only these rows can have a wrong length.
+    #[inline]
+    pub fn hold_by(&self, rows: &[u32], which: Range<usize>) -> bool {
+        self.allow(rows, which)
             && (self.cells == (0..=u64::MAX) || self.cells.contains(&cells(rows)))
     }
 

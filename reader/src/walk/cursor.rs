@@ -94,7 +94,7 @@ impl Cursor {
     ///
     /// # Panics
     /// If the region is `cells:N`.
-    #[inline]
+    #[inline(always)]
     pub fn mark(&self, rows: impl IntoIterator<Item = u32>) -> Mark {
         let index = match &self.feed {
             Feed::InOrder(sweep) => sweep.method.index(&sweep.view),

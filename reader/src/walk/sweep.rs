@@ -37,6 +37,7 @@ impl Method {
     }
 
     /// The index whose places a sweep goes through.
+    #[inline]
     pub fn index(self, view: &View) -> &Index {
         if matches!(self, Self::Ranks | Self::Parts) { view.table.index() } else { &view.region }
     }
@@ -48,6 +49,7 @@ pub(super) struct Sweep {
     want: Want,
     /// `None` if all the places that are left are within the bounds.
     bounds: Option<Bounds>,
+    telling_rows: Range<usize>,
     /// The places that are left, and the one last given.
     pub places: Range<u64>,
     pub place: u64,
@@ -81,6 +83,7 @@ impl Sweep {
             view: view.clone(),
             method,
             want,
+            telling_rows: bounds.as_ref().map_or(0..0, Bounds::telling_rows),
             bounds: bounds.filter(|bounds| !unbounded(bounds)),
             place: places.start,
             places,
@@ -181,7 +184,8 @@ impl Sweep {
             return self.bounds.as_ref().is_none_or(|bounds| bounds.hold(&self.spare));
         };
         let rows = self.rows.of(ranker, self.place - self.run.start);
-        let Some(bounds) = self.bounds.as_ref().filter(|bounds| !bounds.hold(rows)) else {
+        let broken = |bounds: &&Bounds| !bounds.hold_by(rows, self.telling_rows.clone());
+        let Some(bounds) = self.bounds.as_ref().filter(broken) else {
             return true;
         };
         rows.clone_into(&mut self.spare);

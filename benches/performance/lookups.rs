@@ -1,8 +1,10 @@
 //! Warm lookups of random positions, on one thread.
 
+use std::hint::black_box;
+
 use chomptb::reader::{Grundy, Outcome, Position, Rank, Table, Value};
 
-use crate::measure::{Bench, header, seconds};
+use crate::measure::{Bench, Run, header, seconds};
 
 const LOOKUPS: usize = 1_000_000;
 
@@ -29,6 +31,37 @@ pub fn beside_an_array(bench: &Bench) {
         }
         row(&table, |rank| array[rank as usize].into(), |grundy: Grundy| grundy.0.into());
     }
+    half_beside_full(bench);
+}
+
+/// Lookups by position in half tables, beside the same in full ones.
+fn half_beside_full(bench: &Bench) {
+    header("Half table | By position | Of the full table's | Batched | Of the full table's");
+    half_row::<Outcome>(bench, "18x18", "elias-fano");
+    half_row::<Grundy>(bench, "15x15", "packed");
+    half_row::<Grundy>(bench, "15x15", "zstd");
+}
+
+fn half_row<V: Value + PartialEq>(bench: &Bench, size: &str, codec: &str) {
+    let kind = V::KIND.to_string();
+    let flags = if codec == "packed" { "--codec packed" } else { "" };
+    Run::of(&mut bench.generate(size, &kind, 2, &format!("--half --dir half {flags}")));
+    // SAFETY: only `generate` writes here, and it replaces tables by renaming.
+    let half = unsafe { Table::open(bench.path(&format!("half/{size}.half.{kind}.chomp"))) };
+    let tables = [bench.table(size, &kind, codec), half.unwrap()];
+    let (size, mut random) = (tables[0].info().size, fastrand::Rng::with_seed(1));
+    let position = |_| size.unrank(Rank(random.u64(1..size.count()))).unwrap();
+    let positions: Vec<Position> = (0..LOOKUPS).map(position).collect();
+    let batch = |table: &Table| table.get_many::<V>(&positions).unwrap();
+    assert!(batch(&tables[0]) == batch(&tables[1]));
+
+    let each = |table: &Table| {
+        positions.iter().for_each(|position| _ = black_box(table.get::<V>(position).unwrap()));
+    };
+    let single = tables.each_ref().map(|table| seconds(|| each(table)) * 1e9 / LOOKUPS as f64);
+    let batched = tables.each_ref().map(|table| seconds(|| batch(table)) * 1e9 / LOOKUPS as f64);
+    let cells = [single, batched].map(|[full, half]| format!("{half:.0} ns | {:.2}", half / full));
+    println!("| {size} {kind}, {codec} | {} |", cells.join(" | "));
 }
 
 /// Makes each lookup depend on the last one's value, as in a search. It gives the last state.

@@ -15,15 +15,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod answer;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod engine;
 mod error;
 mod generate;
-#[cfg(feature = "cli")]
-mod opponent;
-mod records;
 #[cfg(feature = "cli")]
 mod research;
 #[cfg(feature = "cli")]
@@ -41,7 +39,7 @@ pub use generate::{
 /// compatibility promise, as is every other item that these docs hide.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::answer::records::{Record, action_record, has_other_moves, info, probe, sum};
     pub use crate::engine::{Method, RoundLoad, Squeeze, Team, round_loads};
     pub use crate::generate::{Estimate, estimate, generate_in_team};
-    pub use crate::records::{Record, action_record, has_other_moves, info, probe, sum};
 }

@@ -11,9 +11,9 @@ use indicatif::HumanCount;
 use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
 use super::{Dir, Reported, exit_code, note};
+use crate::answer::records::{self, Record, record};
 use crate::generate::bytes;
 use crate::generate::check::checksums;
-use crate::records::{self, Record, record};
 use crate::verify;
 
 /// Show what table files hold

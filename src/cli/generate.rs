@@ -11,9 +11,10 @@ use indicatif::{HumanCount, HumanDuration};
 use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
 use super::{Dir, board, note, watch};
+use crate::answer::records;
 use crate::engine::{Method, Squeeze, Team};
 use crate::generate::{Estimate, bytes, estimate, generate_in_team};
-use crate::{Options, Report, records};
+use crate::{Options, Report};
 
 /// Solve every position in a box, and write a table of each kind
 #[derive(clap::Args)]

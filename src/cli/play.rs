@@ -7,7 +7,7 @@ use chomptb_reader::{Bite, Kind, Move, Position, Tablebase};
 
 use super::source::RulesFlag;
 use super::{Dir, bad_argument, board};
-use crate::opponent::Level;
+use crate::answer::opponent::Level;
 
 const MAX_CELLS: u64 = 10_000;
 

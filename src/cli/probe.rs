@@ -11,7 +11,7 @@ use super::batch::Batch;
 use super::output::{self, Format, Sheet, json_line};
 use super::source::RulesFlag;
 use super::{Dir, Reported, bad_argument, board, exit_code};
-use crate::records::{self, has_other_moves, record};
+use crate::answer::records::{self, has_other_moves, record};
 
 /// Look up a position's values and winning bites
 #[derive(clap::Args)]

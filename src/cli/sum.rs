@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Dir;
 use super::output::{self, Format, Sheet, json_line};
 use super::source::RulesFlag;
-use crate::records;
+use crate::answer::records;
 
 /// Solve several games played side by side, where a turn is one move in one of them
 #[derive(clap::Args)]

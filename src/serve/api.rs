@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 use super::problem::Problem;
-use crate::opponent::Level;
-use crate::records::{self, Record, action_record, has_other_moves, record};
+use crate::answer::opponent::Level;
+use crate::answer::records::{self, Record, action_record, has_other_moves, record};
 use crate::research;
 
 pub(super) const MAX_BODY: usize = 1 << 20;

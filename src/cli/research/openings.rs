@@ -5,10 +5,10 @@ use std::io::Write;
 use anyhow::Result;
 use chomptb_reader::BoxSize;
 
+use crate::answer::records::move_fields;
 use crate::cli::Dir;
 use crate::cli::output::{self, Format, SequenceFormat, Sheet};
 use crate::cli::source::RulesFlag;
-use crate::records::move_fields;
 use crate::research::{Opening, openings};
 
 /// The winning first bites of every rectangle in a box

@@ -48,17 +48,22 @@ pub(super) struct Model<'a> {
     p_share: f64,
     largest: f64,
     mean_block: f64,
+    /// About how many blocks can be solved at once.
+    pub width: f64,
 }
 
 impl<'a> Model<'a> {
     pub fn new(job: &'a Job, block_limit: u64) -> Self {
         let blocks = Cutter::new(job.ranker, block_limit);
+        let (count, last) = (blocks.count() as f64, blocks.part_at(job.ranker.count() - 1));
         Self {
             job,
+            // The longest chain of blocks that wait for each other adds a cell of head at each step.
+            width: (count / f64::from(last.head_cells + 1)).max(1.0),
             cells: job.cells() as f64,
             p_share: p_share(job),
             largest: largest_value(job),
-            mean_block: job.ranker.count() as f64 / blocks.count() as f64,
+            mean_block: job.ranker.count() as f64 / count,
             blocks,
         }
     }
@@ -77,7 +82,10 @@ impl<'a> Model<'a> {
         let (job, block) = (self.job, self.blocks.part_at(rank));
         let (size, runs) = (block.shape.size(job.ranker) as f64, f64::from(block.head_cells));
         let (solve, pull) = match (job.rules, job.kind) {
-            (Rules::Standard, Kind::Outcome) => (0.1 + 12.0 * self.p_share, 0.6 * self.p_share),
+            (Rules::Standard, Kind::Outcome) => {
+                let lanes = self.width.min(64.0);
+                (5.0 / lanes + 10.0 * self.p_share, (0.5 + 1.0 / lanes) * self.p_share)
+            }
             (Rules::Standard, Kind::Grundy) => {
                 let windows = (self.largest / 200.0).max(1.0);
                 (4.0 + 10.0 * windows, 0.2 * windows)
@@ -146,7 +154,7 @@ impl<'a> Model<'a> {
         let carries = (1..fits.len()).filter(|&k| fits[k] > 1).map(carried).fold(0.0, f64::max);
         // Lists grow by doubling, and the early blocks have the most P-positions.
         let (summary, values, source) = match (job.rules, job.kind) {
-            (Rules::Standard, Kind::Outcome) => (8.0, 400.0 * self.p_share, 3000.0),
+            (Rules::Standard, Kind::Outcome) => (10.0, 500.0 * self.p_share, 3000.0),
             (Rules::Standard, Kind::Grundy) if self.largest < 100.0 => (16.0, 4.0, 128.0),
             (Rules::Standard, Kind::Grundy) => (48.0, 4.0, 128.0),
             (Rules::Standard, _) => (2.0, 6.0, 128.0),

@@ -20,6 +20,12 @@ impl LossList {
     #[inline(always)]
     pub fn push(&mut self, offset: u64) {
         self.reach(offset);
+        self.push_near(offset);
+    }
+
+    /// As [`push`](Self::push), for an offset in the segment that was last reached.
+    #[inline(always)]
+    pub fn push_near(&mut self, offset: u64) {
         self.lows.push(offset as u16);
     }
 
@@ -37,7 +43,7 @@ impl LossList {
 
     /// Ends the segments before that of `offset`.
     #[inline(always)]
-    fn reach(&mut self, offset: u64) {
+    pub fn reach(&mut self, offset: u64) {
         while (self.ends.len() as u64) < offset / SEGMENT as u64 {
             self.ends.push(self.lows.len() as u32);
         }

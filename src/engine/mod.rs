@@ -5,6 +5,8 @@
 mod blocks;
 mod cost;
 mod losses;
+#[allow(dead_code)]
+mod memory;
 pub(crate) mod pages;
 mod plan;
 mod record;
@@ -19,6 +21,8 @@ use chomptb_reader::internal::Ranker;
 use chomptb_reader::{Kind, Rules};
 pub(crate) use cost::{largest_value, p_share};
 pub(crate) use losses::LossList;
+#[allow(unused_imports)]
+pub(crate) use memory::MemoryStore;
 pub(crate) use plan::{Means, Plan};
 pub use plan::{Method, Squeeze};
 use rayon::ThreadPool;

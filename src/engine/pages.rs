@@ -88,19 +88,26 @@ pub(crate) fn encode(
 ) -> io::Result<(Vec<Encoded>, Totals)> {
     let step = TASK_PAGES[usize::from(header.info.kind == Kind::Outcome)];
     let firsts: Vec<u64> = pages.clone().step_by(step as usize).collect();
-    let task = |&first: &u64| {
-        vectorised(
-            #[inline(always)]
-            || encode_task(header, records, first..pages.end.min(first + step)),
-        )
-    };
+    let task = |&first: &u64| encode_few(header, records, first..pages.end.min(first + step));
     let tasks: Vec<_> = firsts.par_iter().with_max_len(4).map(task).collect::<io::Result<_>>()?;
     let totals = tasks.iter().fold(Totals::default(), |all, task| all.plus(task.1));
     Ok((tasks.into_iter().map(|task| task.0).collect(), totals))
 }
 
+/// As [`encode`], on this thread alone.
+pub(crate) fn encode_few(
+    header: &Header,
+    records: &[&Record],
+    pages: Range<u64>,
+) -> io::Result<(Encoded, Totals)> {
+    vectorised(
+        #[inline(always)]
+        || encode_each(header, records, pages),
+    )
+}
+
 #[inline(always)]
-fn encode_task(
+fn encode_each(
     header: &Header,
     records: &[&Record],
     pages: Range<u64>,

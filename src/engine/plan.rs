@@ -10,6 +10,9 @@ use super::{Job, stream};
 /// What a kill can lose. Longer rounds would fill more lanes, and gain a few percent.
 pub(super) const ROUND_SECONDS: f64 = 4.0;
 
+/// A block cannot be left half done, and this many diagrams take about a second.
+const LARGEST_BLOCK: u64 = 1 << 24;
+
 /// How a job is solved. Every method gives the same table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Method {
@@ -78,23 +81,40 @@ impl Plan {
         let count = job.ranker.count();
         let each = Model::new(job, block_limit(job, count)).all_seconds() / count as f64;
         let mut round = ((ROUND_SECONDS * means.threads as f64 / each) as u64).clamp(1, count);
-        let mut least = Self::with_round(job, means, round);
+        let mut least = Self::best_with_round(job, means, round);
         while least.memory > means.memory && round > 1 << 12 {
             round = round / 4 * 3;
-            let smaller = Self::with_round(job, means, round);
+            let smaller = Self::best_with_round(job, means, round);
             least = if smaller.memory < least.memory { smaller } else { least };
         }
         least
     }
 
     /// The plan for rounds of about this many diagrams in each process.
-    fn with_round(job: &Job, means: Means, round: u64) -> Self {
+    fn best_with_round(job: &Job, means: Means, round: u64) -> Self {
+        let usual = block_limit(job, round);
+        if let Some(Method::Blocks(limit)) = means.method {
+            return Self::with_sizes(job, means, round, limit);
+        } else if let Some(squeeze) = means.squeeze {
+            return Self::with_sizes(job, means, round, usual.min(squeeze.section));
+        }
+        // A head with long rows has so many bites that much larger blocks are quicker. The model
+        // knows nothing of caches, so they must win clearly.
+        let mut best = Self::with_sizes(job, means, round, usual);
+        let larger = std::iter::successors(Some(4 * usual), |limit| Some(4 * limit));
+        for limit in
+            larger.take_while(|&limit| limit <= LARGEST_BLOCK && limit / 4 < job.ranker.count())
+        {
+            let plan = Self::with_sizes(job, means, round, limit);
+            if plan.memory <= means.memory && plan.seconds < 0.6 * best.seconds {
+                best = plan;
+            }
+        }
+        best
+    }
+
+    fn with_sizes(job: &Job, means: Means, round: u64, block_limit: u64) -> Self {
         let (ranker, count) = (job.ranker, job.ranker.count());
-        let block_limit = match (means.method, means.squeeze) {
-            (Some(Method::Blocks(limit)), _) => limit,
-            (_, Some(squeeze)) => block_limit(job, round).min(squeeze.section),
-            _ => block_limit(job, round),
-        };
         let model = Model::new(job, block_limit);
         // A cluster needs finer sections, to give every process an equal share.
         let wanted = round / if means.processes > 1 { 64 } else { 4 };
@@ -116,14 +136,14 @@ impl Plan {
         let needed = (most_pulled * if means.processes > 1 { 4.0 } else { 1.5 }).max(round as f64);
         let needed = useful.min(all * needed / count as f64 + writing);
 
-        let fixed = means.threads as f64 * model.buffers()
+        let fixed = (means.threads as f64).min(model.blocks_in(count as f64)) * model.buffers()
             + 120.0 * sections.count() as f64
             + 200.0 * model.blocks_in(round as f64);
         // The allocator cannot use all the gaps that dropped records leave.
         const GAPS: f64 = 1.08;
         let cache = ((means.memory - fixed) / GAPS).floor().clamp(needed, useful);
         let (seconds, threads) = (model.all_seconds(), means.threads as f64);
-        let busy = (threads * means.processes as f64).min(model.blocks_in(count as f64)).max(1.0);
+        let busy = (threads * means.processes as f64).min(model.width);
         let squeezed = |squeeze: Squeeze| 4.0 * squeeze.section as f64 / count as f64 * seconds;
         Self {
             method: Method::Blocks(block_limit),
@@ -142,7 +162,8 @@ fn block_limit(job: &Job, round: u64) -> u64 {
     let bits = round.ilog2();
     let best = match (job.rules, job.kind) {
         // A round must have enough blocks to fill the lanes; past that, larger blocks pull less.
-        (Rules::Standard, Kind::Outcome) => ((bits + 5) / 2).clamp(10, 22),
+        (Rules::Standard, Kind::Outcome) => ((bits + 6) / 2).clamp(10, 21),
+        (Rules::Standard, Kind::Grundy) => (bits / 2 + 3).clamp(10, 17),
         (Rules::Standard, _) => (bits / 2 + 4).clamp(10, 19),
         _ => (bits / 2 + 1).clamp(10, 18),
     };

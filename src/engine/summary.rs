@@ -45,24 +45,39 @@ pub(super) fn chain<S: Summary>(cells: &mut [S]) {
     }
 }
 
-/// Outcomes in 64 blocks at once, a bit for each: whether some follower is a P-position.
-#[derive(Clone, Copy)]
-pub(super) struct Lanes(pub u64);
-
-impl Summary for Lanes {
-    const NONE: Self = Self(0);
-    const SILENT: Self = Self(u64::MAX);
-
-    #[inline(always)]
-    fn join(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    #[inline(always)]
-    fn settle(self) -> Self {
-        Self(!self.0)
-    }
+/// Outcomes in several blocks at once, a bit for each: whether some follower is a P-position.
+pub(super) trait Lanes: Summary + Into<u64> {
+    /// The first lanes of a full word.
+    fn of(word: u64) -> Self;
 }
+
+macro_rules! lanes {
+    ($($word:ty),*) => {$(
+        impl Lanes for $word {
+            #[inline(always)]
+            fn of(word: u64) -> Self {
+                word as Self
+            }
+        }
+
+        impl Summary for $word {
+            const NONE: Self = 0;
+            const SILENT: Self = Self::MAX;
+
+            #[inline(always)]
+            fn join(self, other: Self) -> Self {
+                self | other
+            }
+
+            #[inline(always)]
+            fn settle(self) -> Self {
+                !self
+            }
+        }
+    )*};
+}
+
+lanes!(u16, u64);
 
 /// The followers' Grundy values in a window of `64 * WORDS` numbers. A full set settles to an
 /// empty one: the value lies past the window.

@@ -1,6 +1,8 @@
 //! Grundy values. A pass finds those in one window of numbers, and a block takes as many passes
 //! as its largest value needs, so sets stay small and no value is too large.
 
+use std::hint::select_unpredictable;
+
 use chomptb_reader::internal::FILLER;
 
 use super::grid::{Part, Shape};
@@ -9,7 +11,7 @@ use super::recursion::{Recursion, make_room, widen};
 use super::{Finished, Kernel};
 use crate::engine::record::{SLACK, Values};
 use crate::engine::summary::{Set, Summary};
-use crate::engine::{Job, Record, vectorised};
+use crate::engine::{Job, Record, keep_loop, vectorised};
 use crate::error::Result;
 
 /// Above every Grundy value, as those are below the number of cells.
@@ -50,7 +52,9 @@ impl Kernel for Grundies<'_> {
                 watch.check()?;
                 let fresh = floor == 0 && block.first > 0;
                 let pass = Pass { shape, floor, sources: &sources, fresh };
-                (floor, unsolved) = match expected < floor + 128 {
+                // Few values come near the largest, and a later pass reads only those that are in
+                // its window. So two narrow passes beat a wide one unless the second is well filled.
+                (floor, unsolved) = match expected < floor + 200 {
                     true => (floor + 128, self.narrow.pass(&pass, &mut self.values)),
                     false => (floor + 256, self.wide.pass(&pass, &mut self.values)),
                 };
@@ -98,11 +102,13 @@ impl<const WORDS: usize> Window<'_, WORDS> {
             || {
                 let mut largest = 0;
                 for (value, cell) in values.iter_mut().zip(&self.cells) {
-                    for (word, &bits) in cell.0.iter().enumerate() {
-                        let found = pass.floor + 64 * word as u64 + 63;
-                        let found = found.wrapping_sub(bits.leading_zeros().into()) as u16;
-                        *value = if bits == 0 { *value } else { found };
-                    }
+                    // A set that has settled has one bit, or none if its value is not in the window.
+                    let later = |later: u32, &bits: &u64| {
+                        select_unpredictable(bits == 0, 64 + later, bits.trailing_zeros())
+                    };
+                    let bit = cell.0.iter().rfold(0, later) as u16;
+                    let found = bit.wrapping_add(pass.floor as u16);
+                    *value = select_unpredictable(usize::from(bit) < 64 * WORDS, found, *value);
                     largest = largest.max(*value);
                 }
                 largest == UNSOLVED
@@ -119,7 +125,7 @@ impl<const WORDS: usize> Window<'_, WORDS> {
             let len = (ranker.size(k, bound) as usize).next_multiple_of(SLACK);
             narrow.clear();
             wide.clear();
-            for source in sources {
+            for source in sources.iter().filter(|s| u64::from(s.record.max_count()) >= pass.floor) {
                 match &source.record.values {
                     Values::Narrow(run, _) => narrow.push(&run[source.from as usize..][..len]),
                     Values::Wide(run, _) => wide.push(&run[source.from as usize..][..len]),
@@ -145,12 +151,15 @@ const RUNS: usize = 16;
 /// Adds the values of runs to the sets, through vector registers that each hold one word of
 /// several sets. A shift by 64 or more gives 0, so values outside a word need no test.
 #[inline(always)]
-fn insert<T: Copy + Into<u64>, const WORDS: usize>(
+fn insert<T: Copy + Default + Ord + Into<u64>, const WORDS: usize>(
     cells: &mut [Set<WORDS>],
     runs: &[&[T]],
     floor: u64,
 ) {
     for (index, cells) in cells.as_chunks_mut::<SLACK>().0.iter_mut().enumerate() {
+        if floor > 0 && largest(runs, index).into() < floor {
+            continue;
+        }
         let mut planes = [[0u64; SLACK]; WORDS];
         for run in runs {
             let values = &run.as_chunks::<SLACK>().0[index];
@@ -165,4 +174,16 @@ fn insert<T: Copy + Into<u64>, const WORDS: usize>(
             (0..WORDS).for_each(|word| cell.0[word] |= planes[word][at]);
         }
     }
+}
+
+/// The largest value in one chunk of each run.
+#[inline(always)]
+fn largest<T: Copy + Default + Ord>(runs: &[&[T]], index: usize) -> T {
+    let mut largest = [T::default(); SLACK];
+    for run in runs {
+        let values = &run.as_chunks::<SLACK>().0[index];
+        largest.iter_mut().zip(values).for_each(|(most, &value)| *most = value.max(*most));
+        keep_loop();
+    }
+    largest.into_iter().fold(T::default(), T::max)
 }

@@ -6,6 +6,7 @@ pub(super) mod grid;
 mod grundy;
 mod leaf;
 mod length;
+mod listed;
 mod outcome;
 mod projection;
 mod pull;

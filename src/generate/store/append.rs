@@ -16,6 +16,10 @@ use crate::error::{Error, Result, failed};
 /// The bytes of parked pieces that a process copies before their files are deleted.
 const COPY_BYTES: u64 = 32 << 20;
 
+/// A round is written in this many slabs, unless they would be small.
+const SLABS: u64 = 16;
+const LEAST_SLAB_PAGES: u64 = 1 << 12;
+
 /// A piece that has just been solved. Only its own process has its pages.
 struct Fresh {
     piece: Piece,
@@ -37,10 +41,51 @@ type Written = (Vec<Sums>, Vec<(u64, [Sums; 2])>);
 
 impl TableStore {
     pub(super) fn append(&mut self, records: &[&Record], workers: &Workers) -> Result<()> {
-        let Workers { team, pool, watch } = *workers;
-        let encoded =
-            pool.install(|| self.encode(records)).map_err(failed("write", &self.table.path));
-        let (pieces, mut pages): (Vec<Piece>, Vec<_>) = team.agree(encoded)?.into_iter().unzip();
+        let (header, path) = (self.header.clone(), self.table.path.clone());
+        let encode = |runs: &[Range<u64>]| {
+            let pieces = runs.iter().map(|run| Piece::encode(&header, records, run.clone()));
+            pieces.collect::<std::io::Result<Vec<_>>>().map_err(failed("write", &path))
+        };
+        // The pool encodes each slab while this thread writes the one before.
+        let slabs = self.slabs(records, workers.team.size());
+        let mut encoded = workers.pool.install(|| encode(&slabs[0]));
+        for slab in &slabs[1..] {
+            let ready = std::mem::replace(&mut encoded, Ok(Vec::new()));
+            workers.pool.in_place_scope(|scope| {
+                scope.spawn(|_| encoded = encode(slab));
+                self.add(ready, workers)
+            })?;
+        }
+        self.add(encoded, workers)
+    }
+
+    /// The runs of places that the records have and the store lacks, in at least one group. The
+    /// processes of a team write in step, and so each has just one.
+    fn slabs(&self, records: &[&Record], processes: usize) -> Vec<Vec<Range<u64>>> {
+        let runs = records.chunk_by(|a, b| a.places.end == b.places.start);
+        let gaps =
+            runs.flat_map(|run| self.gaps(run[0].places.start..run[run.len() - 1].places.end));
+        let places: u64 = records.iter().map(|record| record.len()).sum();
+        let size = (places / SLABS).max(LEAST_SLAB_PAGES << self.header.page_bits);
+        let size = if processes == 1 { size } else { u64::MAX };
+        let (mut slabs, mut slab, mut room) = (Vec::new(), Vec::new(), size);
+        for Range { mut start, end } in gaps {
+            while end - start > room {
+                slab.push(start..start + room);
+                slabs.push(std::mem::take(&mut slab));
+                (start, room) = (start + room, size);
+            }
+            slab.push(start..end);
+            room = (room - (end - start)).max(1);
+        }
+        slabs.push(slab);
+        slabs
+    }
+
+    /// Writes this process's pieces, in step with the others, and then all that were waiting for them.
+    fn add(&mut self, own: Result<Vec<(Piece, Vec<Encoded>)>>, workers: &Workers) -> Result<()> {
+        let Workers { team, watch, .. } = *workers;
+        let (pieces, mut pages): (Vec<Piece>, Vec<_>) = team.agree(own)?.into_iter().unzip();
         let mut fresh = BTreeMap::new();
         for (process, pieces) in team.gather(Ok(pieces))?.into_iter().enumerate() {
             for (at, piece) in pieces.into_iter().enumerate() {
@@ -55,15 +100,12 @@ impl TableStore {
             team.agree(watch.check())?;
             self.step(BTreeMap::new(), workers)?;
         }
+        // In a team, each write was synced as it was made.
+        if self.lasting && team.size() == 1 && self.front.page > 0 {
+            let path = self.table.path.clone();
+            self.sync_meanwhile().map_err(failed("write", &path))?;
+        }
         Ok(())
-    }
-
-    /// Makes a piece of each run of places that the records have and the store lacks.
-    fn encode(&self, records: &[&Record]) -> std::io::Result<Vec<(Piece, Vec<Encoded>)>> {
-        let runs = records.chunk_by(|a, b| a.places.end == b.places.start);
-        let gaps =
-            runs.flat_map(|run| self.gaps(run[0].places.start..run[run.len() - 1].places.end));
-        gaps.map(|gap| Piece::encode(&self.header, records, gap)).collect()
     }
 
     /// Stops every process alike if the values do not fit the header's width of number.
@@ -100,7 +142,7 @@ impl TableStore {
 
         let (own, shared) = (team.index(), team.size() > 1);
         let to_park = fresh.values().filter(|fresh| fresh.process == own);
-        let written = workers.pool.install(|| self.write_out(placements, to_park, shared));
+        let written = self.write_out(placements, to_park, shared);
         let (to_table, to_park): (Vec<_>, Vec<_>) = team.gather(written)?.into_iter().unzip();
         for (first, sums) in to_park.into_iter().flatten() {
             let parked =
@@ -122,20 +164,20 @@ impl TableStore {
     }
 
     /// Moves the front past a piece. It gives the page that the piece's first values fill up, if any.
-    fn advance(&self, front: &mut Front, piece: Piece) -> Result<Vec<Encoded>> {
-        let (header, mut seam) = (&self.header, Vec::new());
+    fn advance(&self, front: &mut Front, piece: Piece) -> Result<Option<Encoded>> {
+        let (header, mut seam) = (&self.header, None);
         if let Some(before) = piece.before {
             let page = pages::places_of(header, front.page);
             let loose: Vec<&Record> = front.loose.iter().chain([&before]).collect();
             if before.places.end < page.end {
                 front.loose =
                     Some(Run::copy(header.info.kind, &loose, page.start..before.places.end));
-                return Ok(seam);
+                return Ok(None);
             }
-            let encoded = pages::encode(header, &loose, front.page..front.page + 1);
-            let totals;
-            (seam, totals) = encoded.map_err(failed("write", &self.table.path))?;
-            front.end += seam[0].bytes.len() as u64;
+            let encoded = pages::encode_few(header, &loose, front.page..front.page + 1);
+            let (page, totals) = encoded.map_err(failed("write", &self.table.path))?;
+            front.end += page.bytes.len() as u64;
+            seam = Some(page);
             front.totals = front.totals.plus(totals);
         }
         let (end, totals) = (front.end + piece.bytes, front.totals.plus(piece.totals));

@@ -11,7 +11,6 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use chomptb_reader::internal::{CHUNK, chunk_checksum};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Watch;
@@ -117,15 +116,10 @@ impl PageFile {
             runs.iter().try_for_each(|run| file.write_all(&run.bytes))?;
             file.flush()
         };
-        let sum = || {
-            let each = runs.par_iter().zip(&starts);
-            let each: Vec<Sums> =
-                each.map(|(run, at)| Sums::of(at - self.body, &run.bytes)).collect();
-            let pages = each.into_iter().fold(Sums::of(at - self.body, &[]), Sums::append);
-            [Sums::of(entry - self.body, &entries), pages]
-        };
-        let (written, sums) = rayon::join(write, sum);
-        written.map(|()| sums).map_err(failed("write", &self.path))
+        write().map_err(failed("write", &self.path))?;
+        let each = runs.iter().zip(&starts).map(|(run, at)| Sums::of(at - self.body, &run.bytes));
+        let pages = each.fold(Sums::of(at - self.body, &[]), Sums::append);
+        Ok([Sums::of(entry - self.body, &entries), pages])
     }
 
     /// Counts as written what some process wrote, so that the pages now end at `next_page` and `end`.

@@ -201,12 +201,6 @@ impl Store for TableStore {
     }
 
     fn write(&mut self, records: &[&Record], workers: &Workers) -> Result<()> {
-        self.append(records, workers)?;
-        // In a team, each write was synced as it was made.
-        if self.lasting && workers.team.size() == 1 {
-            let path = self.table.path.clone();
-            self.sync_meanwhile().map_err(failed("write", &path))?;
-        }
-        Ok(())
+        self.append(records, workers)
     }
 }

@@ -87,8 +87,8 @@ impl<'a> Model<'a> {
                 (5.0 / lanes + 10.0 * self.p_share, (0.5 + 1.0 / lanes) * self.p_share)
             }
             (Rules::Standard, Kind::Grundy) => {
-                let windows = (self.largest / 200.0).max(1.0);
-                (4.0 + 10.0 * windows, 0.2 * windows)
+                let windows = (self.largest / 150.0).max(1.0);
+                (4.0 + 9.0 * windows, 0.3 * windows)
             }
             (Rules::Standard, _) => (10.0, 0.07),
             (rules, _) => {

@@ -4,6 +4,7 @@
 //! needs another program says so if that is not on the path.
 
 mod baseline;
+mod cells;
 mod cluster;
 mod generation;
 mod lookups;
@@ -15,12 +16,13 @@ use measure::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 13] = [
+const SECTIONS: [(&str, Section); 14] = [
     ("peers", generation::beside_peers),
     ("release", release::beside_release_1),
     ("memory", release::little_memory),
     ("growing", release::growing),
     ("scaling", generation::scaling),
+    ("cells", cells::tables_and_counts),
     ("threads", generation::threads),
     ("sizes", generation::sizes),
     ("lookups", lookups::beside_an_array),

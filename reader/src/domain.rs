@@ -46,6 +46,19 @@ impl Domain {
         }
     }
 
+    /// The same box, kept as one of each conjugate pair.
+    ///
+    /// # Errors
+    /// [`Error::BadArgument`] if it is no box.
+    pub fn halved(self) -> Result<Self> {
+        match self {
+            Self::Box(size) | Self::Half(size) => Ok(Self::Half(size)),
+            other => {
+                Err(Error::argument(format!("only a box has a half table, and {other} is none")))
+            }
+        }
+    }
+
     /// The most rows, and the most columns, of any of its diagrams.
     pub fn extent(&self) -> (u32, u32) {
         match self {

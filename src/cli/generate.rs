@@ -22,11 +22,12 @@ use crate::{Options, Report};
 Examples:
   chomptb generate 12x12
   chomptb generate 20x20 --kinds outcome --half --dry-run
+  chomptb generate cells:60
 
 After an interruption, the same command resumes. If the directory has a table of the same rows and
-fewer columns, the run starts from that.")]
+fewer columns, or of fewer cells, the run starts from that.")]
 pub struct Generate {
-    /// The box, as ROWSxCOLS
+    /// The box, as ROWSxCOLS; or cells:N, for every diagram of at most N cells
     #[arg(value_name = "BOX", allow_hyphen_values = true)]
     size: String,
     /// The tables to make, of outcome, grundy and length [default: outcome,grundy]
@@ -66,8 +67,8 @@ pub struct Generate {
 impl Generate {
     /// Runs this process's share of the command. Only the team's leader prints.
     pub fn run(&self, dir: &Dir, team: &dyn Team) -> Result<()> {
-        let parsed = self.size.parse().and_then(|size: BoxSize| Ok((size, self.rules.load()?)));
-        let (size, rules) = team.agree(parsed.map_err(Into::into))?;
+        let parsed = self.domain().and_then(|domain| Ok((domain, self.rules.load()?)));
+        let (domain, rules) = team.agree(parsed.map_err(Into::into))?;
         let mut options = Options {
             dir: dir.path(),
             rules,
@@ -83,8 +84,9 @@ impl Generate {
             squeeze: self.section_limit.map(|section| Squeeze { section, cache_bytes: 0 }),
             ..Options::default()
         };
-        let domain = if self.half { Domain::Half(size) } else { Domain::Box(size) };
-        if self.half && team.leads() {
+        if let Domain::Half(size) = domain
+            && team.leads()
+        {
             note_small_saving(size, &options);
         }
         if self.dry_run {
@@ -100,7 +102,12 @@ impl Generate {
         }
         let report = generate_in_team(&domain, &options, team);
         drop(options);
-        if team.leads() { self.print_report(size, &report?) } else { Ok(report.map(drop)?) }
+        if team.leads() { self.print_report(&domain, &report?) } else { Ok(report.map(drop)?) }
+    }
+
+    fn domain(&self) -> chomptb_reader::Result<Domain> {
+        let domain: Domain = self.size.parse()?;
+        if self.half { domain.halved() } else { Ok(domain) }
     }
 
     fn print_estimates(&self, domain: &Domain, options: &Options, processes: usize) -> Result<()> {
@@ -156,7 +163,7 @@ impl Generate {
         Ok(room?)
     }
 
-    fn print_report(&self, size: BoxSize, report: &Report) -> Result<()> {
+    fn print_report(&self, domain: &Domain, report: &Report) -> Result<()> {
         let mut tables = Tablebase::new(report.tables[0].info.rules.clone());
         let mut out = output::stdout();
         for made in &report.tables {
@@ -183,6 +190,7 @@ impl Generate {
             drop(out);
             return super::files::print_records(self.format, tables.tables().map(records::info));
         }
+        let (Domain::Box(size) | Domain::Half(size)) = domain else { return Ok(out.flush()?) };
         let openings = tables.winning_moves(&size.rectangle())?;
         let best = if tables.rules().kinds() == [Kind::Score] { "Best" } else { "Winning" };
         writeln!(

@@ -3,6 +3,7 @@
 //! Nothing here knows of a path, a clock or a file lock: those belong to the [`Store`].
 
 mod blocks;
+pub(crate) mod cells;
 mod cost;
 mod losses;
 #[allow(dead_code)]

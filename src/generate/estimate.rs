@@ -89,9 +89,9 @@ fn of_one(
 
     // Besides the engine's own: the program, its coefficients, each thread's pages, and four bytes
     // for the checksum of each chunk, in a list that grows by doubling.
-    let (threads, count) = (request.threads, target.ranker.count() as f64);
+    let (threads, count) = (request.threads, target.diagrams() as f64);
     let overhead = 1e6
-        + 8.0 * target.solved.cells() as f64
+        + 8.0 * info.domain.cells() as f64
         + (2e6 * threads as f64).min(count)
         + written / 512.0;
     let plan = |memory: u64| {
@@ -99,7 +99,7 @@ fn of_one(
         // Folding copies a round's records before it encodes them.
         let (memory, writing) =
             (memory as f64 - overhead, if target.is_half() { 1.8 } else { 0.8 });
-        Plan::new(&target.job(), Means { threads, processes, memory, writing, method, squeeze })
+        target.plan(Means { threads, processes, memory, writing, method, squeeze })
     };
     let plan = Some(plan(memory.spare))
         .filter(|plan| plan.memory + overhead <= memory.spare as f64)
@@ -170,6 +170,16 @@ pub(super) fn check_room(
         let longest =
             sides.partition_point(|&side| capped(side).is_ok_and(|s| fits(&like(s), options)));
         remedies.extend(capped(longest as u32).map(|size| format!("the box {size}")));
+    }
+    if let Domain::Cells(most) = *domain {
+        let fewer: Vec<u32> = (1..most).rev().collect();
+        // Under skew rules the very smallest hold no position, so they do not count against it.
+        let is_empty = |cells| Domain::Cells(cells).positions(&options.rules).is_ok_and(|n| n == 0);
+        let at = fewer
+            .partition_point(|&cells| !is_empty(cells) && !fits(&Domain::Cells(cells), options));
+        remedies.extend(
+            fewer.get(at).filter(|&&cells| !is_empty(cells)).map(|cells| format!("cells:{cells}")),
+        );
     }
     let remedy = match remedies.is_empty() {
         true => String::new(),

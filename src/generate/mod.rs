@@ -40,7 +40,8 @@ pub fn generate(size: BoxSize, options: &Options) -> Result<Report> {
     generate_domain(&size.into(), options)
 }
 
-/// [`generate`] for any domain that a file can hold.
+/// [`generate`] for a box, half a box, or all diagrams of at most so many cells. The last starts
+/// from a table of fewer cells, if the directory has one.
 ///
 /// ```
 /// use chomptb::reader::{Domain, Kind};

@@ -146,7 +146,7 @@ impl fmt::Display for Notice {
 #[non_exhaustive]
 pub struct Report {
     /// The box of the tables: the one asked for, or its transpose if that has fewer rows and
-    /// answers the same.
+    /// answers the same. For a table by cells, it is the largest square that the table holds.
     pub size: BoxSize,
     /// One for each kind.
     pub tables: Vec<TableReport>,

@@ -1,13 +1,16 @@
-//! The sizes of tables, as curves fitted to boxes from 2x30 to 22x22.
+//! The sizes of tables, as curves fitted to boxes from 2x30 to 22x22, and to 20 to 140 cells.
 
 use chomptb_reader::internal::{Header, Ranker};
-use chomptb_reader::{Codec, Kind};
+use chomptb_reader::{Codec, Domain, Kind, Rules};
 
-use crate::engine::{Job, largest_value, p_share};
+use crate::engine::{Job, cells, largest_value, p_share};
 
 /// About the size of the file that has this header.
 pub(super) fn table_bytes(header: &Header) -> f64 {
     let info = &header.info;
+    if let Domain::Cells(most) = info.domain {
+        return file_bytes(header, header.index.places() as f64 * bits_by_cells(header, most));
+    }
     let job = Job { rules: &info.rules, kind: info.kind, ranker: &Ranker::new(info.size) };
     let (short, long) =
         (info.size.rows().min(info.size.cols()), info.size.rows().max(info.size.cols()));
@@ -24,7 +27,7 @@ pub(super) fn table_bytes(header: &Header) -> f64 {
                     chomptb_reader::raw::Index::new(info.domain.clone(), &info.rules, Kind::Grundy);
                 places = with_them.map_or(places, |index| index.places() as f64) * 0.97;
             }
-            (share * (1.7 - share.log2())).min(1.0)
+            outcome_bits(share)
         }
         (Kind::Length, Codec::Zstd, ..=2) => 1.0,
         (Kind::Length, Codec::Zstd, _) => bits * (0.245 + 0.31 * (1.0 - aspect).powf(2.5)),
@@ -34,5 +37,28 @@ pub(super) fn table_bytes(header: &Header) -> f64 {
         (Kind::Grundy, Codec::Zstd, _) => (spread - 0.6).max(1.0),
         _ => spread,
     };
-    header.body_start as f64 + 32.0 + places * each / 8.0
+    file_bytes(header, places * each)
+}
+
+fn file_bytes(header: &Header, bits: f64) -> f64 {
+    header.body_start as f64 + 32.0 + bits / 8.0
+}
+
+/// The bits for each place of a table in which this share of the places are P.
+fn outcome_bits(share: f64) -> f64 {
+    (share * (1.7 - share.log2())).min(1.0)
+}
+
+/// The bits for each place of a table of at most so many cells.
+fn bits_by_cells(header: &Header, most: u32) -> f64 {
+    let (info, spread) = (&header.info, f64::from(most).log2());
+    match (info.kind, info.codec, &info.rules) {
+        (Kind::Outcome, ..) => outcome_bits(cells::p_share(&info.rules, most)),
+        (Kind::Grundy, _, &Rules::Bounded(bite)) => spread.min((4.0 * bite as f64).log2()),
+        (Kind::Grundy, Codec::Zstd, _) => (spread - 0.7).max(1.0),
+        (Kind::Grundy, ..) => spread,
+        (_, Codec::Zstd, Rules::Crosses) => 0.62 * spread,
+        (_, Codec::Zstd, _) => 0.5 * spread,
+        _ => 0.8 * spread,
+    }
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use chomptb_reader::internal::{Header, MAX_VALUE_CELLS, Ranker};
-use chomptb_reader::{BoxSize, Codec, Domain, Error, Kind, Rules, Table};
+use chomptb_reader::internal::{CellRanker, Header, MAX_VALUE_CELLS, Ranker};
+use chomptb_reader::{Codec, Domain, Error, Kind, Rules, Table};
 
 use super::journal::Journal;
 use super::{Options, half};
 use crate::engine::pages::choose_pages;
-use crate::engine::{Job, largest_value, p_share};
+use crate::engine::{Job, Means, Plan, cells, largest_value, p_share};
 use crate::error::Result;
 
 const MAX_THREADS: usize = 1024;
@@ -33,27 +33,36 @@ impl<'a> Request<'a> {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
         let threads = options.threads.unwrap_or_else(cores);
         let counted = kinds.iter().find(|kind| matches!(kind, Kind::Grundy | Kind::Length));
-        let (size, stored) = match *domain {
-            Domain::Box(size) => (size, Domain::Box(rules.stored_box(size))),
-            Domain::Half(size) => (size, Domain::Half(rules.stored_box(size))),
+        let (size, stored, most_cells) = match *domain {
+            Domain::Box(size) => (Some(size), Domain::Box(rules.stored_box(size)), MAX_VALUE_CELLS),
+            Domain::Half(size) => {
+                (Some(size), Domain::Half(rules.stored_box(size)), MAX_VALUE_CELLS)
+            }
+            Domain::Cells(most) => {
+                CellRanker::check(most)?;
+                (None, Domain::Cells(most), cells::MAX_VALUE_CELLS)
+            }
             _ => return Err(Error::argument(format!("no table is written for {domain}")).into()),
         };
+        let name = size.map_or_else(|| domain.to_string(), |size| size.to_string());
 
-        let fault = if let Some(kind) = counted.filter(|_| size.cells() > MAX_VALUE_CELLS) {
+        let fault = if let Some(kind) = counted.filter(|_| domain.cells() > most_cells) {
             format!(
-                "{size} has {} cells, and the limit for {kind} is {MAX_VALUE_CELLS}; `--kinds outcome` has none",
-                size.cells()
+                "{name} has {} cells, and the limit for {kind} is {most_cells}; `--kinds outcome` has none",
+                domain.cells()
             )
         } else if matches!(domain, Domain::Half(_)) && !rules.is_symmetric() {
             format!(
                 "under {rules} rules a position and its conjugate differ, so a table needs both; leave out `--half`"
             )
+        } else if matches!(rules, Rules::Weighted(_)) && size.is_none() {
+            format!("weighted rules have tables of boxes, and none of {name}")
         } else if let Rules::Weighted(grid) = rules
-            && !grid.covers(size)
+            && size.is_some_and(|size| !grid.covers(size))
         {
-            format!("the weights are {}x{}, which does not cover {size}", grid.rows(), grid.cols())
+            format!("the weights are {}x{}, which does not cover {name}", grid.rows(), grid.cols())
         } else if stored.positions(rules)? == 0 {
-            format!("{size} holds no position of {rules}")
+            format!("{name} holds no position of {rules}")
         } else if !(1..=MAX_THREADS).contains(&threads) {
             format!("the number of threads must be from 1 to {MAX_THREADS}")
         } else if options.codec == Codec::EliasFano {
@@ -70,15 +79,21 @@ impl<'a> Request<'a> {
         let codec = if kind == Kind::Outcome { Codec::EliasFano } else { self.options.codec };
         let mut header = Header::for_domain(self.domain.clone(), rules.clone(), kind, codec)?;
         let solved = match self.domain {
-            Domain::Half(_) => half::solved_box(&header),
-            _ => header.info.size,
+            Domain::Cells(most) => Solved::Cells(CellRanker::new(most)?),
+            Domain::Half(_) => Solved::Box(Ranker::new(half::solved_box(&header))),
+            _ => Solved::Box(Ranker::new(header.info.size)),
         };
-        let ranker = Ranker::new(solved);
-        let job = Job { rules, kind, ranker: &ranker };
-        choose_pages(&mut header, p_share(&job));
+        let (share, largest) = match &solved {
+            Solved::Box(ranker) => {
+                let job = Job { rules, kind, ranker };
+                (p_share(&job), largest_value(&job))
+            }
+            Solved::Cells(ranker) => (cells::p_share(rules, ranker.cells()), ranker.cells().into()),
+        };
+        choose_pages(&mut header, share);
         // A number's width must be chosen before any is known. It starts at the least that is
         // likely, and the run starts again if a value turns out not to fit.
-        let surely_wide = *rules == Rules::Standard && largest_value(&job) > 320.0;
+        let surely_wide = *rules == Rules::Standard && largest > 320.0;
         header.value_bytes = if kind == Kind::Outcome { 0 } else { 1 + usize::from(surely_wide) };
 
         let file = self.options.dir.join(file_name(&self.domain, rules, kind));
@@ -86,17 +101,21 @@ impl<'a> Request<'a> {
         let widened = |value_bytes| Header { value_bytes, ..header.clone() };
         let begun = [2, 4, 8].into_iter().map(widened).find(|wider| journal.is_for(wider));
         let kept = !self.options.force && file.exists();
-        Ok(Target { header: begun.unwrap_or(header), solved, ranker, file, journal, kept })
+        Ok(Target { header: begun.unwrap_or(header), solved, file, journal, kept })
     }
+}
+
+/// The diagrams that the engine solves for a table, by their numbering.
+pub(super) enum Solved {
+    Box(Ranker),
+    Cells(CellRanker),
 }
 
 /// One table of a run.
 pub(super) struct Target {
     /// As far as it is known at the start.
     pub header: Header,
-    /// The box that the engine solves for it, and that box's ranks.
-    pub solved: BoxSize,
-    pub ranker: Ranker,
+    pub solved: Solved,
     pub file: PathBuf,
     pub journal: Journal,
     /// Whether the file is there, and stays.
@@ -104,8 +123,20 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn job(&self) -> Job<'_> {
-        Job { rules: &self.header.info.rules, kind: self.header.info.kind, ranker: &self.ranker }
+    /// The number of diagrams that are solved.
+    pub fn diagrams(&self) -> u64 {
+        match &self.solved {
+            Solved::Box(ranker) => ranker.count(),
+            Solved::Cells(ranker) => ranker.count(),
+        }
+    }
+
+    pub fn plan(&self, means: Means) -> Plan {
+        let (rules, kind) = (&self.header.info.rules, self.header.info.kind);
+        match &self.solved {
+            Solved::Box(ranker) => Plan::new(&Job { rules, kind, ranker }, means),
+            Solved::Cells(ranker) => cells::plan(&cells::Job { rules, kind, ranker }, means),
+        }
     }
 
     pub fn is_half(&self) -> bool {

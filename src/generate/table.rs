@@ -9,10 +9,10 @@ use chomptb_reader::Table;
 use rayon::ThreadPool;
 
 use super::half::HalfStore;
-use super::request::Target;
+use super::request::{Solved, Target};
 use super::store::TableStore;
 use super::{Notice, Options, Progress, Stage, TableReport, check, grow, journal};
-use crate::engine::{self, Plan, Store, Team, Watch, Workers};
+use crate::engine::{self, Job, Plan, Store, Team, Watch, Workers, cells};
 use crate::error::{Error, Result};
 
 /// Makes a table with the rest of the team. Only the leader gets a report.
@@ -29,8 +29,7 @@ pub(super) fn make(
         options.notify(Notice::StartingAgain { journal: target.journal.dir.clone() });
     }
 
-    let (kind, total, resumed) =
-        (target.header.info.kind, target.ranker.count(), AtomicU64::new(0));
+    let (kind, total, resumed) = (target.header.info.kind, target.diagrams(), AtomicU64::new(0));
     let report = |stage, done: u64| {
         if let Some(callback) = &options.progress {
             let (done, resumed) = (done.min(total), resumed.load(Relaxed));
@@ -82,16 +81,29 @@ struct TableRun<'a> {
 impl TableRun<'_> {
     /// Gives the store all that it lacks.
     fn fill(&mut self, target: &Target, store: &mut TableStore) -> Result<()> {
-        let (job, workers) = (target.job(), self.workers);
-        let (count, seal) = (job.ranker.count(), journal::seal(&target.header));
+        let (rules, kind, workers) =
+            (&target.header.info.rules, target.header.info.kind, self.workers);
+        let (count, seal) = (target.diagrams(), journal::seal(&target.header));
         // A kill may have left pieces whose turn has come.
         store.write(&[], &workers)?;
         if !target.is_half() {
             self.resumed.store(store.held(count), Relaxed);
-            self.grow(target, store)?;
-            return engine::solve(&job, self.plan, store, &workers);
         }
         self.grow(target, store)?;
+        let job = match &target.solved {
+            Solved::Box(ranker) => Job { rules, kind, ranker },
+            Solved::Cells(ranker) => {
+                return cells::solve(
+                    &cells::Job { rules, kind, ranker },
+                    self.plan,
+                    store,
+                    &workers,
+                );
+            }
+        };
+        if !target.is_half() {
+            return engine::solve(&job, self.plan, store, &workers);
+        }
         let mut half = HalfStore::open(store, job.ranker, &target.journal.dir, seal, &workers)?;
         if self.grown_from.is_none() {
             self.resumed.store(half.held(count), Relaxed);

@@ -28,6 +28,13 @@ impl Filter {
         limits
     }
 
+    /// Whether rows that end in no zero pass the whole filter.
+    pub fn holds(&self, rows: &[u32]) -> bool {
+        self.cells.is_none_or(|cells| cells == rows.iter().map(|&len| u64::from(len)).sum::<u64>())
+            && self.tail.as_ref().is_none_or(|tail| rows.iter().skip(2).eq(tail.rows()))
+            && self.passes(rows)
+    }
+
     /// Whether rows that are within the limits pass the rest of the filter.
     #[inline]
     pub fn passes(&self, rows: &[u32]) -> bool {

@@ -1,6 +1,7 @@
 //! The tests of the library and of the program, in one binary so that they link once.
 
 mod batch;
+mod cells;
 mod commands;
 mod damage;
 mod domains;

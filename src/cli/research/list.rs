@@ -4,13 +4,14 @@ use std::io::Write;
 
 use anyhow::Result;
 use chomptb_reader::raw::{View, Want};
-use chomptb_reader::{Domain, Kind, Position};
+use chomptb_reader::{Domain, Kind};
 
+use super::filter::{FilterFlags, row_index};
 use super::moving;
+use crate::cli::Dir;
 use crate::cli::output::{self, SequenceFormat};
 use crate::cli::source::RulesFlag;
-use crate::cli::{Dir, bad_argument};
-use crate::research::list::{self, Filter};
+use crate::research::list;
 
 /// The P-positions of a box, in rank order
 #[derive(clap::Args)]
@@ -25,18 +26,8 @@ pub(in crate::cli) struct List {
     /// List the positions with this Grundy value instead
     #[arg(long, value_name = "G")]
     grundy: Option<u32>,
-    /// Keep those with this many cells
-    #[arg(long, value_name = "N")]
-    cells: Option<u64>,
-    /// Keep those with these rows below the first two; 0 for none
-    #[arg(long, value_name = "ROWS")]
-    tail: Option<Position>,
-    /// Keep those that are their own mirror image
-    #[arg(long)]
-    self_conjugate: bool,
-    /// Keep those in which these rows, such as 1,2, are equally long
-    #[arg(long, value_name = "ROWS", value_delimiter = ',')]
-    equal: Vec<u32>,
+    #[command(flatten)]
+    filter: FilterFlags,
     /// The row whose lengths a b-file has, numbered from 0 as they are listed
     #[arg(long, default_value_t = 1)]
     row: u32,
@@ -50,23 +41,14 @@ pub(in crate::cli) struct List {
 impl List {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let (height, width) = self.region.extent();
-        if let Some(row) =
-            self.equal.iter().chain([&self.row]).find(|row| !(1..=height).contains(row))
-        {
-            return Err(bad_argument(format!("{} has no row {row}", self.region)));
-        }
+        let filter = self.filter.for_region(&self.region)?;
+        let row = row_index(&self.region, self.row)?;
         let (kind, want) = match self.grundy {
             None | Some(0) => (Kind::Outcome, Want::P),
             Some(grundy) => (Kind::Grundy, Want::Stored(grundy.into())),
         };
         let tables = self.rules.open(dir)?;
         let view = &View::upright(&tables, self.region.clone(), kind)?;
-        let filter = Filter {
-            cells: self.cells,
-            tail: self.tail.clone(),
-            self_conjugate: self.self_conjugate,
-            equal: self.equal.iter().map(|&row| row as usize - 1).collect(),
-        };
         let mut out = output::stdout();
         if self.format == SequenceFormat::Csv {
             let names: Vec<String> = (1..=height).map(|row| format!("r{row}")).collect();
@@ -84,12 +66,7 @@ impl List {
         list::for_each::<anyhow::Error>(view, want, &filter, &advance, |rows| {
             let (before, after): (&[u8], &[u8]) = match self.format {
                 SequenceFormat::Bfile => {
-                    return Ok(writeln!(
-                        out,
-                        "{} {}",
-                        index.next().unwrap_or(0),
-                        rows[self.row as usize - 1]
-                    )?);
+                    return Ok(writeln!(out, "{} {}", index.next().unwrap_or(0), rows[row])?);
                 }
                 SequenceFormat::Json => (b"{\"position\":[", b"]}\n"),
                 _ => (b"", b"\n"),

@@ -3,6 +3,7 @@
 mod census;
 mod export;
 mod family;
+mod filter;
 mod list;
 mod openings;
 mod periods;

@@ -65,7 +65,7 @@ pub(crate) fn grundy(tables: &Tablebase, size: BoxSize) -> Result<Picture> {
 
 /// The share of P-positions against the number of columns, for some numbers of rows.
 pub(crate) fn density(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture> {
-    let counts = census::by_box(tables, size, advance)?;
+    let counts = census::by_box(tables, size, &Default::default(), advance)?;
     let least = counts.iter().map(census::BoxCount::density).fold(1.0, f64::min);
     let (x, y) = (
         Axis::whole("columns", 1, size.cols()),

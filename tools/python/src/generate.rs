@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use chomptb::Options;
-use chomptb::reader::{Rules, Table};
+use chomptb::reader::{Domain, Rules, Table};
 use pyo3::prelude::*;
 
 use crate::Result;
@@ -23,6 +23,7 @@ pub(crate) struct Request {
     threads: Option<usize>,
     memory: Option<u64>,
     force: bool,
+    half: bool,
 }
 
 /// Gives a JSON list of what the tables hold.
@@ -30,6 +31,7 @@ pub(crate) struct Request {
 pub(crate) fn generate(py: Python<'_>, size: &str, request: Request) -> Result<String> {
     let (size, stop, mut options) =
         (size.parse()?, Arc::new(AtomicBool::new(false)), Options::default());
+    let domain = if request.half { Domain::halved(size)? } else { size };
     options.dir = request.dir;
     options.kinds =
         request.kinds.iter().map(|kind| kind.parse()).collect::<std::result::Result<_, _>>()?;
@@ -43,7 +45,7 @@ pub(crate) fn generate(py: Python<'_>, size: &str, request: Request) -> Result<S
     let done = Arc::new(AtomicBool::new(false));
     let finished = done.clone();
     let run = std::thread::spawn(move || {
-        let report = chomptb::generate(size, &options);
+        let report = chomptb::generate_domain(&domain, &options);
         finished.store(true, Relaxed);
         waiter.unpark();
         report

@@ -129,6 +129,15 @@ def test_workers_share_a_tablebase_and_can_generate(tables, tmp_path, method):
     assert made[0]["p_positions"] == 322
 
 
+def test_generate_makes_half_tables_and_tables_by_cells(tmp_path):
+    (half,) = chomptb.generate("12x12", tmp_path, kinds="outcome", half=True)
+    assert (half["domain"], half["p_positions"]) == ("half", 26838)
+    (cells,) = chomptb.generate("cells:9", tmp_path, kinds="outcome")
+    assert (cells["domain"], cells["positions"], cells["p_positions"]) == ("cells", 96, 15)
+    with pytest.raises(chomptb.BadInputError, match="only a box"):
+        chomptb.generate("cells:9", tmp_path, half=True)
+
+
 def test_ctrl_c_stops_generate(tmp_path):
     script = "import chomptb; chomptb.generate('19x19', kinds='outcome')"
     run = subprocess.Popen(

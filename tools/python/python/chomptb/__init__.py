@@ -76,8 +76,12 @@ def generate(
     threads: int | None = None,
     memory: int | None = None,
     force: bool = False,
+    half: bool = False,
 ) -> list[Record]:
     """Solves a box and writes its tables, as ``chomptb generate`` does, and says what each holds.
+
+    ``box`` can also be ``"cells:N"``, for every diagram of at most N cells. With ``half``, the
+    table of a box keeps one of each conjugate pair.
 
     The default kinds are outcome and Grundy. ``memory`` is in bytes. A table that is there is
     kept unless ``force``. Ctrl-C raises ``KeyboardInterrupt``, and the same call then resumes.
@@ -92,5 +96,6 @@ def generate(
         "threads": threads,
         "memory": memory,
         "force": force,
+        "half": half,
     }
     return cast(list[Record], json.loads(_chomptb.generate(_inputs.box_text(box), request)))

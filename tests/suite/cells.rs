@@ -1,0 +1,326 @@
+//! Tables by cells: their values, their runs, and their counts.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use chomptb::internal::{Method, Squeeze};
+use chomptb::reader::{Domain, Kind, Position, Rules};
+use chomptb::{Error, Options, TableReport, generate_domain};
+use fastrand::Rng;
+
+use crate::support::{KINDS, Sandbox, diagrams, expected, number, parse, solve, table};
+use crate::twin::{Rows, Twin, followers, is_position};
+
+/// Every diagram of 1 to `most` cells.
+fn partitions(most: u32) -> Vec<Rows> {
+    let mut all: Vec<Rows> = vec![Vec::new()];
+    let mut next = 0;
+    while let Some(rows) = all.get(next).cloned() {
+        let longest = (most - rows.iter().sum::<u32>()).min(*rows.last().unwrap_or(&most));
+        all.extend((1..=longest).map(|len| [&rows[..], &[len]].concat()));
+        next += 1;
+    }
+    all.split_off(1)
+}
+
+fn make(cells: u32, options: &Options) -> (Vec<u8>, TableReport) {
+    let made = generate_domain(&Domain::Cells(cells), options).unwrap().tables.remove(0);
+    (fs::read(&made.file).unwrap(), made)
+}
+
+fn fresh(cells: u32, rules: &Rules, kind: Kind, change: impl FnOnce(&mut Options)) -> Vec<u8> {
+    let sandbox = Sandbox::new();
+    let mut options = sandbox.options(kind, None);
+    options.rules = rules.clone();
+    change(&mut options);
+    make(cells, &options).0
+}
+
+/// Forces small blocks and sections, and a cache that is soon full.
+fn squeeze(options: &mut Options, random: &mut Rng, section: u64) {
+    options.method = Some(Method::Blocks(1 << random.u32(..12)));
+    let cache_bytes = if random.bool() { 0 } else { 1 << 16 };
+    options.squeeze = Some(Squeeze { section: random.u64(section..2 * section), cache_bytes });
+    options.threads = Some(random.usize(1..4));
+}
+
+#[test]
+fn every_kind_and_game_equals_the_twin_whatever_the_sections() {
+    let mut random = Rng::with_seed(1);
+    for (rules, most) in
+        [("standard", 24), ("crosses", 16), ("bounded:1", 16), ("bounded:3", 16), ("skew:3,1", 16)]
+    {
+        for kind in KINDS {
+            let rules: Rules = parse(rules);
+            let (bytes, mut twin) = (fresh(most, &rules, kind, |_| ()), Twin::new(&rules, kind));
+            let (table, mut positions) = (table(&bytes), 0);
+            table.verify().unwrap();
+            for rows in partitions(most) {
+                let expected = is_position(&rules, &rows).then(|| twin.value(&rows));
+                let found = number(&table, &Position::new(&rows[..]).unwrap()).ok();
+                assert_eq!(found, expected, "{rules} {kind} of {rows:?}");
+                positions += u64::from(expected.is_some());
+            }
+            assert_eq!(table.info().positions, positions);
+            for _ in 0..4 {
+                let squeezed = fresh(most, &rules, kind, |o| squeeze(o, &mut random, 150));
+                assert!(squeezed == bytes, "{rules} {kind}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_smallest_tables_have_their_values() {
+    for (most, kind) in (1..5).flat_map(|most| KINDS.map(|kind| (most, kind))) {
+        let (table, mut twin) = (
+            table(&fresh(most, &Rules::Standard, kind, |_| ())),
+            Twin::new(&Rules::Standard, kind),
+        );
+        table.verify().unwrap();
+        for rows in partitions(most) {
+            assert_eq!(
+                number(&table, &Position::new(&rows[..]).unwrap()).unwrap(),
+                twin.value(&rows)
+            );
+        }
+    }
+}
+
+/// At this size a layer crosses several of the cache's chunks.
+#[test]
+fn larger_tables_equal_those_of_boxes() {
+    let mut random = Rng::with_seed(2);
+    for kind in KINDS {
+        let bytes = fresh(48, &Rules::Standard, kind, |_| ());
+        let squeezed = fresh(48, &Rules::Standard, kind, |options| {
+            squeeze(options, &mut random, 20_000);
+            options.method = Some(Method::Blocks(1 << 13));
+        });
+        assert!(squeezed == bytes, "{kind}");
+        let by_cells = table(&bytes);
+        for size in ["3x46", "5x20", "9x9"].map(parse) {
+            let by_box = table(&solve(size, kind, |_| ()));
+            for position in diagrams(size).filter(|position| (1..=48).contains(&position.cells())) {
+                let expected = number(&by_box, &position).unwrap();
+                for position in [position.conjugate(), position] {
+                    assert_eq!(
+                        number(&by_cells, &position).unwrap(),
+                        expected,
+                        "{kind} {position}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn stopped_runs_resume_and_smaller_tables_grow_into_the_same_bytes() {
+    let mut random = Rng::with_seed(3);
+    for (rules, most) in [("standard", 38), ("crosses", 28)] {
+        for kind in KINDS {
+            let (sandbox, rules) = (Sandbox::new(), parse::<Rules>(rules));
+            let (mut options, whole) =
+                (sandbox.options(kind, None), fresh(most, &rules, kind, |_| ()));
+            options.rules = rules;
+            for share in [0.3 + 0.2 * random.f64(), 0.7 + 0.1 * random.f64()] {
+                let (stop, mut options) = (Arc::new(AtomicBool::new(false)), options.clone());
+                squeeze(&mut options, &mut random, 2000);
+                options.method = None;
+                options.stop = Some(stop.clone());
+                options.progress = Some(Arc::new(move |progress| {
+                    stop.fetch_or(progress.done as f64 >= share * progress.total as f64, Relaxed);
+                }));
+                let stopped = generate_domain(&Domain::Cells(most), &options);
+                assert!(matches!(stopped, Err(Error::Interrupted)));
+            }
+            let (resumed, report) = make(most, &options);
+            assert!(resumed == whole && report.resumed > report.info.positions / 2, "{kind}");
+
+            fs::remove_file(report.file).unwrap();
+            let smaller = make(most - 3, &options).1;
+            // The first report comes before any solving, so it shows what is skipped.
+            let first = Arc::new(std::sync::OnceLock::new());
+            let seen = first.clone();
+            options.progress = Some(Arc::new(move |progress| _ = seen.set(progress.done)));
+            let (grown, report) = make(most, &options);
+            assert!(grown == whole && report.grown_from == Some(smaller.file), "{kind}");
+            assert_eq!(first.get(), Some(&(smaller.info.positions + 1)));
+        }
+    }
+}
+
+#[test]
+fn killed_runs_resume_into_the_same_bytes() {
+    let (sandbox, mut random) = (Sandbox::new(), Rng::with_seed(4));
+    let command = "generate cells:52 --kinds grundy --section-limit 30000 --block-limit 60000";
+    for _ in 0..5 {
+        let mut run = sandbox.command(command).spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(random.u64(20..120)));
+        run.kill().unwrap();
+        run.wait().unwrap();
+    }
+    sandbox.ok("generate cells:52 --kinds grundy");
+    let whole = fresh(52, &Rules::Standard, Kind::Grundy, |_| ());
+    assert!(sandbox.read("tables/cells-52.grundy.chomp") == whole);
+    assert_eq!(sandbox.listing().len(), 1);
+}
+
+#[test]
+fn what_cannot_be_made_is_refused_with_the_reason() {
+    let sandbox = Sandbox::new();
+    sandbox.write("weights.txt", "1,2\n3,4");
+    sandbox.fails("generate cells:100000", 2, "more than 2^62 diagrams");
+    sandbox.fails("generate cells:99999999999", 2, "cells:N");
+    sandbox.fails("generate cells:0", 2, "no position");
+    sandbox.fails("generate cells:300 --kinds grundy", 2, "limit for grundy is 255");
+    sandbox.fails("generate cells:340 --kinds outcome", 1, "would fit");
+    sandbox.fails("generate cells:20 --half", 2, "only a box");
+    sandbox.fails("generate cells:3 --rules skew:3,1", 2, "holds no position");
+    sandbox.fails("generate cells:2 --rules weighted:weights.txt", 2, "weighted");
+    sandbox.fails("census cells:20", 3, "cells:20");
+    sandbox.fails("census cells:5 --by box", 2, "--by cells");
+    sandbox.fails("census cells:5 --by grundy,length", 2, "cells and a value");
+    sandbox.fails("census cells:5 --winning-moves 3..1", 2, "rising range");
+    assert!(sandbox.listing().is_empty());
+}
+
+#[test]
+fn the_dry_run_gives_about_the_size() {
+    let sandbox = Sandbox::new();
+    for flags in ["cells:45 --codec packed", "cells:55", "cells:30 --rules crosses"] {
+        let command = format!("generate {flags} --kinds outcome,grundy,length --force");
+        let said = sandbox.json(&format!("{command} --dry-run"));
+        for (said, made) in said.iter().zip(sandbox.json(&command)) {
+            let ratio = said["bytes"].as_f64().unwrap() / made["bytes"].as_f64().unwrap();
+            assert!((0.8..1.3).contains(&ratio), "{said} {made}");
+            assert_eq!(said["positions"], made["positions"]);
+        }
+    }
+}
+
+#[test]
+fn the_counts_are_the_published_ones() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate cells:80 --kinds outcome");
+    sandbox.ok("generate cells:69 --kinds grundy");
+    let (counted, golden) = (sandbox.json("census cells:80"), expected("golden/cells.tsv"));
+    assert_eq!(counted.len(), golden.len());
+    for (counted, golden) in counted.iter().zip(golden) {
+        golden.iter().for_each(|(column, value)| assert_eq!(&counted[column].to_string(), value));
+    }
+    let published = expected("golden/published.tsv");
+    for (source, flags) in [
+        ("A112470", "cells:56"),
+        ("A112471", "cells:40 --outcome N"),
+        ("A112472", "cells:40 --winning-moves 1"),
+        ("A112473", "cells:40 --winning-moves 2.."),
+        ("A284686", "cells:46 --by cells,winning-moves"),
+        ("A284687", "cells:55 --grundy 1"),
+        ("A284688", "cells:55 --grundy 2"),
+        ("A284689", "cells:56 --grundy 3"),
+        ("A284784", "cells:65 --grundy 10"),
+        ("A284965", "cells:69 --grundy 1 --self-conjugate"),
+        ("A401278", "cells:13 --by cells,grundy"),
+    ] {
+        let entry = published.iter().find(|entry| entry["source"] == source).unwrap();
+        let terms = (parse::<u64>(&entry["first_index"])..).zip(entry["terms"].split(','));
+        let bfile: String = terms.map(|(index, term)| format!("{index} {term}\n")).collect();
+        assert_eq!(sandbox.ok(&format!("census {flags} --format bfile")), bfile, "{source}");
+    }
+}
+
+/// A position's cells, and its measures by the names of their flags.
+struct Known {
+    rows: Rows,
+    cells: i64,
+    measures: BTreeMap<&'static str, i64>,
+}
+
+#[test]
+fn every_count_and_filter_equals_a_count_by_the_twin() {
+    type Keep = fn(&Known) -> bool;
+    fn is_own_mirror(known: &Known) -> bool {
+        Position::new(&known.rows[..]).unwrap().conjugate().rows() == known.rows
+    }
+    let filters: [(&str, Keep); 11] = [
+        ("", |_| true),
+        (" --outcome P", |known| known.measures["grundy"] == 0),
+        (" --outcome n", |known| known.measures["grundy"] > 0),
+        (" --grundy 0 --tail 1", |k| k.measures["grundy"] == 0 && k.rows.get(2..) == Some(&[1])),
+        (" --grundy 2", |known| known.measures["grundy"] == 2),
+        (" --winning-moves 1..2", |known| (1..=2).contains(&known.measures["winning-moves"])),
+        (" --cells 9", |known| known.cells == 9),
+        (" --tail 0", |known| known.rows.len() <= 2),
+        (" --equal 1,2", |known| known.rows.get(1) == known.rows.first()),
+        (" --self-conjugate", is_own_mirror),
+        (" --self-conjugate --cells 12 --outcome N", |known| {
+            is_own_mirror(known) && known.cells == 12 && known.measures["grundy"] > 0
+        }),
+    ];
+    for (name, region) in
+        [("standard", "cells:16"), ("skew:2", "cells:13"), ("standard", "4x5"), ("crosses", "4x4")]
+    {
+        let (sandbox, rules, domain) =
+            (Sandbox::new(), parse::<Rules>(name), parse::<Domain>(region));
+        sandbox.ok(&format!("generate {region} --rules {name} --kinds outcome,grundy,length"));
+        let [mut outcome, mut grundy, mut length] = KINDS.map(|kind| Twin::new(&rules, kind));
+        let mut all = partitions(domain.cells() as u32);
+        let (height, width) = domain.extent();
+        all.retain(|rows| {
+            rows.len() <= height as usize && rows[0] <= width && is_position(&rules, rows)
+        });
+        let know = |rows: Rows| {
+            let wins =
+                followers(&rules, &rows).iter().filter(|left| outcome.value(left) == 0).count();
+            let values = [grundy.value(&rows), length.value(&rows), wins as i64];
+            let measures = ["grundy", "length", "winning-moves"].into_iter().zip(values).collect();
+            Known { cells: rows.iter().sum::<u32>().into(), rows, measures }
+        };
+        let all: Vec<Known> = all.into_iter().map(know).collect();
+
+        for (filter, keep) in filters {
+            let kept: Vec<&Known> = all.iter().filter(|known| keep(known)).collect();
+            let census = |by: &str| format!("census {region} --rules {name} --by {by}{filter}");
+            let check = |by: &str, key: &dyn Fn(&Known) -> Vec<i64>| {
+                let mut counts = BTreeMap::<Vec<i64>, i64>::new();
+                kept.iter().for_each(|known| *counts.entry(key(known)).or_default() += 1);
+                let lines = sandbox.ok(&format!("{} --format csv", census(by)));
+                let found = lines.lines().skip(1).map(|line| line.split(',').map(parse).collect());
+                let counts = counts.into_iter().map(|(key, count)| [key, vec![count]].concat());
+                assert_eq!(
+                    found.collect::<Vec<Vec<i64>>>(),
+                    counts.collect::<Vec<_>>(),
+                    "{}",
+                    census(by)
+                );
+            };
+            for by in ["grundy", "length", "winning-moves"] {
+                check(by, &|known| vec![known.measures[by]]);
+                check(&format!("cells,{by}"), &|known| vec![known.cells, known.measures[by]]);
+            }
+            let mut lines = sandbox.json(&census("cells"));
+            assert_eq!(
+                lines.len() as u64,
+                if filter.contains("--cells") { 1 } else { domain.cells() }
+            );
+            if let Domain::Box(_) = domain {
+                lines.extend(sandbox.json(&census("box")));
+            }
+            for line in lines {
+                let fits = |size: &str, own: usize| line[size].as_u64().unwrap() >= own as u64;
+                let inside = kept.iter().filter(|known| match line["cells"].as_i64() {
+                    Some(cells) => known.cells == cells,
+                    None => fits("rows", known.rows.len()) && fits("cols", known.rows[0] as usize),
+                });
+                let lost = inside.clone().filter(|known| known.measures["grundy"] == 0).count();
+                assert_eq!(line["positions"], inside.count(), "{} {line}", census("cells"));
+                assert_eq!(line["p_positions"], lost, "{} {line}", census("cells"));
+            }
+        }
+    }
+}

@@ -53,13 +53,16 @@ pub(super) struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(job: &'a Job, block_limit: u64) -> Self {
+    /// The model for rounds of about `round` diagrams.
+    pub fn new(job: &'a Job, block_limit: u64, round: u64) -> Self {
         let blocks = Cutter::new(job.ranker, block_limit);
         let (count, last) = (blocks.count() as f64, blocks.part_at(job.ranker.count() - 1));
         Self {
             job,
             // The longest chain of blocks that wait for each other adds a cell of head at each step.
-            width: (count / f64::from(last.head_cells + 1)).max(1.0),
+            width: (count * (round as f64 / job.ranker.count() as f64).sqrt()
+                / f64::from(last.head_cells + 1))
+            .max(1.0),
             cells: job.cells() as f64,
             p_share: p_share(job),
             largest: largest_value(job),
@@ -131,7 +134,8 @@ impl<'a> Model<'a> {
                 let middle = self.blocks.part_at(ranks.start.midpoint(ranks.end));
                 let tail_cells = f64::from(middle.shape.tail) * f64::from(middle.shape.bound);
                 let cells = f64::from(middle.head_cells) + tail_cells.min(self.cells) / 2.0;
-                2.0 * (self.p_share * (self.cells / 2.0 / cells).clamp(1.0, 8.0)).min(1.0) + 1e-4
+                2.0 * (self.p_share * (self.cells / 2.0 / cells).sqrt().clamp(0.95, 4.0)).min(1.0)
+                    + 1e-4
             }
             // A record is wide if any of its values passes 255.
             _ => (self.largest / 200.0 - 0.27).clamp(1.0, 2.0),

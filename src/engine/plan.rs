@@ -79,7 +79,7 @@ impl Plan {
     /// Tries rounds of [`ROUND_SECONDS`], and then halves them until they fit with their sources.
     fn blocks(job: &Job, means: Means) -> Self {
         let count = job.ranker.count();
-        let each = Model::new(job, block_limit(job, count)).all_seconds() / count as f64;
+        let each = Model::new(job, block_limit(job, count), count).all_seconds() / count as f64;
         let mut round = ((ROUND_SECONDS * means.threads as f64 / each) as u64).clamp(1, count);
         let mut least = Self::best_with_round(job, means, round);
         while least.memory > means.memory && round > 1 << 12 {
@@ -101,12 +101,15 @@ impl Plan {
         // A head with long rows has so many bites that much larger blocks are quicker. The model
         // knows nothing of caches, so they must win clearly.
         let mut best = Self::with_sizes(job, means, round, usual);
+        if best.memory > means.memory {
+            return best;
+        }
         let larger = std::iter::successors(Some(4 * usual), |limit| Some(4 * limit));
         for limit in
             larger.take_while(|&limit| limit <= LARGEST_BLOCK && limit / 4 < job.ranker.count())
         {
             let plan = Self::with_sizes(job, means, round, limit);
-            if plan.memory <= means.memory && plan.seconds < 0.6 * best.seconds {
+            if plan.memory <= means.memory && plan.seconds < 0.5 * best.seconds {
                 best = plan;
             }
         }
@@ -115,7 +118,7 @@ impl Plan {
 
     fn with_sizes(job: &Job, means: Means, round: u64, block_limit: u64) -> Self {
         let (ranker, count) = (job.ranker, job.ranker.count());
-        let model = Model::new(job, block_limit);
+        let model = Model::new(job, block_limit, round);
         // A cluster needs finer sections, to give every process an equal share.
         let wanted = round / if means.processes > 1 { 64 } else { 4 };
         let section_limit =
@@ -133,15 +136,15 @@ impl Plan {
         let all = model.record_bytes(0..count);
         let writing = means.writing * all * round as f64 / count as f64;
         let useful = all + writing;
-        let needed = (most_pulled * if means.processes > 1 { 4.0 } else { 1.5 }).max(round as f64);
+        let needed = (most_pulled * if means.processes > 1 { 4.0 } else { 1.0 }).max(round as f64);
         let needed = useful.min(all * needed / count as f64 + writing);
 
         let fixed = (means.threads as f64).min(model.blocks_in(count as f64)) * model.buffers()
             + 120.0 * sections.count() as f64
             + 200.0 * model.blocks_in(round as f64);
-        // The allocator cannot use all the gaps that dropped records leave.
-        const GAPS: f64 = 1.08;
-        let cache = ((means.memory - fixed) / GAPS).floor().clamp(needed, useful);
+        // Once records are dropped, each thread's part of the heap keeps gaps that others cannot use.
+        let gaps = if fixed + useful <= means.memory { 1.0 } else { 1.25 };
+        let cache = ((means.memory - fixed) / gaps).floor().clamp(needed, useful);
         let (seconds, threads) = (model.all_seconds(), means.threads as f64);
         let busy = (threads * means.processes as f64).min(model.width);
         let squeezed = |squeeze: Squeeze| 4.0 * squeeze.section as f64 / count as f64 * seconds;
@@ -152,7 +155,7 @@ impl Plan {
             cache_bytes: means.squeeze.map_or(cache as u64, |squeeze| squeeze.cache_bytes),
             writing: means.writing,
             seconds: seconds / busy,
-            memory: fixed + GAPS * cache,
+            memory: fixed + (gaps * cache).min(useful),
         }
     }
 }

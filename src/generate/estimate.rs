@@ -96,9 +96,9 @@ fn of_one(
         + written / 512.0;
     let plan = |memory: u64| {
         let (method, squeeze) = (options.method, options.squeeze);
-        // Folding copies a round's records before it encodes them.
-        let (memory, writing) =
-            (memory as f64 - overhead, if target.is_half() { 1.8 } else { 0.8 });
+        // Folding copies a round's records, and a team encodes a whole round before it writes.
+        let writing = 0.35 + f64::from(target.is_half()) + if processes > 1 { 0.6 } else { 0.0 };
+        let memory = memory as f64 - overhead;
         target.plan(Means { threads, processes, memory, writing, method, squeeze })
     };
     let plan = Some(plan(memory.spare))

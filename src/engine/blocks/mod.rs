@@ -57,7 +57,7 @@ pub(super) fn solve(
 ) -> Result<()> {
     let Workers { team, pool, watch } = *workers;
     let grid = Grid::new(job.ranker, plan.section_limit, block_limit);
-    let model = Model::new(job, block_limit);
+    let model = Model::new(job, block_limit, job.ranker.count());
     let mut rounds = Rounds::new(&grid, &model, plan, team.gather(Ok(pool.current_num_threads()))?);
     rounds.resume(store);
     let mut shares = rounds.map(|mut shares| shares.swap_remove(team.index())).peekable();

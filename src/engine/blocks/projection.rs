@@ -36,7 +36,8 @@ pub fn round_loads(size: BoxSize, processes: usize, threads: usize, memory: u64)
     };
     let plan = Plan::new(&job, means);
     let Method::Blocks(limit) = plan.method else { return Vec::new() };
-    let (grid, model) = (Grid::new(&ranker, plan.section_limit, limit), Model::new(&job, limit));
+    let (grid, model) =
+        (Grid::new(&ranker, plan.section_limit, limit), Model::new(&job, limit, size.count()));
     let mut held = vec![RangeSet::new(); processes];
     let rounds = Rounds::new(&grid, &model, &plan, vec![threads; processes]);
     let load = |shares: Vec<super::Share>| {

@@ -176,9 +176,18 @@ pub(crate) fn decode(page: &[u8], page_bits: u32, first: u64, out: &mut Vec<u64>
 
     // A one's bucket is the number of zeros before it.
     let ranks = &mut out[start..];
-    for (index, rank) in ranks.iter_mut().enumerate() {
-        let bucket = *rank - index as u64;
-        *rank = first + (bucket << layout.low_bits | layout.low(page, index) as u64);
+    let join =
+        |one: u64, index: usize, low: u64| first + ((one - index as u64) << layout.low_bits | low);
+    // One word of 57 bits or more has the low bits of four offsets, unless they are very sparse.
+    let in_fours = if layout.low_bits <= 14 { layout.count / 4 * 4 } else { 0 };
+    let (shifts, mask) = ([0, 1, 2, 3].map(|at| at * layout.low_bits), (1 << layout.low_bits) - 1);
+    for (index, four) in (0..).step_by(4).zip(ranks[..in_fours].as_chunks_mut::<4>().0) {
+        let bit = layout.lows + index * layout.low_bits;
+        let lows = word_at(page, bit / 8) >> (bit % 8);
+        *four = std::array::from_fn(|at| join(four[at], index + at, lows >> shifts[at] & mask));
+    }
+    for (index, rank) in ranks.iter_mut().enumerate().skip(in_fours) {
+        *rank = join(*rank, index, layout.low(page, index) as u64);
     }
     let inside = ranks.last().is_none_or(|last| last - first < 1 << page_bits);
     let pairs = ranks.iter().zip(ranks.iter().skip(1));
@@ -193,8 +202,9 @@ mod tests {
     fn pages_of_every_density_give_back_their_offsets() {
         let mut random = fastrand::Rng::with_seed(1);
         for case in 0..400 {
-            let page_bits = if case == 0 { 20 } else { random.u32(6..13) };
-            let one_in = if case == 0 { 15 } else { 1 << random.u32(0..page_bits + 2) };
+            let page_bits = if case < 3 { 20 } else { random.u32(6..13) };
+            let one_in = [15, 20_000, 60_000].get(case).copied();
+            let one_in = one_in.unwrap_or(1 << random.u32(0..page_bits + 2));
             let offsets: Vec<u32> =
                 (0..1 << page_bits).filter(|_| random.u32(..one_in) == 0).collect();
             let (mut page, mut ranks) = (Vec::new(), Vec::new());

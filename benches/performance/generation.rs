@@ -42,7 +42,6 @@ pub fn scaling(bench: &Bench) {
         ("4x1500", "outcome"),
         ("3x10000", "outcome"),
         ("16x16", "grundy"),
-        ("18x18", "grundy"),
         ("3x1000", "grundy"),
         ("16x16", "length"),
     ];
@@ -51,6 +50,24 @@ pub fn scaling(bench: &Bench) {
         let positions = (size.parse::<BoxSize>().unwrap().count() - 1) as f64;
         let nanos = run.seconds * 1e9 / positions;
         println!("| {size} {kind} | {positions:.2e} | {run} | {nanos:.3} ns |");
+    }
+}
+
+/// The time for each Grundy value, once most blocks have some past 127.
+pub fn grundy(bench: &Bench) {
+    header("Grundy table | Time, heap | Per position | Ratio");
+    let sizes = ["16x16", "18x18"];
+    let runs = Run::best(sizes.map(|size| bench.generate(size, "grundy", 2, "")));
+    let nanos =
+        |at: usize| runs[at].seconds * 1e9 / sizes[at].parse::<BoxSize>().unwrap().count() as f64;
+    for at in 0..2 {
+        println!(
+            "| {} | {} | {:.1} ns | {:.2} |",
+            sizes[at],
+            runs[at],
+            nanos(at),
+            nanos(at) / nanos(0)
+        );
     }
 }
 

@@ -16,13 +16,14 @@ use measure::Bench;
 
 type Section = fn(&Bench);
 
-const SECTIONS: [(&str, Section); 14] = [
+const SECTIONS: &[(&str, Section)] = &[
     ("peers", generation::beside_peers),
     ("release", release::beside_release_1),
     ("memory", release::little_memory),
     ("growing", release::growing),
     ("scaling", generation::scaling),
     ("cells", cells::tables_and_counts),
+    ("grundy", generation::grundy),
     ("threads", generation::threads),
     ("sizes", generation::sizes),
     ("lookups", lookups::beside_an_array),
@@ -35,7 +36,7 @@ const SECTIONS: [(&str, Section); 14] = [
 
 fn main() {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let names = SECTIONS.map(|(name, _)| name);
+    let names: Vec<&str> = SECTIONS.iter().map(|&(name, _)| name).collect();
     if let [word, size, kind] = &words[..]
         && word == "baseline"
     {
@@ -43,7 +44,7 @@ fn main() {
     }
     assert!(words.iter().all(|word| names.contains(&&word[..])), "choose among {names:?}");
     let bench = Bench::new();
-    for (name, section) in SECTIONS {
+    for &(name, section) in SECTIONS {
         if words.is_empty() || words.iter().any(|word| word == name) {
             println!("\n## {name}");
             section(&bench);

@@ -10,7 +10,9 @@ use std::time::{Duration, Instant};
 use chomptb::reader::Table;
 
 /// Each figure is the least of this many runs, which take turns with those that it is beside.
-pub const ROUNDS: usize = 3;
+pub fn rounds() -> usize {
+    std::env::var("CHOMPTB_ROUNDS").map_or(3, |count| count.parse().unwrap())
+}
 
 /// A scratch directory, on the disk of the build.
 pub struct Bench(tempfile::TempDir);
@@ -106,7 +108,7 @@ impl Run {
     pub fn best_of(commands: impl IntoIterator<Item = Command>) -> Vec<Self> {
         let mut commands: Vec<Command> = commands.into_iter().collect();
         let mut best = vec![Self::NONE; commands.len()];
-        for _ in 0..ROUNDS {
+        for _ in 0..rounds() {
             for (best, run) in best.iter_mut().zip(commands.iter_mut().map(Self::of)) {
                 *best = best.better(run);
             }
@@ -153,7 +155,7 @@ pub fn seconds<R>(mut work: impl FnMut() -> R) -> f64 {
         std::hint::black_box(work());
         start.elapsed().as_secs_f64()
     };
-    (0..ROUNDS).map(once).fold(f64::INFINITY, f64::min)
+    (0..rounds()).map(once).fold(f64::INFINITY, f64::min)
 }
 
 /// Whether a program can be started.

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use chomptb::reader::{Outcome, Position, Rank};
 
-use crate::measure::{Bench, ROUNDS, Run, has, header, heap, number_after, seconds};
+use crate::measure::{Bench, Run, has, header, heap, number_after, rounds, seconds};
 
 pub fn research(bench: &Bench) {
     let [generate, census, list] = Run::best([
@@ -76,7 +76,7 @@ pub fn http(bench: &Bench) {
     let (origin, mut rates, mut heaps) = (line.rsplit(' ').next().unwrap(), [0f64; 3], Vec::new());
     let routes =
         ["/healthz", "/v1/probe?position=12,11,9,9,7,6,6,4,3,3,1", "/v1/probe?position=12x12"];
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds() {
         for (route, rate) in routes.iter().zip(&mut rates) {
             let load = bench.command("wrk", &format!("-t1 -c64 -d3s {origin}{route}")).output();
             let report = String::from_utf8(load.unwrap().stdout).unwrap();

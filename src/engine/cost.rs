@@ -24,6 +24,7 @@ pub(crate) fn p_share(job: &Job) -> f64 {
     let standard = 1.0 / (factor * job.cells() as f64).max(1.0);
     match *job.rules {
         Rules::Bounded(most) => standard.max(1.0 / (1.0 + most as f64)),
+        Rules::Crosses => (1.9 * standard).min(1.0),
         _ => standard,
     }
 }

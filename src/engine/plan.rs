@@ -92,7 +92,8 @@ impl Plan {
 
     /// The plan for rounds of about this many diagrams in each process.
     fn best_with_round(job: &Job, means: Means, round: u64) -> Self {
-        let usual = block_limit(job, round);
+        // A team's rounds are often cut short.
+        let usual = block_limit(job, if means.processes > 1 { round.div_ceil(4) } else { round });
         if let Some(Method::Blocks(limit)) = means.method {
             return Self::with_sizes(job, means, round, limit);
         } else if let Some(squeeze) = means.squeeze {

@@ -90,7 +90,7 @@ fn of_one(
     // Besides the engine's own: the program, its coefficients, each thread's pages, and four bytes
     // for the checksum of each chunk, in a list that grows by doubling.
     let (threads, count) = (request.threads, target.diagrams() as f64);
-    let overhead = 1e6
+    let overhead = 1.5e6
         + 8.0 * info.domain.cells() as f64
         + (2e6 * threads as f64).min(count)
         + written / 512.0;

@@ -29,9 +29,15 @@ pub(super) fn table_bytes(header: &Header) -> f64 {
             }
             outcome_bits(share)
         }
-        (Kind::Length, Codec::Zstd, ..=2) => 1.0,
+        (Kind::Grundy, Codec::Zstd, 1) => 1.3,
+        (Kind::Length, Codec::Zstd, 1) => 0.14,
+        (Kind::Length, _, 1) => 0.5,
+        (Kind::Grundy, _, 1) => 6.5,
+        (Kind::Length, Codec::Zstd, _) if matches!(info.rules, Rules::Bounded(_)) => 0.67 * bits,
+        (Kind::Length, Codec::Zstd, _) if info.rules == Rules::Crosses => 0.43 * bits,
+        (Kind::Length, Codec::Zstd, 2) => 1.0,
         (Kind::Length, Codec::Zstd, _) => bits * (0.245 + 0.31 * (1.0 - aspect).powf(2.5)),
-        (Kind::Length, _, ..=2) => 7.8,
+        (Kind::Length, _, 2) => 7.8,
         (Kind::Length, ..) => bits * (0.9 - 0.19 * aspect),
         (Kind::Grundy, Codec::Zstd, 2) => spread.min(8.1 * (600.0 / long).powf(0.22)),
         (Kind::Grundy, Codec::Zstd, _) => (spread - 0.6).max(1.0),

@@ -42,9 +42,19 @@ fn the_longest_boxes_work() {
 
 #[test]
 fn a_dry_run_writes_nothing_and_is_within_a_quarter_of_the_sizes() {
-    for request in
-        ["12x12", "13x13 --codec packed", "6x30", "4x80", "3x300 --codec packed", "2x2000"]
-    {
+    for request in [
+        "12x12",
+        "13x13 --codec packed",
+        "6x30",
+        "4x80",
+        "3x300 --codec packed",
+        "2x2000",
+        "1x20000",
+        "8x20",
+        "5x60 --codec packed",
+        "12x12 --half --codec packed",
+        "9x9 --rules crosses",
+    ] {
         let (sandbox, command) =
             (Sandbox::new(), format!("generate {request} --kinds outcome,grundy,length"));
         let estimates = sandbox.json(&format!("{command} --dry-run"));
@@ -56,6 +66,58 @@ fn a_dry_run_writes_nothing_and_is_within_a_quarter_of_the_sizes() {
             assert!((0.75..1.25).contains(&ratio), "{ratio}: {estimate} and {made}");
         }
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn real_runs_stay_within_the_disk_and_memory_that_a_dry_run_gives() {
+    fn bytes_under(dir: &std::path::Path) -> u64 {
+        let size = |entry: std::fs::DirEntry| match entry.metadata() {
+            Ok(about) if about.is_dir() => bytes_under(&entry.path()),
+            about => about.map_or(0, |about| about.len()),
+        };
+        dir.read_dir().into_iter().flatten().flatten().map(size).sum()
+    }
+    for request in [
+        "4x200 --kinds length",
+        "14x14 --kinds grundy --memory 20MB",
+        "14x14 --kinds grundy --half",
+        "17x17 --kinds outcome",
+        "5x200 --kinds outcome",
+        "1x60000 --kinds grundy --memory 100MB",
+    ] {
+        let (sandbox, command) = (Sandbox::new(), format!("generate {request} --threads 2"));
+        let estimate = &sandbox.json(&format!("{command} --dry-run"))[0];
+        let (mut run, mut disk, mut heap) = (sandbox.command(&command).spawn().unwrap(), 0, 0);
+        while run.try_wait().unwrap().is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", run.id())).unwrap();
+            let anonymous =
+                status.split_once("RssAnon:").and_then(|(_, rest)| rest.split_whitespace().next());
+            heap = heap.max(anonymous.map_or(0, parse::<u64>) * 1024);
+            disk = disk.max(bytes_under(&sandbox.path("tables")));
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        assert!(run.wait().unwrap().success());
+        let ratio = |real: u64, field: &str| real as f64 / estimate[field].as_f64().unwrap();
+        let disk = ratio(disk.max(bytes_under(&sandbox.path("tables"))), "peak_bytes");
+        let heap = ratio(heap, "memory_bytes");
+        assert!(
+            (0.7..1.15).contains(&disk) && (0.25..1.1).contains(&heap),
+            "{request}: {disk}, {heap}"
+        );
+    }
+}
+
+#[test]
+fn a_dry_run_is_true_of_huge_boxes_and_of_damaged_tables() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox.run("generate 29x29 --kinds outcome --memory 1TB --dry-run --format json");
+    assert!(ran.code == 1 && ran.err.contains("of disk"), "{ran:?}");
+    assert!(parse::<serde_json::Value>(&ran.out)["memory_bytes"].as_f64().unwrap() <= 1e12);
+
+    sandbox.ok("generate 9x9 --kinds grundy");
+    sandbox.write("tables/9x9.grundy.chomp", &sandbox.read("tables/9x9.grundy.chomp")[..500]);
+    sandbox.fails("generate 9x9 --kinds grundy --dry-run", 4, "500 bytes long");
 }
 
 #[test]

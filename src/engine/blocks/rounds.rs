@@ -45,6 +45,8 @@ pub(super) struct Rounds<'a> {
     predecessors: Vec<Box<[u32]>>,
     /// Each section's work on one core.
     seconds: Vec<f32>,
+    /// The most seconds that a team's next round may take.
+    longest: f64,
 }
 
 impl<'a> Rounds<'a> {
@@ -60,6 +62,7 @@ impl<'a> Rounds<'a> {
             threads,
             finished: vec![false; sections.len()],
             first_open: 0,
+            longest: plan.round_seconds / 4.0,
             predecessors: sections.iter().map(predecessors).collect(),
             seconds: sections.iter().map(|&section| model.seconds(section) as f32).collect(),
         }
@@ -137,10 +140,20 @@ impl<'a> Rounds<'a> {
         true
     }
 
+    fn longest_of(&self, shares: &[Share]) -> f64 {
+        (0..shares.len()).map(|process| self.busy(shares, process)).fold(0.0, f64::max)
+    }
+
+    /// Whether the processes are busy for most of a round.
+    fn is_even(&self, shares: &[Share]) -> bool {
+        let busy: f64 = (0..shares.len()).map(|process| self.busy(shares, process)).sum();
+        busy > 0.7 * self.longest_of(shares) * shares.len() as f64
+    }
+
     /// The work that a round gets done in a second. Small shares fill their lanes less well.
     fn pace(&self, shares: &[Share]) -> f64 {
-        let longest = (0..shares.len()).map(|at| self.busy(shares, at)).fold(0.0, f64::max);
-        let overhead = 0.1 * (longest * self.plan.round_seconds).sqrt();
+        let longest = self.longest_of(shares);
+        let overhead = 0.25 * (longest * self.plan.round_seconds).sqrt();
         shares.iter().map(|share| share.seconds).sum::<f64>() / (longest + overhead)
     }
 }
@@ -151,16 +164,19 @@ impl Iterator for Rounds<'_> {
 
     fn next(&mut self) -> Option<Vec<Share>> {
         self.first_open += self.finished[self.first_open..].iter().position(|&done| !done)?;
-        let mut best = self.deal(self.plan.round_seconds, Deal::Packed);
-        // Near the start and the end few sections are free, and shorter rounds leave fewer idle.
-        for halvings in (0..7).filter(|_| self.threads.len() > 1) {
-            for deal in [Deal::Packed, Deal::Spread] {
-                let shares = self.deal(self.plan.round_seconds / f64::from(1 << halvings), deal);
-                if self.pace(&shares) > self.pace(&best) {
-                    best = shares;
-                }
-            }
-        }
+        let best = if self.threads.len() == 1 {
+            self.deal(self.plan.round_seconds, Deal::Packed)
+        } else {
+            // Where few sections are free, shorter rounds leave fewer processes idle. One that
+            // leaves many idle anyway should be as short as can be, as it frees more for the next.
+            let deals = (0..4).flat_map(|halvings| {
+                let seconds = self.longest / f64::from(1 << halvings);
+                [Deal::Packed, Deal::Spread].map(|deal| (halvings, self.deal(seconds, deal)))
+            });
+            let deals = deals.filter(|(halvings, shares)| *halvings == 3 || self.is_even(shares));
+            deals.map(|(_, shares)| shares).max_by(|a, b| self.pace(a).total_cmp(&self.pace(b)))?
+        };
+        self.longest = self.plan.round_seconds.min(2.0 * self.longest);
         best.iter().flat_map(|share| &share.sections).for_each(|&at| self.finished[at] = true);
         Some(best)
     }

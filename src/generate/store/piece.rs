@@ -50,12 +50,13 @@ impl Piece {
         Ok((Self { places, pages, bytes, totals, before, after }, encoded))
     }
 
-    fn file(&self, dir: &Path, shared: bool) -> PageFile {
+    fn file(&self, dir: &Path) -> PageFile {
         let path = dir.join(format!("{PREFIX}{}-{}", self.places.start, self.places.end));
-        PageFile::new(path, 0, self.pages.clone(), shared)
+        PageFile::new(path, 0, self.pages.clone(), false)
     }
 
-    /// Writes it to a file of its own: a directory, the pages, and then its description.
+    /// Writes it to a file of its own: a directory, the pages, and then its description. If it
+    /// is `shared` with other machines, they can read it once this returns.
     pub fn park(
         &self,
         dir: &Path,
@@ -63,12 +64,13 @@ impl Piece {
         seal: u32,
         shared: bool,
     ) -> Result<[Sums; 2]> {
-        let parked = self.file(dir, shared);
+        let parked = self.file(dir);
         let sums = parked.write(self.pages.start, parked.end, pages)?;
         let describe = |mut file: File| {
             file.set_len(parked.end + self.bytes)?;
             file.seek(SeekFrom::End(0))?;
-            file.write_all(&frame(&(self, &sums), seal))
+            file.write_all(&frame(&(self, &sums), seal))?;
+            if shared { file.sync_data() } else { Ok(()) }
         };
         parked.open().and_then(describe).map_err(failed("write", &parked.path))?;
         Ok(sums)
@@ -84,7 +86,7 @@ pub(super) struct Parked {
 
 impl Parked {
     pub fn new(dir: &Path, piece: Piece, sums: [Sums; 2]) -> Self {
-        let mut file = piece.file(dir, false);
+        let mut file = piece.file(dir);
         file.take_in(&sums, piece.pages.end, file.end + piece.bytes);
         Self { piece, file, sums }
     }

@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod domain;
 mod error;
 mod format;
 mod index;
@@ -13,9 +12,9 @@ mod tablebase;
 mod value;
 mod walk;
 
-pub use domain::Domain;
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Codec, TableInfo};
+pub use index::Domain;
 pub use position::{Bite, Position};
 pub use rank::{BoxSize, Rank};
 pub use rules::{Move, Rules, Weights};
@@ -24,24 +23,33 @@ pub use tablebase::{Follower, Tablebase};
 pub use value::{Grundy, Kind, Length, Outcome, Score, Value, Values};
 
 /// The layer below lookups, for programs that write tables or read them in bulk.
+///
+/// It takes bare rows and places, and checks less than the types at the crate's root do. It
+/// follows the file format, so it may change when a release adds to that.
+///
+/// | To | Use |
+/// |---|---|
+/// | Walk the positions of a box | [`View`](raw::View), with a [`Scan`](raw::Scan) or [`Cursor`](raw::Cursor) |
+/// | Number diagrams | [`Index`](raw::Index); or [`Ranker`](raw::Ranker) and [`CellRanker`](raw::CellRanker) alone |
+/// | Read a file's numbers by place | [`Pages`](raw::Pages) |
+/// | Write a file | [`Header`](raw::Header), [`PageEncoder`](raw::PageEncoder) and [`chunk_checksum`](raw::chunk_checksum) |
+/// | List moves without allocating | [`Game`](raw::Game) |
 pub mod raw {
-    pub use crate::domain::containing_by_cells;
-    pub use crate::index::{Index, Location, Orientation, Part};
-    pub use crate::table::Pages;
-    pub use crate::walk::{Cursor, Limits, Mark, Scan, View, Want};
-}
-
-/// What the other chomptb crates need. It is outside the compatibility promise, as is every other
-/// item that these docs hide.
-#[doc(hidden)]
-pub mod internal {
     pub use crate::format::codec::{PageDecoder, PageEncoder, page_bits, value_bytes};
     pub use crate::format::{CHUNK, FILLER, Header, chunk_checksum};
-    pub use crate::index::{CellRanker, MAX_CELLS, Ranker, next_diagram};
+    pub use crate::index::{CellRanker, Index, Location, MAX_CELLS, Orientation, Part, Ranker};
+    pub use crate::index::{containing_by_cells, next_diagram};
     pub use crate::position::{MAX_SIDE, MAX_TEXT, starts_like_position, without_comment};
-    pub use crate::rules::Game;
-    pub use crate::table::prefetch;
+    pub use crate::rules::{Game, Visit};
+    pub use crate::table::{Pages, prefetch};
     #[cfg(feature = "mmap")]
     pub use crate::tablebase::table_files;
     pub use crate::value::MAX_VALUE_CELLS;
+    pub use crate::walk::{Cursor, Limits, Mark, Scan, View, Want};
+}
+
+/// Another name for [`raw`].
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::raw::*;
 }

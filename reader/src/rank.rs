@@ -175,3 +175,18 @@ pub(crate) fn diagrams(rows: u32, cols: u32) -> u64 {
         .try_fold(1u64, |count, i| u64::try_from(u128::from(count) * (long + i) / i).ok())
         .unwrap_or(u64::MAX)
 }
+
+/// The number of diagrams that contain `least` and fit in `outline`, or `None` if it is over 2^62.
+pub(crate) fn diagrams_between(least: &[u32], outline: &[u32]) -> Option<u64> {
+    // For each length up to the cap of the rows done: the ways to fill them with none longer.
+    let mut ways = vec![u64::from(least.len() <= outline.len())];
+    for (row, &cap) in outline.iter().enumerate().rev() {
+        let (shortest, mut total) = (least.get(row).copied().unwrap_or(0), 0);
+        ways.resize(cap as usize + 1, ways[ways.len() - 1]);
+        for (len, ways) in (0..).zip(&mut ways) {
+            total += if len < shortest { 0 } else { *ways };
+            *ways = (total <= MAX_DIAGRAMS).then_some(total)?;
+        }
+    }
+    ways.last().copied()
+}

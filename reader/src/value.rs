@@ -32,7 +32,6 @@ impl Kind {
     }
 
     /// Whether a number stored in a table of this kind marks a P-position.
-    #[doc(hidden)]
     #[inline]
     pub fn is_p(self, stored: i64) -> bool {
         match self {

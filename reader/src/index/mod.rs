@@ -1,6 +1,7 @@
 //! The numbering of diagrams: the way between positions and the places of a file.
 
 mod cells;
+mod domain;
 mod half;
 mod ranker;
 #[cfg(test)]
@@ -10,12 +11,13 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 pub use cells::{CellRanker, MAX_CELLS};
+pub use domain::{Domain, containing_by_cells};
 use half::Half;
 pub use half::Part;
 pub use ranker::{Ranker, next_diagram};
 
 use crate::position::{cells, columns, trimmed, width};
-use crate::{Bite, BoxSize, Domain, Error, Kind, Position, Rank, Result, Rules};
+use crate::{Bite, BoxSize, Error, Kind, Position, Rank, Result, Rules};
 
 /// Which way up a diagram lies in a domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

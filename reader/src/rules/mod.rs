@@ -9,7 +9,7 @@ mod weighted;
 use std::fmt;
 use std::str::FromStr;
 
-pub use game::Game;
+pub use game::{Game, Visit};
 pub use weighted::Weights;
 
 use crate::error::quoted;
@@ -113,7 +113,6 @@ impl Rules {
     }
 
     /// Lends the game that defines these rules.
-    #[doc(hidden)]
     #[inline]
     pub fn with_game<R>(&self, work: impl FnOnce(&dyn Game) -> R) -> R {
         match self {
@@ -125,8 +124,10 @@ impl Rules {
         }
     }
 
-    /// Refuses a diagram that is no position under these rules.
-    #[doc(hidden)]
+    /// Refuses a diagram that is no position under these rules. Its rows must be in order.
+    ///
+    /// # Errors
+    /// [`Error::BadPosition`], which says what the rules require.
     #[inline]
     pub fn check(&self, rows: &[u32]) -> Result<()> {
         self.with_game(|game| match game.is_position(rows) {
@@ -136,7 +137,9 @@ impl Rules {
     }
 
     /// Refuses a kind that these rules do not have.
-    #[doc(hidden)]
+    ///
+    /// # Errors
+    /// [`Error::BadArgument`], which lists the kinds that they have.
     pub fn check_kind(&self, kind: Kind) -> Result<()> {
         if self.kinds().contains(&kind) {
             return Ok(());
@@ -146,14 +149,12 @@ impl Rules {
     }
 
     /// The box whose table is written for `size`: the one with fewer rows, where both answer.
-    #[doc(hidden)]
     pub fn stored_box(&self, size: BoxSize) -> BoxSize {
         if size.rows() > size.cols() && self.is_symmetric() { size.transposed() } else { size }
     }
 
     /// The rules' number and parameters in a table's header.
-    #[doc(hidden)]
-    pub fn encode(&self) -> (u16, Vec<i64>) {
+    pub(crate) fn encode(&self) -> (u16, Vec<i64>) {
         match self {
             Self::Standard => (1, Vec::new()),
             Self::Bounded(most) => (2, vec![*most as i64]),

@@ -1,8 +1,8 @@
 //! Chomp on an irregular board, where a corner of the diagram is absent.
 
 use super::game::{Game, Visit, bites};
-use crate::domain::diagrams_between;
 use crate::position::columns;
+use crate::rank::diagrams_between;
 use crate::{BoxSize, Position};
 
 pub(super) struct Skew<'a>(pub &'a Position);

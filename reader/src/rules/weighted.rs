@@ -74,7 +74,6 @@ impl Weights {
     }
 
     /// Whether every cell of the box has a weight.
-    #[doc(hidden)]
     pub fn covers(&self, size: BoxSize) -> bool {
         size.rows() <= self.rows() && size.cols() <= self.cols
     }

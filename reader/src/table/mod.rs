@@ -1,7 +1,6 @@
 //! One table, and lookups in it.
 
 mod pages;
-mod walk;
 
 use std::cell::RefCell;
 use std::fmt;
@@ -89,12 +88,22 @@ impl Table {
 
     /// The value of a position, as the type asked for. A Grundy or length table gives outcomes too.
     ///
+    /// ```
+    /// use chomptb_reader::{Grundy, Outcome, Table};
+    ///
+    /// let table = Table::from_bytes(std::fs::read("tables/10x10.grundy.chomp").unwrap())?;
+    /// let position = "3x4".parse()?;
+    /// assert_eq!(table.get::<Grundy>(&position)?, Grundy(9));
+    /// assert_eq!(table.get::<Outcome>(&position)?, Outcome::N);
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::NotCovered`] outside the table or for another kind, [`Error::BadPosition`] for a
     /// diagram that the rules do not allow, and [`Error::Damaged`].
     #[inline]
     pub fn get<V: Value>(&self, position: &Position) -> Result<V> {
-        self.value(self.locate(position.rows(), V::KIND)?)
+        self.get_rows(position.rows())
     }
 
     /// The value of the diagram with this rank in this box. In a full table of standard Chomp with
@@ -113,7 +122,7 @@ impl Table {
     /// # Errors
     /// As [`Table::get`], if any position fails.
     pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
-        self.values(positions, |position| self.locate(position.rows(), V::KIND))
+        self.get_many_rows(positions, Position::rows)
     }
 
     /// The values of many ranks, as [`Table::get_many`] finds them.
@@ -147,6 +156,19 @@ impl Table {
     }
 
     #[inline]
+    pub(crate) fn get_rows<V: Value>(&self, rows: &[u32]) -> Result<V> {
+        self.value(self.locate(rows, V::KIND)?)
+    }
+
+    pub(crate) fn get_many_rows<T, V: Value>(
+        &self,
+        items: &[T],
+        rows: impl Fn(&T) -> &[u32],
+    ) -> Result<Vec<V>> {
+        self.values(items, |item| self.locate(rows(item), V::KIND))
+    }
+
+    #[inline]
     pub(crate) fn value<V: Value>(&self, location: Location) -> Result<V> {
         Ok(V::from_stored(self.info().kind, self.pages.get(location)?))
     }
@@ -177,7 +199,7 @@ impl Table {
         }
     }
 
-    pub(crate) fn values<T, V: Value>(
+    fn values<T, V: Value>(
         &self,
         items: &[T],
         locate: impl Fn(&T) -> Result<Location>,

@@ -62,8 +62,9 @@ impl Pages {
         Error::damaged(&self.file, reason)
     }
 
+    /// The whole file, as it is: these bytes have not been checked.
     #[inline]
-    fn file_bytes(&self) -> &[u8] {
+    pub fn file_bytes(&self) -> &[u8] {
         (*self.bytes).as_ref()
     }
 

@@ -6,7 +6,8 @@ use super::Tablebase;
 use crate::{Error, Result, Rules, Table};
 
 impl Tablebase {
-    /// Opens a directory's tables of standard Chomp, with the built-in ones behind them.
+    /// Opens a directory's tables of standard Chomp, with the built-in ones behind them. `dir` may
+    /// also be a single table's file.
     ///
     /// It reads the header of each `*.chomp` file; names otherwise mean nothing. A file of a newer
     /// format is passed over, and reported by a lookup that nothing else covers.
@@ -68,7 +69,14 @@ impl Tablebase {
 }
 
 /// The `*.chomp` files of a directory, by name, without hidden ones such as macOS's `._` files.
+/// If `dir` is itself a file, that is the only one.
+///
+/// # Errors
+/// [`Error::Io`] if it cannot be listed.
 pub fn table_files(dir: &Path) -> Result<Vec<PathBuf>> {
+    if dir.is_file() {
+        return Ok(vec![dir.into()]);
+    }
     let io = |error| Error::Io { file: dir.into(), error };
     let mut files = Vec::new();
     for entry in dir.read_dir().map_err(io)? {

@@ -52,7 +52,6 @@ impl Tablebase {
     }
 
     /// The built-in tables, if there are any for these rules, or else none.
-    #[doc(hidden)]
     pub fn builtin_for(rules: Rules) -> Self {
         #[cfg(feature = "builtin")]
         if rules == Rules::Standard {
@@ -89,7 +88,6 @@ impl Tablebase {
     }
 
     /// The tables that are not built in.
-    #[doc(hidden)]
     pub fn added_tables(&self) -> impl Iterator<Item = &Table> {
         self.tables.iter().filter(|(builtin, _)| !builtin).map(|(_, table)| table)
     }
@@ -106,6 +104,15 @@ impl Tablebase {
 
     /// The value of a position, as the type asked for.
     ///
+    /// ```
+    /// use chomptb_reader::{Grundy, Outcome, Tablebase};
+    ///
+    /// let tables = Tablebase::builtin();
+    /// assert_eq!(tables.get::<Outcome>(&"5,3,2".parse()?)?, Outcome::P);
+    /// assert_eq!(tables.get::<Grundy>(&"3x4".parse()?)?, Grundy(9));
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As [`Tablebase::table_for`], and [`Error::Damaged`].
     #[inline]
@@ -115,6 +122,15 @@ impl Tablebase {
 
     /// The value of the diagram with this rank in this box. It is quickest when a table has as
     /// many rows as the box, and that table then answers.
+    ///
+    /// ```
+    /// use chomptb_reader::{BoxSize, Outcome, Tablebase};
+    ///
+    /// let size: BoxSize = "3x5".parse()?;
+    /// let rank = size.rank(&"5,3,2".parse()?)?;
+    /// assert_eq!(Tablebase::builtin().get_at::<Outcome>(size, rank)?, Outcome::P);
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As [`Tablebase::get`], and [`Error::BadRank`].
@@ -128,14 +144,25 @@ impl Tablebase {
 
     /// The values of many positions. If one table covers them all, it is [`Table::get_many`].
     ///
+    /// ```
+    /// use chomptb_reader::{Outcome, Tablebase};
+    ///
+    /// let positions = ["2,1".parse()?, "2,2".parse()?];
+    /// let outcomes: Vec<Outcome> = Tablebase::builtin().get_many(&positions)?;
+    /// assert_eq!(outcomes, [Outcome::P, Outcome::N]);
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As [`Tablebase::get`], if any position fails.
     pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
         self.get_many_rows(positions, Position::rows)
     }
 
-    /// [`Tablebase::get_many`] for items whose `rows` are in order, and may end in zeros.
-    #[doc(hidden)]
+    /// [`Tablebase::get_many`] for items that lend their rows, as [`Tablebase::get_rows`] takes them.
+    ///
+    /// # Errors
+    /// As [`Tablebase::get`], if any item fails.
     pub fn get_many_rows<T, V: Value>(
         &self,
         items: &[T],
@@ -150,12 +177,21 @@ impl Tablebase {
             |table: &&Table| items.iter().all(|item| table.index().fit(rows(item)).is_some());
         let around = self.find_rectangle(tallest as u32, widest, V::KIND);
         match around.or_else(|| self.of_kind(V::KIND).find(covers_each)) {
-            Some(table) => table.values(items, |item| table.locate(rows(item), V::KIND)),
+            Some(table) => table.get_many_rows(items, rows),
             None => items.iter().map(|item| self.get_rows(rows(item))).collect(),
         }
     }
 
     /// The values of many ranks. If one table covers them all, it is [`Table::get_many_at`].
+    ///
+    /// ```
+    /// use chomptb_reader::{Grundy, Rank, Tablebase};
+    ///
+    /// let ranks = [Rank(4), Rank(5)]; // 2,1 and 2,2
+    /// let values: Vec<Grundy> = Tablebase::builtin().get_many_at("2x2".parse()?, &ranks)?;
+    /// assert_eq!(values, [Grundy(0), Grundy(2)]);
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As [`Tablebase::get_at`], if any rank fails.
@@ -172,6 +208,14 @@ impl Tablebase {
 
     /// Every value that some table has for the position.
     ///
+    /// ```
+    /// use chomptb_reader::{Length, Tablebase};
+    ///
+    /// let values = Tablebase::builtin().values(&"3x4".parse()?)?;
+    /// assert_eq!((values.length, values.score), (Some(Length(7)), None));
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As [`Tablebase::get`] for the outcome, or for the score under weighted rules.
     pub fn values(&self, position: &Position) -> Result<Values> {
@@ -185,17 +229,18 @@ impl Tablebase {
         })
     }
 
-    /// [`Tablebase::get`] for rows that are in order, and may end in zeros.
-    #[doc(hidden)]
+    /// [`Tablebase::get`] without making a [`Position`]. The rows may end in zeros. That they are in
+    /// order is not checked: if they are not, it may panic or give another position's value.
+    ///
+    /// # Errors
+    /// As [`Tablebase::get`].
     #[inline]
     pub fn get_rows<V: Value>(&self, rows: &[u32]) -> Result<V> {
-        let table = self.require(rows, V::KIND)?;
-        table.value(table.locate(rows, V::KIND)?)
+        self.require(rows, V::KIND)?.get_rows(rows)
     }
 
     fn get_if_covered<V: Value>(&self, rows: &[u32]) -> Result<Option<V>> {
-        let table = self.find(rows, V::KIND);
-        table.map(|table| table.value(table.locate(rows, V::KIND)?)).transpose()
+        self.find(rows, V::KIND).map(|table| table.get_rows(rows)).transpose()
     }
 
     /// The tables that give values of `kind`, in the order in which they are tried.

@@ -23,6 +23,14 @@ impl Tablebase {
     /// The bites that leave a P-position, by row and then column. It costs a lookup a cell.
     /// Under weighted rules, which have no winner, they are the bites that get the best score.
     ///
+    /// ```
+    /// use chomptb_reader::{Bite, Tablebase};
+    ///
+    /// let bites = Tablebase::builtin().winning_bites(&"8x10".parse()?)?;
+    /// assert_eq!(bites, [Bite::new(4, 9), Bite::new(5, 6)]);
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As [`Tablebase::values`].
     pub fn winning_bites(&self, position: &Position) -> Result<Vec<Bite>> {
@@ -81,6 +89,14 @@ impl Tablebase {
 
     /// As [`Tablebase::best_bite`], among moves of every sort, with what it leaves.
     ///
+    /// ```
+    /// use chomptb_reader::Tablebase;
+    ///
+    /// let (action, leaves) = Tablebase::builtin().best_move(&"3x4".parse()?)?.unwrap();
+    /// assert_eq!(format!("{action} leaves {leaves}"), "bite (2,3) leaves 4,2,2");
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As [`Tablebase::values`].
     pub fn best_move(&self, position: &Position) -> Result<Option<(Move, Position)>> {
@@ -88,6 +104,15 @@ impl Tablebase {
     }
 
     /// Every move with its values, best first by the rule of [`Tablebase::best_bite`].
+    ///
+    /// ```
+    /// use chomptb_reader::{Outcome, Tablebase};
+    ///
+    /// let moves = Tablebase::builtin().moves(&"2x2".parse()?)?;
+    /// let left: Vec<_> = moves.iter().filter_map(|follower| follower.values.outcome).collect();
+    /// assert_eq!(left, [Outcome::P, Outcome::N, Outcome::N]);
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As [`Tablebase::values`].

@@ -2,7 +2,7 @@
 
 use super::bounds::Bounds;
 use super::sweep::{Method, Sweep};
-use super::window::Windows;
+use super::window::Sorter;
 use super::{Limits, View, Want};
 use crate::{Rank, Result};
 
@@ -32,7 +32,7 @@ pub struct Cursor {
 enum Feed {
     /// The places are in the order of the region.
     InOrder(Sweep),
-    Sorted(Windows),
+    Sorted(Sorter),
 }
 
 /// A point in the order of the cursor that gave it.
@@ -44,7 +44,7 @@ impl Cursor {
     pub fn new(view: &View, want: Want, limits: &Limits) -> Self {
         let bounds = Bounds::new(view, want, limits);
         let feed = match Method::of(view, want) {
-            Method::Parts => Feed::Sorted(Windows::new(view, want, bounds)),
+            Method::Parts => Feed::Sorted(Sorter::new(view, want, bounds)),
             _ => Feed::InOrder(Sweep::new(view, want, bounds)),
         };
         Self { feed, height: view.height() }
@@ -53,8 +53,8 @@ impl Cursor {
     /// Holds at most this many positions at a time, of 8 bytes each. More make a half table quicker.
     #[must_use]
     pub fn holding(mut self, positions: usize) -> Self {
-        if let Feed::Sorted(windows) = &mut self.feed {
-            windows.capacity = positions.max(1);
+        if let Feed::Sorted(sorter) = &mut self.feed {
+            sorter.capacity = positions.max(1);
         }
         self
     }
@@ -62,8 +62,8 @@ impl Cursor {
     /// Lets the cursor leave out the positions whose rows fail a test, where that saves time.
     #[must_use]
     pub fn needing_only(mut self, keep: impl Fn(&[u32]) -> bool + Send + Sync + 'static) -> Self {
-        if let Feed::Sorted(windows) = &mut self.feed {
-            windows.keep = Some(Box::new(keep));
+        if let Feed::Sorted(sorter) = &mut self.feed {
+            sorter.keep = Some(Box::new(keep));
         }
         self
     }
@@ -85,7 +85,7 @@ impl Cursor {
     pub fn advance_before(&mut self, end: Mark) -> Result<bool> {
         match &mut self.feed {
             Feed::InOrder(sweep) => sweep.advance_before(end.0),
-            Feed::Sorted(windows) => windows.advance_before(end.0),
+            Feed::Sorted(sorter) => sorter.advance_before(end.0),
         }
     }
 
@@ -98,7 +98,7 @@ impl Cursor {
     pub fn mark(&self, rows: impl IntoIterator<Item = u32>) -> Mark {
         let index = match &self.feed {
             Feed::InOrder(sweep) => sweep.method.index(&sweep.view),
-            Feed::Sorted(windows) => &windows.view.region,
+            Feed::Sorted(sorter) => &sorter.view.region,
         };
         Mark(index.ranker().expect("marks are for regions in the order of their rows").rank(rows))
     }
@@ -108,7 +108,7 @@ impl Cursor {
     pub fn seek(&mut self, mark: Mark) {
         let left = match &mut self.feed {
             Feed::InOrder(sweep) => &mut sweep.places,
-            Feed::Sorted(windows) => &mut windows.ranks,
+            Feed::Sorted(sorter) => &mut sorter.ranks,
         };
         left.start = left.start.max(mark.0);
     }
@@ -118,7 +118,7 @@ impl Cursor {
     pub fn rows(&mut self) -> &[u32] {
         match &mut self.feed {
             Feed::InOrder(sweep) => &sweep.rows()[..self.height],
-            Feed::Sorted(windows) => windows.rows(),
+            Feed::Sorted(sorter) => sorter.rows(),
         }
     }
 
@@ -126,7 +126,7 @@ impl Cursor {
     #[inline(always)]
     pub fn rank(&mut self) -> Rank {
         Rank(match &mut self.feed {
-            Feed::Sorted(windows) => windows.rank,
+            Feed::Sorted(sorter) => sorter.rank,
             Feed::InOrder(sweep) if sweep.height() == self.height => sweep.place,
             Feed::InOrder(sweep) => sweep.rank_in_region(),
         })
@@ -136,7 +136,7 @@ impl Cursor {
     pub fn progress(&self) -> (u64, u64) {
         let left = match &self.feed {
             Feed::InOrder(sweep) => &sweep.places,
-            Feed::Sorted(windows) => &windows.ranks,
+            Feed::Sorted(sorter) => &sorter.ranks,
         };
         (left.start.min(left.end), left.end)
     }

@@ -5,6 +5,7 @@
 
 mod bounds;
 mod cursor;
+mod p_positions;
 mod rows;
 mod scan;
 mod sweep;

@@ -16,7 +16,8 @@ use crate::index::Ranker;
 /// Says whether a diagram is of any use.
 pub(super) type Keep = Box<dyn Fn(&[u32]) -> bool + Send + Sync>;
 
-pub(super) struct Windows {
+/// Gives the wanted ranks of a box in order, a window at a time.
+pub(super) struct Sorter {
     pub view: View,
     want: Want,
     bounds: Option<Bounds>,
@@ -35,7 +36,7 @@ pub(super) struct Windows {
     rows: Rows,
 }
 
-impl Windows {
+impl Sorter {
     pub fn new(view: &View, want: Want, bounds: Option<Bounds>) -> Self {
         Self {
             view: view.clone(),

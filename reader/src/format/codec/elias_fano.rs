@@ -147,8 +147,36 @@ fn search(
 }
 
 /// Appends the page's offsets, each plus `first`, and checks that they rise.
-#[inline(always)]
 pub(crate) fn decode(page: &[u8], page_bits: u32, first: u64, out: &mut Vec<u64>) -> Option<()> {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
+    {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn with_bit_instructions(
+            page: &[u8],
+            bits: u32,
+            first: u64,
+            out: &mut Vec<u64>,
+        ) -> Option<()> {
+            decode_inlined(page, bits, first, out)
+        }
+        // SAFETY: this processor has just been seen to have all four features.
+        return unsafe { with_bit_instructions(page, page_bits, first, out) };
+    }
+    decode_inlined(page, page_bits, first, out)
+}
+
+/// [`decode`], with whatever instructions its caller is compiled for.
+#[inline(always)]
+pub(crate) fn decode_inlined(
+    page: &[u8],
+    page_bits: u32,
+    first: u64,
+    out: &mut Vec<u64>,
+) -> Option<()> {
     if page.is_empty() || page.len() == bitmap_bytes(page_bits) {
         let bitmap = BitSlice::<u8, Lsb0>::from_slice(page);
         out.extend(bitmap.iter_ones().map(|offset| first + offset as u64));
@@ -211,6 +239,9 @@ mod tests {
             encode(&offsets, page_bits, &mut page);
             assert!(page.len() <= bitmap_bytes(page_bits));
             decode(&page, page_bits, 0, &mut ranks).unwrap();
+            let mut inlined = Vec::new();
+            decode_inlined(&page, page_bits, 0, &mut inlined).unwrap();
+            assert_eq!(inlined, ranks);
             assert!(ranks.iter().map(|&rank| rank as u32).eq(offsets.iter().copied()));
             for offset in 0..1 << page_bits {
                 let expected = Some(offsets.binary_search(&(offset as u32)).is_ok());

@@ -103,7 +103,7 @@ impl PageDecoder<'_> {
     /// The offsets of an outcome page's P-positions, each plus `first`.
     #[inline(always)]
     pub fn outcomes(self, page: &[u8], first: u64, out: &mut Vec<u64>) -> Option<()> {
-        elias_fano::decode(page, self.0.page_bits, first, out)
+        elias_fano::decode_inlined(page, self.0.page_bits, first, out)
     }
 
     /// The `count` numbers of a page of any other kind.

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::CellRanker;
 use crate::error::quoted;
-use crate::index::CellRanker;
 use crate::position::cells;
-use crate::rank::MAX_DIAGRAMS;
+use crate::rank::diagrams_between;
 use crate::{BoxSize, Error, Position, Result, Rules};
 
 /// The diagrams that a table holds. Whatever a move leaves of one of them is another.
@@ -156,21 +156,6 @@ impl FromStr for Domain {
         };
         domain.diagrams().map(|_| domain)
     }
-}
-
-/// The number of diagrams that contain `least` and fit in `outline`, or `None` if it is over 2^62.
-pub(crate) fn diagrams_between(least: &[u32], outline: &[u32]) -> Option<u64> {
-    // For each length up to the cap of the rows done: the ways to fill them with none longer.
-    let mut ways = vec![u64::from(least.len() <= outline.len())];
-    for (row, &cap) in outline.iter().enumerate().rev() {
-        let (shortest, mut total) = (least.get(row).copied().unwrap_or(0), 0);
-        ways.resize(cap as usize + 1, ways[ways.len() - 1]);
-        for (len, ways) in (0..).zip(&mut ways) {
-            total += if len < shortest { 0 } else { *ways };
-            *ways = (total <= MAX_DIAGRAMS).then_some(total)?;
-        }
-    }
-    ways.last().copied()
 }
 
 /// For each number of cells from 0 to `most`: the diagrams that contain the rows `least`.

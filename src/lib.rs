@@ -22,12 +22,9 @@ pub mod cli;
 mod engine;
 mod error;
 mod generate;
-#[cfg(feature = "cli")]
-mod research;
+pub mod research;
 #[cfg(feature = "cli")]
 mod serve;
-#[cfg(feature = "cli")]
-mod verify;
 
 pub use chomptb_reader as reader;
 pub use error::Error;
@@ -39,7 +36,7 @@ pub use generate::{
 /// compatibility promise, as is every other item that these docs hide.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::answer::records::{Record, action_record, has_other_moves, info, probe, sum};
+    pub use crate::answer::records::{Record, action_record, fields, has_other_moves, probe, sum};
     pub use crate::engine::{Method, RoundLoad, Squeeze, Team, round_loads};
     pub use crate::generate::{Estimate, estimate, generate_in_team};
 }

@@ -1,7 +1,7 @@
 //! The JSON records that the command line, the server and the Python module share.
 
 use chomptb_reader::sum::{PartMove, Solution};
-use chomptb_reader::{Move, Position, Result, Rules, Table, Tablebase, Values};
+use chomptb_reader::{Move, Position, Result, Rules, Tablebase, Values};
 use serde_json::{Map, Value, json};
 
 /// A JSON object, whose fields keep their order.
@@ -10,6 +10,14 @@ pub type Record = Map<String, Value>;
 /// A record with these fields.
 pub fn record<const N: usize>(fields: [(&str, Value); N]) -> Record {
     fields.into_iter().map(|(name, value)| (name.to_string(), value)).collect()
+}
+
+/// The fields of a struct, in their order.
+pub fn fields(record: &impl serde::Serialize) -> Record {
+    match serde_json::to_value(record) {
+        Ok(Value::Object(fields)) => fields,
+        _ => unreachable!("records are structs of plain values"),
+    }
 }
 
 /// A position's values and winning bites, and with `moves` all its moves, best first.
@@ -69,27 +77,6 @@ pub fn move_fields(action: Move) -> (&'static str, Option<u32>, Option<u32>) {
         Move::DeleteColumn(col) => ("delete_column", None, Some(col)),
         _ => ("other", None, None),
     }
-}
-
-/// What a table's header says.
-pub fn info(table: &Table) -> Record {
-    let info = table.info();
-    record([
-        ("file", table.file().to_string_lossy().into()),
-        ("rows", info.size.rows().into()),
-        ("cols", info.size.cols().into()),
-        ("rules", info.rules.to_string().into()),
-        ("kind", info.kind.to_string().into()),
-        ("codec", info.codec.to_string().into()),
-        ("format_version", info.format_version.into()),
-        ("positions", info.positions.into()),
-        ("p_positions", info.p_positions.into()),
-        ("min_value", info.min_value.into()),
-        ("max_value", info.max_value.into()),
-        ("bytes", info.bytes.into()),
-        ("domain", info.domain.name().into()),
-        ("cells", info.domain.cells().into()),
-    ])
 }
 
 /// The value of a sum and its winning moves, whose parts count from 1.

@@ -4,17 +4,18 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chomptb_reader::internal::table_files;
+use chomptb_reader::raw::table_files;
 use chomptb_reader::{Error, Table};
 use indicatif::HumanCount;
+use serde::Serialize;
 
-use super::output::{self, Format, Sheet};
+use super::output::{self, Format, Records};
+use super::research::moving;
 use super::source::RulesFlag;
 use super::{Dir, Reported, exit_code, note};
-use crate::answer::records::{self, Record, record};
 use crate::generate::bytes;
-use crate::generate::check::checksums;
-use crate::verify;
+use crate::research::info;
+use crate::research::verify::{self, Depth};
 
 /// Show what table files hold
 #[derive(clap::Args)]
@@ -24,6 +25,9 @@ use crate::verify;
 pub(super) struct Info {
     /// Tables, or directories of them [default: the directory of tables]
     files: Vec<PathBuf>,
+    /// Add each file's SHA-256; as text, print only what `sha256sum` would
+    #[arg(long)]
+    sha256: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -34,9 +38,14 @@ impl Info {
         let (mut out, mut found) = (std::io::stdout(), Vec::new());
         let visited = for_each_table(&self.files, dir, |table| {
             let info = table.info();
+            let record =
+                if self.sha256 { info::Info::with_sha256(table) } else { info::Info::new(table) };
             if self.format != Format::Text {
-                found.push(records::info(table));
+                found.push(record);
                 return Ok(());
+            }
+            if let Some(digest) = &record.sha256 {
+                return Ok(writeln!(out, "{}", sha256sum_line(digest, &record.file))?);
             }
             let (positions, p_positions) =
                 (HumanCount(info.positions), HumanCount(info.p_positions));
@@ -64,6 +73,12 @@ impl Info {
         print_records(self.format, found)?;
         visited
     }
+}
+
+/// A line that `sha256sum --check` reads. A backslash at its start says that the name has escapes.
+fn sha256sum_line(digest: &str, file: &str) -> String {
+    let name = file.replace('\\', "\\\\").replace('\n', "\\n").replace('\r', "\\r");
+    format!("{}{digest}  {name}", if name == file { "" } else { "\\" })
 }
 
 /// Check tables against their checksums, or against the definition of the game
@@ -100,22 +115,18 @@ impl Verify {
                 let other = format!("{} is not for {rules} rules", table.file().display());
                 return if named { Err(Error::argument(other).into()) } else { Ok(()) };
             }
-            let (file, checked) = (table.file().to_string_lossy(), self.check(table)?);
+            let depth = Depth::new(self.deep, self.sample, self.seed);
+            let bar = output::bar(format!("checking {}", table.file().display()), 1);
+            let verified = verify::check(table, depth, &moving(bar))?;
             if self.format == Format::Text {
-                let deep = checked.map(|count| {
-                    format!(", and {} values follow from their followers", HumanCount(count))
-                });
-                writeln!(
-                    std::io::stdout(),
-                    "{file}: ok; its checksums hold{}",
-                    deep.unwrap_or_default()
-                )?;
+                let count = HumanCount(verified.values_checked);
+                let deep = match depth {
+                    Depth::Checksums => String::new(),
+                    _ => format!(", and {count} values follow from their followers"),
+                };
+                writeln!(std::io::stdout(), "{}: ok; its checksums hold{deep}", verified.file)?;
             }
-            sound.push(record([
-                ("file", file.into()),
-                ("ok", true.into()),
-                ("values_checked", checked.unwrap_or(0).into()),
-            ]));
+            sound.push(verified);
             Ok(())
         });
         if let (Some(rules), Ok(()), true) = (rules, &visited, sound.is_empty()) {
@@ -124,40 +135,18 @@ impl Verify {
         print_records(self.format, sound)?;
         visited
     }
-
-    /// Gives the number of values checked, if any.
-    fn check(&self, table: &Table) -> Result<Option<u64>> {
-        let (info, name) = (table.info(), table.file().display());
-        let bar = output::bar(format!("checksums of {name}"), table.index().places());
-        checksums(table, |places| {
-            bar.inc(places);
-            Ok::<(), Error>(())
-        })?;
-        drop(bar);
-        if !self.deep && self.sample.is_none() {
-            return Ok(None);
-        }
-        let sample = self.sample.filter(|&count| count < info.positions);
-        let bar =
-            output::bar(format!("values of {name}"), sample.unwrap_or(table.index().places()));
-        match sample {
-            Some(count) => verify::sample(table, count, self.seed, &|done| bar.inc(done))?,
-            None => verify::all(table, &|done| bar.inc(done))?,
-        }
-        Ok(Some(sample.unwrap_or(info.positions)))
-    }
 }
 
 /// Prints records that all have the same fields, unless the format is text.
 pub(super) fn print_records(
     format: Format,
-    records: impl IntoIterator<Item = Record>,
+    records: impl IntoIterator<Item: Serialize>,
 ) -> Result<()> {
-    let mut records = records.into_iter().peekable();
-    let Some(first) = records.peek().filter(|_| format != Format::Text) else { return Ok(()) };
-    let mut sheet = Sheet::new(format, &first.keys().map(String::as_str).collect::<Vec<_>>())?;
-    records.try_for_each(|record| sheet.row(record.into_values()))?;
-    sheet.finish()
+    let mut out = Records::new(format);
+    if format != Format::Text {
+        records.into_iter().try_for_each(|record| out.print(&record))?;
+    }
+    out.finish()
 }
 
 /// Visits each table. A bad one is reported and the rest go on; the first gives the exit code.

@@ -11,9 +11,9 @@ use indicatif::{HumanCount, HumanDuration};
 use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
 use super::{Dir, board, note, watch};
-use crate::answer::records;
 use crate::engine::{Method, Squeeze, Team};
 use crate::generate::{Estimate, bytes, estimate, generate_in_team};
+use crate::research::info::Info;
 use crate::{Options, Report};
 
 /// Solve every position in a box, and write a table of each kind
@@ -188,7 +188,7 @@ impl Generate {
         }
         if self.format != Format::Text {
             drop(out);
-            return super::files::print_records(self.format, tables.tables().map(records::info));
+            return super::files::print_records(self.format, tables.tables().map(Info::new));
         }
         let (Domain::Box(size) | Domain::Half(size)) = domain else { return Ok(out.flush()?) };
         let openings = tables.winning_moves(&size.rectangle())?;

@@ -8,6 +8,7 @@ mod output;
 mod play;
 mod probe;
 mod research;
+mod save;
 mod serve;
 mod source;
 mod sum;
@@ -68,8 +69,13 @@ enum Command {
 
 /// Runs the `chomptb` program.
 pub fn main() -> ExitCode {
-    let Cli { dir, command } = Cli::parse();
-    finish(match command {
+    run(std::env::args_os()).into()
+}
+
+/// Runs the program with these arguments, of which the first is its name, and gives its exit code.
+pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    let Cli { dir, command } = Cli::parse_from(arguments);
+    report(match command {
         Command::Generate(command) => command.run(&dir, &crate::engine::Alone),
         Command::Probe(command) => command.run(&dir),
         Command::Info(command) => command.run(&dir),
@@ -119,23 +125,27 @@ fn exit_code(error: &chomptb_reader::Error) -> u8 {
 
 /// Reports how a command ended, and gives its exit code.
 pub fn finish(result: anyhow::Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
+    report(result).into()
+}
+
+fn report(result: anyhow::Result<()>) -> u8 {
+    let Err(error) = result else { return 0 };
     if let Some(&Reported(code)) = error.downcast_ref() {
-        return code.into();
+        return code;
     }
     if error
         .downcast_ref()
         .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
     {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     let code = match error.downcast_ref() {
         // The process that failed gives the message and the code.
-        Some(crate::Error::Peer) => return ExitCode::SUCCESS,
+        Some(crate::Error::Peer) => return 0,
         Some(crate::Error::Interrupted) => 130,
         Some(crate::Error::Table(error)) => exit_code(error),
         _ => error.downcast_ref().map_or(1, exit_code),
     };
     note(format_args!("error: {error:#}"));
-    code.into()
+    code
 }

@@ -1,15 +1,14 @@
-//! Records as text, JSON or CSV; files of output; and progress bars.
+//! Records as text, JSON or CSV, and progress bars.
 
-use std::fs::{self, File};
 use std::io::{self, BufWriter, StdoutLock, Write};
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
 use serde_json::Value;
 
-use crate::answer::records::Record;
+use crate::answer::records::{Record, fields};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
@@ -92,8 +91,12 @@ impl Sheet {
                 json_line(&mut self.out, &cells.map(|(name, cell)| (name.clone(), cell)).collect())
             }
             Format::Csv => {
-                let line: Vec<String> = cells.map(|(_, cell)| csv_cell(&cell)).collect();
-                writeln!(self.out, "{}", line.join(","))
+                // A writer that held `out` would hide from the callers who flush it.
+                let mut line =
+                    csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+                line.write_record(cells.map(|(_, cell)| csv_cell(&cell)))?;
+                line.flush()?;
+                self.out.write_all(line.get_ref())
             }
             Format::Text => {
                 let padded = |(name, cell): (&String, Value)| {
@@ -107,6 +110,34 @@ impl Sheet {
 
     pub fn finish(mut self) -> Result<()> {
         Ok(self.out.flush()?)
+    }
+}
+
+/// A stream of records whose columns are the fields of the first.
+pub(super) struct Records {
+    format: Format,
+    sheet: Option<Sheet>,
+}
+
+impl Records {
+    pub fn new(format: Format) -> Self {
+        Self { format, sheet: None }
+    }
+
+    pub fn print(&mut self, record: &impl Serialize) -> Result<()> {
+        let fields = fields(record);
+        let sheet = match &mut self.sheet {
+            Some(sheet) => sheet,
+            none => {
+                let columns: Vec<&str> = fields.keys().map(String::as_str).collect();
+                none.insert(Sheet::new(self.format, &columns)?)
+            }
+        };
+        Ok(sheet.row(fields.into_values())?)
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.sheet.map_or(Ok(()), Sheet::finish)
     }
 }
 
@@ -130,33 +161,7 @@ fn csv_cell(value: &Value) -> String {
     if value.is_string() && text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
         text.insert(0, '\'');
     }
-    if text.contains([',', '"', '\n', '\r']) {
-        format!("\"{}\"", text.replace('"', "\"\""))
-    } else {
-        text
-    }
-}
-
-/// Writes a file under another name and then renames it, so that a failure spoils nothing.
-pub(super) fn write_file(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<()>,
-) -> Result<()> {
-    let in_place = path.symlink_metadata().is_ok_and(|about| !about.is_file());
-    let mut scratch = path.as_os_str().to_owned();
-    if !in_place {
-        scratch.push(format!(".{}.part", std::process::id()));
-    }
-    let written = (|| {
-        let mut out = BufWriter::with_capacity(1 << 16, File::create(&scratch)?);
-        write(&mut out)?;
-        out.flush()?;
-        anyhow::Ok(if in_place { Ok(()) } else { fs::rename(&scratch, path) }?)
-    })();
-    if written.is_err() && !in_place {
-        fs::remove_file(&scratch).ok();
-    }
-    written.with_context(|| format!("cannot write {}", path.display()))
+    text
 }
 
 /// A bar on stderr, if that is a terminal, which goes when it is dropped.

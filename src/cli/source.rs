@@ -8,7 +8,7 @@ use chomptb_reader::{Rules, Tablebase};
 /// Where the tables are.
 #[derive(clap::Args)]
 pub struct Dir {
-    /// The directory of tables [default: ./tables]
+    /// The directory of tables, or to read just one, its file [default: ./tables]
     #[arg(long, global = true, env = "CHOMPTB_DIR", hide_env_values = true)]
     dir: Option<std::ffi::OsString>,
 }

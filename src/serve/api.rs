@@ -238,7 +238,7 @@ pub(super) async fn openings(
 
 pub(super) async fn tables(State(games): State<Arc<Games>>) -> Json<Record> {
     let described = |table: &chomptb_reader::Table| {
-        let mut info = records::info(table);
+        let mut info = records::fields(&crate::research::info::Info::new(table));
         // Clients have no business with the server's directories.
         info["file"] = table.file().file_name().unwrap_or_default().to_string_lossy().into();
         info

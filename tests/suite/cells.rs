@@ -11,7 +11,9 @@ use chomptb::reader::{Domain, Kind, Position, Rules};
 use chomptb::{Error, Options, TableReport, generate_domain};
 use fastrand::Rng;
 
-use crate::support::{KINDS, Sandbox, diagrams, expected, number, parse, solve, table};
+use crate::support::{
+    KINDS, Sandbox, diagrams, expected, number, number_if_position, parse, solve, table,
+};
 use crate::twin::{Rows, Twin, followers, is_position};
 
 /// Every diagram of 1 to `most` cells.
@@ -60,7 +62,7 @@ fn every_kind_and_game_equals_the_twin_whatever_the_sections() {
             table.verify().unwrap();
             for rows in partitions(most) {
                 let expected = is_position(&rules, &rows).then(|| twin.value(&rows));
-                let found = number(&table, &Position::new(&rows[..]).unwrap()).ok();
+                let found = number_if_position(&table, &Position::new(&rows[..]).unwrap());
                 assert_eq!(found, expected, "{rules} {kind} of {rows:?}");
                 positions += u64::from(expected.is_some());
             }
@@ -183,7 +185,7 @@ fn what_cannot_be_made_is_refused_with_the_reason() {
     sandbox.fails("generate cells:3 --rules skew:3,1", 2, "holds no position");
     sandbox.fails("generate cells:2 --rules weighted:weights.txt", 2, "weighted");
     sandbox.fails("census cells:20", 3, "cells:20");
-    sandbox.fails("census cells:5 --by box", 2, "--by cells");
+    sandbox.fails("census cells:5 --by box", 2, "by cells");
     sandbox.fails("census cells:5 --by grundy,length", 2, "cells and a value");
     sandbox.fails("census cells:5 --winning-moves 3..1", 2, "rising range");
     assert!(sandbox.listing().is_empty());

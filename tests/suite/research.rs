@@ -183,6 +183,22 @@ fn periods_of_three_rows_are_the_known_ones_and_short_tables_agree() {
 }
 
 #[test]
+fn one_tail_gets_the_record_that_it_has_among_all() {
+    let sandbox = Sandbox::new();
+    for size in ["3x300", "4x30"] {
+        for record in periods(&sandbox, size).iter().step_by(60) {
+            let tail = record["tail"].to_string().replace(['[', ']'], "");
+            assert_eq!(
+                sandbox.json(&format!("periods {size} --tail {tail}")),
+                std::slice::from_ref(record)
+            );
+        }
+    }
+    sandbox.fails("periods 3x10 --tail 2,1", 2, "at least 4x2");
+    sandbox.fails("periods 3x10 --tail 2 --format bfile", 2, "leave out --tail");
+}
+
+#[test]
 fn periods_of_four_rows_hold_far_past_the_table_that_proved_them() {
     let sandbox = Sandbox::new();
     let (short, long) = (periods(&sandbox, "4x100"), periods(&sandbox, "4x600"));

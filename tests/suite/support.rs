@@ -52,6 +52,16 @@ pub fn number(table: &Table, position: &Position) -> chomptb::reader::Result<i64
     })
 }
 
+/// A diagram's number, or `None` if the rules refuse it as no position. Any other error is a fault.
+#[track_caller]
+pub fn number_if_position(table: &Table, position: &Position) -> Option<i64> {
+    match number(table, position) {
+        Ok(value) => Some(value),
+        Err(chomptb::reader::Error::BadPosition { .. }) => None,
+        Err(error) => panic!("{position}: {error}"),
+    }
+}
+
 pub fn table(bytes: &[u8]) -> Table {
     Table::from_bytes(bytes.to_vec()).unwrap()
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use chomptb::reader::{BoxSize, Kind, Position, Rules, Table};
 
-use crate::support::{diagrams, number};
+use crate::support::{diagrams, number_if_position};
 
 pub type Rows = Vec<u32>;
 
@@ -98,7 +98,8 @@ impl Twin {
         for position in diagrams(size) {
             let expected = self.expected(&position);
             let (rules, kind) = (&self.rules, self.kind);
-            assert_eq!(number(table, &position).ok(), expected, "{rules} {kind} of {position}");
+            let found = number_if_position(table, &position);
+            assert_eq!(found, expected, "{rules} {kind} of {position}");
         }
     }
 

@@ -6,7 +6,9 @@ use fastrand::Rng;
 use serde_json::json;
 
 use crate::properties::any_box;
-use crate::support::{KINDS, Sandbox, box_of, diagrams, expected, number, parse, solve, table};
+use crate::support::{
+    KINDS, Sandbox, box_of, diagrams, expected, number, number_if_position, parse, solve, table,
+};
 use crate::twin::{self, Twin};
 
 fn solved(size: BoxSize, rules: &Rules, kind: Kind) -> Table {
@@ -49,7 +51,8 @@ fn tables_give_the_expected_totals() {
             (name.parse().ok()?, Kind::Grundy)
         };
         let (table, mut tables) = (solved(size, &rules, kind), Tablebase::new(rules));
-        let values: Vec<i64> = diagrams(size).filter_map(|p| number(&table, &p).ok()).collect();
+        let values: Vec<i64> =
+            diagrams(size).filter_map(|p| number_if_position(&table, &p)).collect();
         assert_eq!(table.info().positions, values.len() as u64);
         tables.add(table).unwrap();
         let best = tables.winning_moves(&size.rectangle()).unwrap();
@@ -99,7 +102,10 @@ fn closed_forms_hold_on_larger_boxes() {
     for (name, kind) in ["skew:1", "bounded:72"].into_iter().flat_map(|n| KINDS.map(|k| (n, k))) {
         let (variant, standard) =
             (solved(size, &parse(name), kind), solved(size, &Rules::Standard, kind));
-        assert!(diagrams(size).all(|p| number(&variant, &p).ok() == number(&standard, &p).ok()));
+        assert!(
+            diagrams(size)
+                .all(|p| number_if_position(&variant, &p) == number_if_position(&standard, &p))
+        );
     }
     for most in [1, 2, 7, 300] {
         let row = solved(parse("1x1000"), &Rules::Bounded(most as u64), Kind::Grundy);

@@ -1,9 +1,7 @@
 //! The flags that keep positions by their shape.
 
-use anyhow::Result;
-use chomptb_reader::{Domain, Position};
+use chomptb_reader::Position;
 
-use crate::cli::bad_argument;
 use crate::research::list::Filter;
 
 #[derive(clap::Args)]
@@ -23,20 +21,12 @@ pub(super) struct FilterFlags {
 }
 
 impl FilterFlags {
-    pub fn for_region(&self, region: &Domain) -> Result<Filter> {
-        Ok(Filter {
+    pub fn filter(&self) -> Filter {
+        Filter {
             cells: self.cells,
             tail: self.tail.clone(),
             self_conjugate: self.self_conjugate,
-            equal: self.equal.iter().map(|&row| row_index(region, row)).collect::<Result<_>>()?,
-        })
-    }
-}
-
-/// A row that the user counts from 1, as an index from 0.
-pub(super) fn row_index(region: &Domain, row: u32) -> Result<usize> {
-    match (1..=region.extent().0).contains(&row) {
-        true => Ok(row as usize - 1),
-        false => Err(bad_argument(format!("{region} has no row {row}"))),
+            equal: self.equal.clone(),
+        }
     }
 }

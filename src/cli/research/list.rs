@@ -3,10 +3,9 @@
 use std::io::Write;
 
 use anyhow::Result;
-use chomptb_reader::raw::{View, Want};
-use chomptb_reader::{Domain, Kind};
+use chomptb_reader::Domain;
 
-use super::filter::{FilterFlags, row_index};
+use super::filter::FilterFlags;
 use super::moving;
 use crate::cli::Dir;
 use crate::cli::output::{self, SequenceFormat};
@@ -41,14 +40,10 @@ pub(in crate::cli) struct List {
 impl List {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let (height, width) = self.region.extent();
-        let filter = self.filter.for_region(&self.region)?;
-        let row = row_index(&self.region, self.row)?;
-        let (kind, want) = match self.grundy {
-            None | Some(0) => (Kind::Outcome, Want::P),
-            Some(grundy) => (Kind::Grundy, Want::Stored(grundy.into())),
-        };
-        let tables = self.rules.open(dir)?;
-        let view = &View::upright(&tables, self.region.clone(), kind)?;
+        list::check_row(&self.region, self.row)?;
+        let (tables, row) = (self.rules.open(dir)?, self.row as usize - 1);
+        let list =
+            list::List::new(&tables, self.region.clone(), self.grundy, self.filter.filter())?;
         let mut out = output::stdout();
         if self.format == SequenceFormat::Csv {
             let names: Vec<String> = (1..=height).map(|row| format!("r{row}")).collect();
@@ -63,7 +58,7 @@ impl List {
         let words: Vec<([u8; 8], usize)> = (0..=width).map(word).collect();
         let (mut line, mut index) = (vec![0; 8 * height as usize], 0u64..);
         let advance = moving(output::bar_beside_output("listing", 1));
-        list::for_each::<anyhow::Error>(view, want, &filter, &advance, |rows| {
+        list.for_each::<anyhow::Error>(&advance, |rows| {
             let (before, after): (&[u8], &[u8]) = match self.format {
                 SequenceFormat::Bfile => {
                     return Ok(writeln!(out, "{} {}", index.next().unwrap_or(0), rows[row])?);

@@ -19,7 +19,7 @@ pub(super) use periods::Periods;
 pub(super) use plot::Plot;
 
 /// Moves a bar as a job reports how much is done, and of how much.
-fn moving(bar: ProgressBar) -> impl Fn(u64, u64) + Sync {
+pub(super) fn moving(bar: ProgressBar) -> impl Fn(u64, u64) + Sync {
     move |done, total| {
         bar.set_length(total);
         bar.set_position(done);

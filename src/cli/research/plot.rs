@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chomptb_reader::raw::View;
-use chomptb_reader::{BoxSize, Kind, Position, Rules};
+use chomptb_reader::{BoxSize, Position, Rules};
 
 use super::moving;
-use crate::cli::{Dir, bad_argument, board, output};
+use crate::cli::{Dir, bad_argument, board, output, save};
 use crate::research::plot;
 
 /// Draw a picture, as SVG or PNG
@@ -90,15 +89,14 @@ impl Plot {
             .or(ends_in("png"))
             .ok_or_else(|| bad_argument("give --output FILE, ending in .svg or .png"))?;
         let (tables, advance) = (dir.open(Rules::Standard)?, moving(output::bar("plotting", 1)));
-        let view = |size| View::upright(&tables, size, Kind::Outcome);
         let picture = match self.subject {
             Subject::Sheet { size, row: Some((row, len)), .. } => {
-                plot::fixed_row(&view(size)?, row, len, &advance)
+                plot::fixed_row(&tables, size, row, len, &advance)
             }
             Subject::Sheet { size, ref tail, .. } => {
-                plot::fixed_tail(&view(size)?, tail.clone().unwrap_or_default(), &advance)
+                plot::fixed_tail(&tables, size, tail.clone().unwrap_or_default(), &advance)
             }
-            Subject::ThreeRows { size, third } => plot::three_rows(&view(size)?, third, &advance),
+            Subject::ThreeRows { size, third } => plot::three_rows(&tables, size, third, &advance),
             Subject::Openings(Boxed { size }) => plot::openings(&tables, size, &advance),
             Subject::Density(Boxed { size }) => plot::density(&tables, size, &advance),
             Subject::Grundy(Boxed { size }) => plot::grundy(&tables, size),
@@ -106,12 +104,11 @@ impl Plot {
                 plot::position(&tables, position, &board::brief(position))
             }
         }?;
-        output::write_file(file, |out| {
-            Ok(if ends_in("png").is_some() {
-                picture.write_png(out)
-            } else {
-                picture.write_svg(out)
-            }?)
-        })
+        let mut bytes = Vec::new();
+        match ends_in("png") {
+            Some(_) => picture.write_png(&mut bytes)?,
+            None => picture.write_svg(&mut bytes)?,
+        }
+        save::write_file(file, [Ok(bytes)])
     }
 }

@@ -1,7 +1,20 @@
 //! Counting the positions of a box, or of `cells:N`.
+//!
+//! ```
+//! use chomptb::reader::Tablebase;
+//! use chomptb::research::QUIET;
+//! use chomptb::research::census::{By, Census, Count, Selection};
+//!
+//! let tables = Tablebase::builtin();
+//! let census = Census::new(&tables, "cells:3".parse()?, &[By::Cells], Selection::default())?;
+//! let records = census.records(QUIET)?;
+//! assert!(matches!(records[2], Count::Cells { cells: 3, positions: 3, p_positions: 1, .. }));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod cells;
 mod layers;
+mod question;
 mod selection;
 mod sift;
 
@@ -9,11 +22,12 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(crate) use cells::{ByCells, complete_cells, sequence};
+use cells::ByCells;
 use chomptb_reader::raw::{Limits, Scan, View, Want};
 use chomptb_reader::{BoxSize, Domain, Kind, Result, Tablebase};
+pub use question::{By, Census, Count, Measured};
 use rayon::prelude::*;
-pub(crate) use selection::{Measure, Selection};
+pub use selection::{Measure, Selection};
 use sift::sift;
 
 use super::Advance;

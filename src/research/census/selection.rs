@@ -12,14 +12,17 @@ use crate::research::list::Filter;
 pub(crate) type Counts<K> = BTreeMap<(K, i64), u64>;
 
 /// A number that each position has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Measure {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Measure {
     /// Its value of this kind. An outcome is 0 for P and 1 for N.
     Value(Kind),
+    /// Its number of winning moves.
     WinningMoves,
 }
 
 impl Measure {
+    /// The outcome.
     pub const OUTCOME: Self = Self::Value(Kind::Outcome);
 
     /// The kind of table that it comes from.
@@ -54,8 +57,10 @@ impl fmt::Display for Measure {
 }
 
 /// The positions that are counted.
-#[derive(Clone, Default)]
-pub(crate) struct Selection {
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// The shapes to keep.
     pub shape: Filter,
     /// A measure, and the values of it to keep.
     pub values: Option<(Measure, RangeInclusive<i64>)>,

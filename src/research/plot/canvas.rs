@@ -34,7 +34,8 @@ enum Shape {
     },
 }
 
-pub(crate) struct Picture {
+/// A finished picture.
+pub struct Picture {
     width: u32,
     height: u32,
     shapes: Vec<(Shape, Colour)>,
@@ -62,6 +63,7 @@ impl Picture {
         self.shapes.push((Shape::Text { start, text }, colour));
     }
 
+    /// Writes it as SVG.
     pub fn write_svg(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { width, height, .. } = self;
         write!(
@@ -93,6 +95,7 @@ impl Picture {
         writeln!(out, "</svg>")
     }
 
+    /// Writes it as PNG.
     pub fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
         let (width, height) = (self.width * SCALE as u32, self.height * SCALE as u32);
         let mut pixels =

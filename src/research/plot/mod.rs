@@ -1,14 +1,27 @@
-//! Pictures of boards and of boxes.
+//! Pictures of boards and of boxes. This module needs the `plot` feature.
+//!
+//! Each function fails with [`Error::NotCovered`] if the tables lack what it draws, and with
+//! [`Error::BadArgument`] if that makes no picture.
+//!
+//! ```
+//! use chomptb::reader::Tablebase;
+//!
+//! let picture = chomptb::research::plot::grundy(&Tablebase::builtin(), "8x8".parse()?)?;
+//! let mut svg = Vec::new();
+//! picture.write_svg(&mut svg)?;
+//! assert!(String::from_utf8(svg)?.contains("Grundy values"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod canvas;
 mod chart;
 mod sheets;
 
-pub(crate) use canvas::Picture;
+pub use canvas::Picture;
 use canvas::{GREY, INK};
 use chart::{Axis, BLUE, Chart, ORANGE, SKY, ramp};
 use chomptb_reader::{BoxSize, Error, Position, Result, Tablebase};
-pub(crate) use sheets::{fixed_row, fixed_tail, three_rows};
+pub use sheets::{fixed_row, fixed_tail, three_rows};
 
 use super::{Advance, census};
 
@@ -21,7 +34,7 @@ fn check_cells(cells: u64) -> Result<()> {
 }
 
 /// The winning first bites of every rectangle in a box.
-pub(crate) fn openings(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture> {
+pub fn openings(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture> {
     check_cells(size.cells())?;
     let title = format!("Winning first bites (row,column) of the boards in {size}");
     let mut chart = Chart::board(&title, (size.rows(), size.cols()), ["rows", "columns"], 42.0);
@@ -38,7 +51,7 @@ pub(crate) fn openings(tables: &Tablebase, size: BoxSize, advance: Advance) -> R
 }
 
 /// The Grundy value of every rectangle in a box.
-pub(crate) fn grundy(tables: &Tablebase, size: BoxSize) -> Result<Picture> {
+pub fn grundy(tables: &Tablebase, size: BoxSize) -> Result<Picture> {
     check_cells(size.cells())?;
     tables.grundy(&size.rectangle())?;
     let mut values = Vec::new();
@@ -64,7 +77,7 @@ pub(crate) fn grundy(tables: &Tablebase, size: BoxSize) -> Result<Picture> {
 }
 
 /// The share of P-positions against the number of columns, for some numbers of rows.
-pub(crate) fn density(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture> {
+pub fn density(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture> {
     let counts = census::by_box(tables, size, &Default::default(), advance)?;
     let least = counts.iter().map(census::BoxCount::density).fold(1.0, f64::min);
     let (x, y) = (
@@ -101,8 +114,8 @@ pub(crate) fn density(tables: &Tablebase, size: BoxSize, advance: Advance) -> Re
     Ok(chart.picture)
 }
 
-/// One position, with each bite coloured by what it leaves.
-pub(crate) fn position(tables: &Tablebase, position: &Position, name: &str) -> Result<Picture> {
+/// One position, with each bite coloured by what it leaves. Its title starts with `name`.
+pub fn position(tables: &Tablebase, position: &Position, name: &str) -> Result<Picture> {
     check_cells(position.cells() * u64::from(position.height()).div_ceil(100))?;
     let values = tables.values(position)?;
     let fate = if values.outcome.is_some_and(|outcome| outcome.is_p()) { "loses" } else { "wins" };

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use chomptb_reader::raw::{View, Want};
-use chomptb_reader::{Error, Position, Result};
+use chomptb_reader::{BoxSize, Error, Position, Result, Tablebase};
 
 use super::canvas::Picture;
 use super::chart::{Axis, BLUE, Chart, SKY, VERMILION};
 use crate::research::Advance;
-use crate::research::list::{self, Filter};
+use crate::research::list::{Filter, List};
 
 const SIDE: f64 = 600.0;
 
@@ -41,10 +40,15 @@ fn scatter(title: &str, labels: [&str; 2], points: &BTreeSet<(u32, u32)>) -> Pic
 }
 
 /// The P-positions whose rows below the first two are `tail`.
-pub(crate) fn fixed_tail(view: &View, tail: Position, advance: Advance) -> Result<Picture> {
-    let title = format!("P-positions in {} with tail {:.60}", view.size(), tail.to_string());
+pub fn fixed_tail(
+    tables: &Tablebase,
+    size: BoxSize,
+    tail: Position,
+    advance: Advance,
+) -> Result<Picture> {
+    let title = format!("P-positions in {} with tail {:.60}", size, tail.to_string());
     let (filter, mut points) = (Filter { tail: Some(tail), ..Filter::default() }, BTreeSet::new());
-    list::for_each::<Error>(view, Want::P, &filter, advance, |rows| {
+    List::new(tables, size.into(), None, filter)?.for_each::<Error>(advance, |rows| {
         let second = rows.get(1).copied().unwrap_or(0);
         points.insert((second, rows[0] - second));
         Ok(())
@@ -53,12 +57,14 @@ pub(crate) fn fixed_tail(view: &View, tail: Position, advance: Advance) -> Resul
 }
 
 /// The P-positions whose row number `row`, from 1, has length `len`, by their first two other rows.
-pub(crate) fn fixed_row(view: &View, row: u32, len: u32, advance: Advance) -> Result<Picture> {
-    if view.size().rows() < 3
-        || !(1..=view.size().rows()).contains(&row)
-        || len > view.size().cols()
-    {
-        let size = view.size();
+pub fn fixed_row(
+    tables: &Tablebase,
+    size: BoxSize,
+    row: u32,
+    len: u32,
+    advance: Advance,
+) -> Result<Picture> {
+    if size.rows() < 3 || !(1..=size.rows()).contains(&row) || len > size.cols() {
         return Err(Error::argument(format!(
             "{size} needs three rows, and a row {row} that can be {len} long"
         )));
@@ -69,21 +75,30 @@ pub(crate) fn fixed_row(view: &View, row: u32, len: u32, advance: Advance) -> Re
         _ => [1, 2],
     };
     let mut points = BTreeSet::new();
-    list::for_each::<Error>(view, Want::P, &Filter::default(), advance, |rows| {
-        points
-            .extend((rows[row as usize - 1] == len).then_some((rows[lower - 1], rows[upper - 1])));
-        Ok(())
-    })?;
-    let title = format!("P-positions in {} whose row {row} is {len} long", view.size());
+    List::new(tables, size.into(), None, Filter::default())?.for_each::<Error>(
+        advance,
+        |rows| {
+            points.extend(
+                (rows[row as usize - 1] == len).then_some((rows[lower - 1], rows[upper - 1])),
+            );
+            Ok(())
+        },
+    )?;
+    let title = format!("P-positions in {} whose row {row} is {len} long", size);
     Ok(scatter(&title, [&format!("row {lower}"), &format!("row {upper}")], &points))
 }
 
 /// Friedman and Landsberg's picture of three rows: among the positions with `third` columns of
 /// height 3, the P-positions, and the instant winners, which win by shortening the third row.
-pub(crate) fn three_rows(view: &View, third: Option<u32>, advance: Advance) -> Result<Picture> {
-    let cols = view.size().cols();
+pub fn three_rows(
+    tables: &Tablebase,
+    size: BoxSize,
+    third: Option<u32>,
+    advance: Advance,
+) -> Result<Picture> {
+    let cols = size.cols();
     let third = third.unwrap_or(cols / 3);
-    if view.size().rows() != 3 || third >= cols {
+    if size.rows() != 3 || third >= cols {
         return Err(Error::argument(
             "this picture needs a box of 3 rows, wider than the third row",
         ));
@@ -101,22 +116,26 @@ pub(crate) fn three_rows(view: &View, third: Option<u32>, advance: Advance) -> R
             winners[(z / bin) as usize * bins + (y / bin) as usize] += 1;
         }
     };
-    list::for_each::<Error>(view, Want::P, &Filter::default(), advance, |rows| {
-        if rows[0] != first {
-            let done = std::mem::take(&mut seconds).into_iter();
-            done.filter(|_| !whole_rows.contains(&first)).for_each(|second| count(first, second));
-            first = rows[0];
-        }
-        if rows[2] == third {
-            losers.push((rows[1] - third, rows[0] - rows[1]));
-        } else if rows[2] < third && rows[1] >= third {
-            seconds.insert(rows[1]);
-        } else if rows[2] < third && rows[1] == rows[2] {
-            // Any second row can be bitten down to this one.
-            whole_rows.insert(first);
-        }
-        Ok(())
-    })?;
+    List::new(tables, size.into(), None, Filter::default())?.for_each::<Error>(
+        advance,
+        |rows| {
+            if rows[0] != first {
+                let done = std::mem::take(&mut seconds).into_iter();
+                done.filter(|_| !whole_rows.contains(&first))
+                    .for_each(|second| count(first, second));
+                first = rows[0];
+            }
+            if rows[2] == third {
+                losers.push((rows[1] - third, rows[0] - rows[1]));
+            } else if rows[2] < third && rows[1] >= third {
+                seconds.insert(rows[1]);
+            } else if rows[2] < third && rows[1] == rows[2] {
+                // Any second row can be bitten down to this one.
+                whole_rows.insert(first);
+            }
+            Ok(())
+        },
+    )?;
     seconds
         .into_iter()
         .filter(|_| !whole_rows.contains(&first))

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use chomptb::Options;
 use chomptb::reader::{Domain, Rules, Table};
+use chomptb::research::info::Info;
 use pyo3::prelude::*;
 
 use crate::Result;
@@ -62,8 +63,8 @@ pub(crate) fn generate(py: Python<'_>, size: &str, request: Request) -> Result<S
     let mut tables = Vec::new();
     for made in report?.tables {
         // SAFETY: tables are replaced by renaming, and never changed in place.
-        let mut info = chomptb::internal::info(&unsafe { Table::open(made.file) }?);
-        info.insert("kept".into(), made.kept.into());
+        let mut info = serde_json::json!(Info::new(&unsafe { Table::open(made.file) }?));
+        info["kept"] = made.kept.into();
         tables.push(info);
     }
     Ok(serde_json::Value::from(tables).to_string())

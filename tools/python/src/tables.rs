@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use chomptb::internal::{action_record, has_other_moves, info, probe, sum};
+use chomptb::internal::{action_record, has_other_moves, probe, sum};
 use chomptb::reader::internal::MAX_SIDE;
 use chomptb::reader::raw::{Cursor, Limits, View, Want};
 use chomptb::reader::sum::{Part, solve};
 use chomptb::reader::{
     self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rank, Rules, Score, Tablebase,
 };
+use chomptb::research::info::Info;
 use numpy::{
     Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
 };
@@ -117,7 +118,7 @@ impl Tables {
     }
 
     fn info(&self) -> String {
-        self.0.tables().map(info).collect::<Value>().to_string()
+        serde_json::json!(self.0.tables().map(Info::new).collect::<Vec<_>>()).to_string()
     }
 
     fn probe(&self, py: Python<'_>, position: &str, moves: bool) -> Result<String> {

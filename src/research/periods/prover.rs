@@ -1,18 +1,18 @@
-//! Byrnes's dichotomy, with proofs: above each tail, the P-positions are finite in number or
-//! eventually periodic. `docs/method.md` gives the rule. `p` and `q` are the first two rows.
+//! Deciding tails in rank order, each from those before it.
+//!
+//! `docs/method.md` gives the rule. `p` and `q` are the first two rows.
 
-use chomptb_reader::internal::{Ranker, next_diagram};
-use chomptb_reader::raw::{Cursor, Limits, View, Want};
+use chomptb_reader::raw::{Cursor, Limits, Ranker, View, Want, next_diagram};
 use chomptb_reader::{BoxSize, Error};
 
-use super::Advance;
+use crate::research::Advance;
 
 /// The most first rows that are held at once. Tails are read in groups that fit.
 const HELD: usize = 1 << 24;
 /// The most tails, each of which is remembered in 20 bytes.
 const MAX_TAILS: u64 = 1 << 27;
 
-pub(crate) enum Verdict {
+pub(super) enum Found {
     Finite,
     /// The differences of the first two rows, for one least period from the second row `starts_at`.
     Periodic {
@@ -22,10 +22,10 @@ pub(crate) enum Verdict {
     Undecided,
 }
 
-pub(crate) struct Tail<'a> {
+pub(super) struct Proof<'a> {
     /// Padded to the box's height less two.
     pub rows: &'a [u32],
-    pub verdict: Verdict,
+    pub found: Found,
     /// The greatest second row up to which each has its P-position in the table.
     pub checked_to: u32,
     /// The first two rows of the P-positions: all that the table has of a finite list, or those
@@ -51,15 +51,16 @@ struct Known {
 
 const NONE: u32 = u32::MAX;
 
-/// Visits the tails of a box of three rows or more, in rank order.
-pub(crate) fn for_each<E: From<Error>>(
+/// Visits the first `count` tails of a box of three rows or more, in rank order.
+pub(super) fn for_each<E: From<Error>>(
     view: &View,
+    count: u64,
     advance: Advance,
-    mut visit: impl FnMut(Tail) -> Result<(), E>,
+    mut visit: impl FnMut(Proof) -> Result<(), E>,
 ) -> Result<(), E> {
     let (size, cols) = (view.size(), view.size().cols());
     let tails = BoxSize::new(size.rows() - 2, cols)?;
-    if tails.count() > MAX_TAILS {
+    if count > MAX_TAILS {
         return Err(Error::argument(format!(
             "{size} has over 2^27 tails, the limit; take fewer rows"
         ))
@@ -67,13 +68,13 @@ pub(crate) fn for_each<E: From<Error>>(
     }
     let mut prover = Prover { ranker: Ranker::new(tails), known: Vec::new(), cols };
     let mut rows = vec![0; tails.rows() as usize];
-    while (prover.known.len() as u64) < tails.count() {
-        let group = Group::read(view, &prover.ranker, &rows, tails.count())?;
+    while (prover.known.len() as u64) < count {
+        let group = Group::read(view, &prover.ranker, &rows, count)?;
         for bounds in group.starts.windows(2) {
             visit(prover.decide(&rows, &group.first_rows[bounds[0]..bounds[1]]))?;
             next_diagram(&mut rows);
         }
-        advance(prover.known.len() as u64, tails.count());
+        advance(prover.known.len() as u64, count);
     }
     Ok(())
 }
@@ -122,7 +123,7 @@ impl Prover {
     }
 
     /// Decides the next tail, given its `p` for each `q` from its first row.
-    fn decide<'a>(&mut self, rows: &'a [u32], first_rows: &[u32]) -> Tail<'a> {
+    fn decide<'a>(&mut self, rows: &'a [u32], first_rows: &[u32]) -> Proof<'a> {
         let top = rows[0];
         let (gap, end) = top
             .checked_sub(1)
@@ -138,14 +139,14 @@ impl Prover {
 
         let checked_to = missing.saturating_sub(1);
         let (verdict, before) = if end != NONE {
-            (Verdict::Finite, end + 1)
+            (Found::Finite, end + 1)
         } else if let Some((starts_at, period)) = self.prove(rows, first_rows, missing) {
             (known.period, known.starts_at) = (period, starts_at);
             let differences =
                 found().skip((starts_at - top) as usize).take(period as usize).map(|(q, p)| p - q);
-            (Verdict::Periodic { starts_at, differences: differences.collect() }, starts_at)
+            (Found::Periodic { starts_at, differences: differences.collect() }, starts_at)
         } else {
-            (Verdict::Undecided, 0)
+            (Found::Undecided, 0)
         };
         let positions: Vec<_> = found()
             .take_while(|&(q, _)| q < before)
@@ -154,7 +155,7 @@ impl Prover {
             .collect();
         let partial = positions.len() < before.saturating_sub(top) as usize;
         self.known.push(known);
-        Tail { rows, verdict, checked_to, positions, partial }
+        Proof { rows, found: verdict, checked_to, positions, partial }
     }
 
     /// The start and the least period of the differences, if the rows before `last` prove them.

@@ -1,7 +1,6 @@
 //! Checking stored values against the definition: each must follow from its followers'.
 
-use chomptb_reader::internal::{FILLER, Game};
-use chomptb_reader::raw::Location;
+use chomptb_reader::raw::{FILLER, Game, Location};
 use chomptb_reader::{Error, Kind, Position, Result, Rules, Table};
 use rayon::prelude::*;
 
@@ -9,7 +8,7 @@ use rayon::prelude::*;
 const DECODED: u64 = 1 << 28;
 
 /// Checks every position. `advance` takes the places just checked.
-pub(crate) fn all(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
+pub(super) fn all(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
     let (info, places) = (table.info(), table.index().places());
     let mut decoded = Vec::new();
     if info.kind != Kind::Score && places <= DECODED {
@@ -48,7 +47,7 @@ fn widened(a: (i64, i64), b: (i64, i64)) -> (i64, i64) {
 
 /// Checks `count` positions: half at random, and half stored P-positions with their conjugates.
 /// Those are rare, and a wrong table is most often wrong about them. `advance` takes 1 for each.
-pub(crate) fn sample(
+pub(super) fn sample(
     table: &Table,
     count: u64,
     seed: u64,

@@ -1,0 +1,67 @@
+//! Writing a file of output, so that a failure or Ctrl-C spoils nothing.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::{Context, Result};
+
+use super::{Reported, watch};
+
+/// Writes the pieces under another name, and then renames that. A file that is replaced keeps its
+/// mode, and a symbolic link to it stays one.
+pub(super) fn write_file(
+    path: &Path,
+    pieces: impl IntoIterator<Item = chomptb_reader::Result<Vec<u8>>>,
+) -> Result<()> {
+    let failed = || format!("cannot write {}", path.display());
+    let Some(target) = replaceable(path) else {
+        let mut out = File::create(path).with_context(failed)?;
+        return pieces
+            .into_iter()
+            .try_for_each(|piece| out.write_all(&piece?).with_context(failed));
+    };
+    // Ending by an error, and not by the signal itself, lets the scratch file remove itself.
+    let stop = watch::stop_on_signals()?;
+    let mut scratch = scratch_for(&target).with_context(failed)?;
+    for piece in pieces {
+        scratch.as_file_mut().write_all(&piece?).with_context(failed)?;
+        if stop.load(Relaxed) {
+            return Err(Reported(130).into());
+        }
+    }
+    scratch.as_file().sync_all().with_context(failed)?;
+    scratch.persist(&target).map_err(io::Error::from).with_context(failed)?;
+    Ok(())
+}
+
+/// The name at the end of a path's links, unless that is a pipe, a device or an open descriptor.
+fn replaceable(path: &Path) -> Option<PathBuf> {
+    if path.metadata().is_ok_and(|about| !about.is_file()) {
+        return None;
+    }
+    // `canonicalize` would refuse a link to a file that is not there yet.
+    const MOST_LINKS: usize = 40;
+    let mut target = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(next) = target.read_link() else { return Some(target) };
+        if target.starts_with("/dev/fd") || target.starts_with("/proc") {
+            return None;
+        }
+        target = target.parent()?.join(next);
+    }
+    None
+}
+
+/// A new file beside `target`, with its mode, or else with the mode that a new file gets.
+fn scratch_for(target: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".chomptb-").suffix(".part");
+    let dir = target.parent().unwrap_or(Path::new("."));
+    let scratch = builder.make_in(dir, |name| File::create_new(name))?;
+    if let Ok(old) = target.metadata() {
+        scratch.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(scratch)
+}

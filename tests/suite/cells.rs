@@ -12,7 +12,7 @@ use chomptb::{Error, Options, TableReport, generate_domain};
 use fastrand::Rng;
 
 use crate::support::{
-    KINDS, Sandbox, diagrams, expected, number, number_if_position, parse, solve, table,
+    KINDS, Sandbox, diagrams, expected, in_project, number, number_if_position, parse, solve, table,
 };
 use crate::twin::{Rows, Twin, followers, is_position};
 
@@ -233,6 +233,20 @@ fn the_counts_are_the_published_ones() {
         let terms = (parse::<u64>(&entry["first_index"])..).zip(entry["terms"].split(','));
         let bfile: String = terms.map(|(index, term)| format!("{index} {term}\n")).collect();
         assert_eq!(sandbox.ok(&format!("census {flags} --format bfile")), bfile, "{source}");
+    }
+
+    // The stored results go further, and start with these.
+    for (file, flags) in [
+        ("cells", "cells:80"),
+        ("cells-grundy", "cells:69 --by cells,grundy"),
+        ("cells-winning-moves", "cells:60 --by cells,winning-moves"),
+    ] {
+        let stored = fs::read_to_string(in_project(&format!("data/{file}.csv"))).unwrap();
+        let counted = sandbox.ok(&format!("census {flags} --format csv"));
+        assert!(
+            stored.starts_with(&counted.replace(",complete", "").replace(",true", "")),
+            "{file}"
+        );
     }
 }
 

@@ -61,7 +61,7 @@ impl Info {
             rules: info.rules.to_string(),
             kind: info.kind.to_string(),
             codec: info.codec.to_string(),
-            format_version: info.format_version.into(),
+            format_version: info.format_version,
             positions: info.positions,
             p_positions: info.p_positions,
             min_value: info.min_value,

@@ -28,6 +28,9 @@ pub(crate) fn null() -> Failure {
 }
 
 /// Runs a call so that no panic reaches C, and stores its error.
+///
+/// # Safety
+/// `error` is NULL, or can be written.
 pub(crate) unsafe fn guard(
     error: *mut *mut Error,
     call: impl FnOnce() -> Result<(), Failure>,
@@ -46,11 +49,19 @@ pub(crate) unsafe fn guard(
     failure.map_or(Status::Ok, |failure| failure.0)
 }
 
+/// The place for a result.
+///
+/// # Safety
+/// `pointer` is NULL, or can be written and is used by nothing else for `'a`.
 pub(crate) unsafe fn output<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUninit<T>, Failure> {
     // SAFETY: the caller's contract.
     unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() }.ok_or_else(null)
 }
 
+/// An array that the caller passed.
+///
+/// # Safety
+/// `pointer` is NULL, or can be read for `len` items, which do not change for `'a`.
 pub(crate) unsafe fn input<'a, T>(pointer: *const T, len: usize) -> Result<&'a [T], Failure> {
     match len {
         0 => Ok(&[]),
@@ -60,6 +71,10 @@ pub(crate) unsafe fn input<'a, T>(pointer: *const T, len: usize) -> Result<&'a [
     }
 }
 
+/// A string that the caller passed.
+///
+/// # Safety
+/// `pointer` is NULL, or is a string that ends in NUL and does not change for `'a`.
 pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str, Failure> {
     if pointer.is_null() {
         return Err(null());
@@ -70,6 +85,9 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str, Failure
 }
 
 /// Stores a list's length, and the list if there is room.
+///
+/// # Safety
+/// `buffer` is NULL, or can be written for `capacity` items. `len` is NULL, or can be written.
 pub(crate) unsafe fn write_list<T: Copy>(
     list: &[T],
     buffer: *mut T,

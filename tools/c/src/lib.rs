@@ -1,7 +1,5 @@
-//! The C interface. Everything here is `unsafe` because it takes pointers from C; the header's
-//! opening comment is the contract that each call relies on.
-
-#![allow(clippy::missing_safety_doc, reason = "one contract, in the header, covers every function")]
+//! The C interface. Everything here is `unsafe` because it takes pointers from C. Each function
+//! says what its caller must guarantee, and the header's opening comment adds what holds for all.
 
 mod boundary;
 mod lookup;
@@ -39,24 +37,36 @@ pub struct Tablebase(chomptb_reader::Tablebase);
 pub struct Error(CString);
 
 /// The error's message, in UTF-8, which lives until the error is freed; "" for NULL.
+///
+/// # Safety
+/// - `error` is NULL, or is from this library and not yet freed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_error_message(error: *const Error) -> *const c_char {
-    // SAFETY: the contract.
+    // SAFETY: the caller guarantees the above.
     unsafe { error.as_ref() }.map_or(c"".as_ptr(), |error| error.0.as_ptr())
 }
 
 /// Frees an error, or does nothing with NULL.
+///
+/// # Safety
+/// - `error` is NULL, or is from this library and not yet freed.
+/// - Neither it nor its message is used afterwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_error_free(error: *mut Error) {
     if !error.is_null() {
-        // SAFETY: by the contract it came from `Box::into_raw`, and is freed once.
+        // SAFETY: the caller guarantees that it came from `Box::into_raw`, and is freed once.
         drop(unsafe { Box::from_raw(error) });
     }
 }
 
 /// Opens a directory's tables, with the built-in ones behind them. If `dir` is NULL there are only
-/// those. `rules` is as for `--rules`, or NULL for standard Chomp. Nothing may shorten or rewrite
-/// the files until `chomptb_close`.
+/// those. `rules` is as for `--rules`, or NULL for standard Chomp. `dir` may also be one
+/// table's file.
+///
+/// # Safety
+/// - `dir` and `rules` are each NULL, or end in NUL.
+/// - `tables` and `error` are each NULL, or can be written.
+/// - Nothing shortens or rewrites the files until `chomptb_close`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_open(
     dir: *const c_char,
@@ -64,7 +74,7 @@ pub unsafe extern "C" fn chomptb_open(
     tables: *mut *mut Tablebase,
     error: *mut *mut Error,
 ) -> Status {
-    // SAFETY: the contract, and the promise above about the files.
+    // SAFETY: the caller guarantees the above.
     unsafe {
         guard(error, || {
             let tables = output(tables)?;
@@ -81,15 +91,24 @@ pub unsafe extern "C" fn chomptb_open(
 }
 
 /// Closes a tablebase, or does nothing with NULL.
+///
+/// # Safety
+/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - No other call is using it, and none does afterwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_close(tables: *mut Tablebase) {
     if !tables.is_null() {
-        // SAFETY: by the contract it came from `Box::into_raw`, and is freed once.
+        // SAFETY: the caller guarantees that it came from `Box::into_raw`, and is freed once.
         drop(unsafe { Box::from_raw(tables) });
     }
 }
 
 /// Reads a position in any notation of the command line, into `rows` and its number of rows `len`.
+///
+/// # Safety
+/// - `position` is NULL, or ends in NUL.
+/// - `rows` is NULL, or can be written for `capacity` items.
+/// - `len` and `error` are each NULL, or can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_parse(
     position: *const c_char,
@@ -98,7 +117,7 @@ pub unsafe extern "C" fn chomptb_parse(
     len: *mut usize,
     error: *mut *mut Error,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: the caller guarantees the above.
     unsafe {
         guard(error, || {
             write_list(text(position)?.parse::<Position>()?.rows(), rows, capacity, len)
@@ -107,6 +126,10 @@ pub unsafe extern "C" fn chomptb_parse(
 }
 
 /// The rank of a position in the box of `box_rows` by `box_cols`.
+///
+/// # Safety
+/// - `rows` is NULL, or can be read for `len` items.
+/// - `rank` and `error` are each NULL, or can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_rank(
     box_rows: u32,
@@ -116,7 +139,7 @@ pub unsafe extern "C" fn chomptb_rank(
     rank: *mut u64,
     error: *mut *mut Error,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: the caller guarantees the above.
     unsafe {
         guard(error, || {
             output(rank)?.write(
@@ -128,6 +151,10 @@ pub unsafe extern "C" fn chomptb_rank(
 }
 
 /// The position of a rank in the box of `box_rows` by `box_cols`. It has at most `box_rows` rows.
+///
+/// # Safety
+/// - `rows` is NULL, or can be written for `capacity` items.
+/// - `len` and `error` are each NULL, or can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_unrank(
     box_rows: u32,
@@ -139,6 +166,6 @@ pub unsafe extern "C" fn chomptb_unrank(
     error: *mut *mut Error,
 ) -> Status {
     let position = || BoxSize::new(box_rows, box_cols)?.unrank(Rank(rank));
-    // SAFETY: the contract.
+    // SAFETY: the caller guarantees the above.
     unsafe { guard(error, || write_list(position()?.rows(), rows, capacity, len)) }
 }

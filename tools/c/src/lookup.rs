@@ -60,6 +60,9 @@ impl Query<'_> {
     }
 
     /// `kind` is a plain number, as C may pass one that is no `Kind`.
+    ///
+    /// # Safety
+    /// `tables` is NULL or open, and `values` is NULL or has room for a value for each position.
     unsafe fn answer(
         &self,
         tables: *const Tablebase,
@@ -81,6 +84,11 @@ impl Query<'_> {
 }
 
 /// One value of the position with `len` row lengths `rows`. `kind` is a `ChomptbKind`.
+///
+/// # Safety
+/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - `rows` is NULL, or can be read for `len` items.
+/// - `value` and `error` are each NULL, or can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_value(
     tables: *const Tablebase,
@@ -90,7 +98,7 @@ pub unsafe extern "C" fn chomptb_value(
     value: *mut i64,
     error: *mut *mut Error,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: the caller guarantees the above.
     unsafe {
         guard(error, || Query::One(&Position::new(input(rows, len)?)?).answer(tables, kind, value))
     }
@@ -98,6 +106,12 @@ pub unsafe extern "C" fn chomptb_value(
 
 /// The values of `count` ranks in the box of `box_rows` by `box_cols`. It overlaps their cache
 /// misses. `kind` is a `ChomptbKind`.
+///
+/// # Safety
+/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - `ranks` is NULL, or can be read for `count` items.
+/// - `values` is NULL, or can be written for `count` items.
+/// - `error` is NULL, or can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_values_at(
     tables: *const Tablebase,
@@ -109,7 +123,7 @@ pub unsafe extern "C" fn chomptb_values_at(
     values: *mut i64,
     error: *mut *mut Error,
 ) -> Status {
-    // SAFETY: the contract; and a `Rank` is a transparent `u64`.
+    // SAFETY: the caller guarantees the above, and a `Rank` is a transparent `u64`.
     unsafe {
         guard(error, || {
             let ranks = input(ranks.cast::<Rank>(), count)?;
@@ -119,6 +133,12 @@ pub unsafe extern "C" fn chomptb_values_at(
 }
 
 /// The winning moves, with the bites first, by row and then column; and their number, in `count`.
+///
+/// # Safety
+/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - `rows` is NULL, or can be read for `len` items.
+/// - `moves` is NULL, or can be written for `capacity` items.
+/// - `count` and `error` are each NULL, or can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_winning_moves(
     tables: *const Tablebase,
@@ -129,7 +149,7 @@ pub unsafe extern "C" fn chomptb_winning_moves(
     count: *mut usize,
     error: *mut *mut Error,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: the caller guarantees the above.
     unsafe {
         guard(error, || {
             let winning = tables
@@ -143,6 +163,11 @@ pub unsafe extern "C" fn chomptb_winning_moves(
 }
 
 /// The fastest win or slowest loss, where lengths are known. If there is no move, it is {0, 0}.
+///
+/// # Safety
+/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - `rows` is NULL, or can be read for `len` items.
+/// - `best` and `error` are each NULL, or can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_best_move(
     tables: *const Tablebase,
@@ -151,7 +176,7 @@ pub unsafe extern "C" fn chomptb_best_move(
     best: *mut Move,
     error: *mut *mut Error,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: the caller guarantees the above.
     unsafe {
         guard(error, || {
             let found = tables

@@ -1,9 +1,11 @@
 //! The compiled half of the Python package. `python/chomptb` wraps it, and has the docstrings.
 
+mod batch;
 mod generate;
+mod research;
 mod tables;
 
-use chomptb::reader::{self, BoxSize, ErrorKind, Position, Rank};
+use chomptb::reader::{self, Bite, BoxSize, ErrorKind, Position, Rank};
 use pyo3::prelude::*;
 
 mod errors {
@@ -37,7 +39,17 @@ impl From<PyErr> for Failure {
 
 impl From<reader::Error> for Failure {
     fn from(error: reader::Error) -> Self {
-        let message = error.to_string();
+        Self::new(&error, error.to_string())
+    }
+}
+
+impl Failure {
+    /// The failure of one position of a batch.
+    fn at(index: usize, error: &reader::Error) -> Self {
+        Self::new(error, format!("at index {index}: {error}"))
+    }
+
+    fn new(error: &reader::Error, message: String) -> Self {
         Self(match error.kind() {
             ErrorKind::BadInput => errors::BadInputError::new_err(message),
             ErrorKind::NotCovered => errors::NotCoveredError::new_err(message),
@@ -59,6 +71,31 @@ impl From<chomptb::Error> for Failure {
             _ => errors::ChompError::new_err(message),
         })
     }
+}
+
+fn json(records: impl serde::Serialize) -> String {
+    serde_json::to_string(&records).expect("records are plain values")
+}
+
+/// Runs the `chomptb` command, and gives its exit code.
+#[pyfunction]
+fn command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| {
+        let code = chomptb::cli::run(arguments);
+        // Only a Rust program does this by itself as it ends.
+        std::io::Write::flush(&mut std::io::stdout()).ok();
+        code
+    })
+}
+
+#[pyfunction]
+fn bite(rows: Vec<u32>, row: u32, col: u32) -> Result<Vec<u32>> {
+    Ok(Position::new(rows)?.bite(Bite::new(row, col))?.rows().to_vec())
+}
+
+#[pyfunction]
+fn conjugate(rows: Vec<u32>) -> Result<Vec<u32>> {
+    Ok(Position::new(rows)?.conjugate().rows().to_vec())
 }
 
 #[pyfunction]
@@ -84,6 +121,12 @@ fn unrank(size: &str, rank: u64) -> Result<Vec<u32>> {
 
 #[pymodule]
 mod _chomptb {
+    #[pymodule_export]
+    use super::batch::{fill_rows, ranks};
+    #[pymodule_export]
+    use super::research::{census, export, periods, positions, verify};
+    #[pymodule_export]
+    use super::{bite, command, conjugate};
     #[pymodule_export]
     use super::{
         generate::generate, parse, rank, sides, tables::PPositions, tables::Tables, unrank,

@@ -3,95 +3,30 @@
 use std::path::PathBuf;
 
 use chomptb::internal::{action_record, has_other_moves, probe, sum};
-use chomptb::reader::internal::MAX_SIDE;
 use chomptb::reader::raw::{Cursor, Limits, View, Want};
 use chomptb::reader::sum::{Part, solve};
 use chomptb::reader::{
-    self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rank, Rules, Score, Tablebase,
+    self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rules, Score, Tablebase,
 };
 use chomptb::research::info::Info;
-use numpy::{
-    Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
-};
+use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use serde_json::Value;
 
 use crate::Result;
-
-/// The positions that are looked up together; few enough to stay in the cache.
-const CHUNK: usize = 1 << 12;
-
-/// A batch, as the wrapper passes it: a row of lengths for each position, or a box and ranks.
-#[derive(FromPyObject)]
-enum Arrays<'py> {
-    Rows(PyReadonlyArray2<'py, u32>),
-    Ranks(String, PyReadonlyArray1<'py, u64>),
-}
-
-enum Batch<'a> {
-    Rows(std::slice::ChunksExact<'a, u32>),
-    Ranks(BoxSize, &'a [u64]),
-}
-
-impl Arrays<'_> {
-    fn batch(&self) -> Result<Batch<'_>> {
-        Ok(match self {
-            Self::Rows(rows) => Batch::Rows(
-                rows.as_slice().map_err(PyErr::from)?.chunks_exact(rows.shape()[1].max(1)),
-            ),
-            Self::Ranks(size, ranks) => {
-                Batch::Ranks(size.parse()?, ranks.as_slice().map_err(PyErr::from)?)
-            }
-        })
-    }
-}
-
-/// The position at an index of a batch.
-fn position(index: usize, rows: &[u32]) -> reader::Result<Position> {
-    Position::new(rows).map_err(|error| Error::argument(format!("at index {index}: {error}")))
-}
-
-/// Passes on rows that are a position's, without copying them.
-fn checked((index, rows): (usize, &[u32])) -> reader::Result<&[u32]> {
-    let in_order = rows.iter().zip(&rows[1..]).fold(true, |all, (a, b)| all & (a >= b));
-    if !in_order || rows[0] > MAX_SIDE {
-        position(index, rows)?;
-    }
-    Ok(rows)
-}
+use crate::batch::{Arrays, Positions, check_inside};
 
 #[pyclass(frozen, module = "chomptb._chomptb")]
-pub(crate) struct Tables(Tablebase);
+pub(crate) struct Tables(pub Tablebase);
 
 impl Tables {
     fn array<'py, V: reader::Value, T: Element>(
         &self,
         py: Python<'py>,
-        batch: Batch,
+        batch: Positions,
         convert: fn(V) -> T,
     ) -> Result<Bound<'py, PyAny>> {
-        let values = py.detach(|| {
-            let mut rows = match batch {
-                Batch::Rows(rows) => rows.enumerate(),
-                Batch::Ranks(size, ranks) => {
-                    let ranks: Vec<Rank> = ranks.iter().copied().map(Rank).collect();
-                    return Ok(self
-                        .0
-                        .get_many_at(size, &ranks)?
-                        .into_iter()
-                        .map(convert)
-                        .collect());
-                }
-            };
-            let mut values = Vec::with_capacity(rows.len());
-            while rows.len() > 0 {
-                let chunk: Vec<_> =
-                    rows.by_ref().take(CHUNK).map(checked).collect::<reader::Result<_>>()?;
-                values.extend(self.0.get_many_rows(&chunk, |rows| rows)?.into_iter().map(convert));
-            }
-            Ok::<_, Error>(values)
-        })?;
-        Ok(values.into_pyarray(py).into_any())
+        Ok(py.detach(|| batch.values(&self.0, convert))?.into_pyarray(py).into_any())
     }
 }
 
@@ -117,8 +52,9 @@ impl Tables {
         self.0.rules().to_string()
     }
 
-    fn info(&self) -> String {
-        serde_json::json!(self.0.tables().map(Info::new).collect::<Vec<_>>()).to_string()
+    fn info(&self, py: Python<'_>, sha256: bool) -> String {
+        let record = if sha256 { Info::with_sha256 } else { Info::new };
+        py.detach(|| crate::json(self.0.tables().map(record).collect::<Vec<_>>()))
     }
 
     fn probe(&self, py: Python<'_>, position: &str, moves: bool) -> Result<String> {
@@ -154,7 +90,7 @@ impl Tables {
         kind: &str,
         arrays: Arrays<'py>,
     ) -> Result<Bound<'py, PyAny>> {
-        let batch = arrays.batch()?;
+        let batch = arrays.positions()?;
         match kind.parse()? {
             Kind::Outcome => self.array(py, batch, Outcome::is_p),
             Kind::Grundy => self.array(py, batch, |grundy: Grundy| grundy.0),
@@ -171,29 +107,17 @@ impl Tables {
         size: &str,
         mut masks: numpy::PyReadwriteArray1<'_, bool>,
     ) -> Result<()> {
-        let (batch, size) = (arrays.batch()?, size.parse::<BoxSize>()?);
-        let masks =
-            masks.as_slice_mut().map_err(PyErr::from)?.chunks_exact_mut(size.cells() as usize);
-        let fill = |(position, mask): (reader::Result<Position>, &mut [bool])| {
-            let position = position?;
-            if !size.contains(&position) {
-                size.rank(&position)?;
-            }
+        let (batch, size) = (arrays.positions()?, size.parse::<BoxSize>()?);
+        let masks = masks.as_slice_mut().map_err(PyErr::from)?;
+        let fill = |index: usize, position: Position| {
+            check_inside(size, &position)?;
+            let mask = &mut masks[index * size.cells() as usize..];
             for bite in self.0.winning_bites(&position)? {
                 mask[((bite.row - 1) * size.cols() + bite.col - 1) as usize] = true;
             }
-            Ok::<_, Error>(())
+            Ok(())
         };
-        Ok(py.detach(|| match batch {
-            Batch::Rows(rows) => rows
-                .enumerate()
-                .map(|(index, rows)| position(index, rows))
-                .zip(masks)
-                .try_for_each(fill),
-            Batch::Ranks(size, ranks) => {
-                ranks.iter().map(|&rank| size.unrank(Rank(rank))).zip(masks).try_for_each(fill)
-            }
-        })?)
+        py.detach(|| batch.for_each(fill))
     }
 
     fn p_positions(&self, size: &str) -> Result<PPositions> {

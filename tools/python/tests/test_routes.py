@@ -1,5 +1,6 @@
 """The same positions through Rust, the command line, Python, C and HTTP."""
 
+import ctypes
 import json
 import os
 import random
@@ -80,3 +81,48 @@ def test_numpy_reads_an_export(root, tables, tmp_path):
     assert np.array_equal(data["grundy"], tables.grundy_batch(data["position"]))
     assert np.array_equal(data["length"], tables.length_batch(data["position"]))
     assert np.array_equal(data["winning"], tables.winning_masks(data["position"], "5x7"))
+
+
+def c_answers(root, directory, box, ranks):
+    """Through the C library: each kind's values of the ranks, and some positions' moves."""
+    library, tables = ctypes.CDLL(root / "target/debug/libchomptb_c.so"), ctypes.c_void_p()
+    assert library.chomptb_open(bytes(directory), None, ctypes.byref(tables), None) == 0
+    size, answers = ctypes.c_size_t, []
+    for kind in (1, 2, 3):
+        values = np.zeros(len(ranks), np.int64)
+        arrays = ranks.ctypes, size(len(ranks)), values.ctypes
+        assert library.chomptb_values_at(tables, kind, *box, *arrays, None) == 0
+        answers.append(values.tolist())
+    for rows in chomptb.unrank_batch(box, ranks[:300]):
+        moves, count, best = np.zeros((20, 2), np.uint32), size(), np.zeros(2, np.uint32)
+        position, room = (tables, rows.ctypes, size(len(rows))), (size(20), ctypes.byref(count))
+        assert library.chomptb_winning_moves(*position, moves.ctypes, *room, None) == 0
+        assert library.chomptb_best_move(*position, best.ctypes, None) == 0
+        answers.append((moves[: count.value].tolist(), best.tolist()))
+    library.chomptb_close(tables)
+    return answers
+
+
+def test_python_and_c_give_from_half_a_table_what_they_give_from_all(
+    root, directory, tables, tmp_path
+):
+    chomptb.generate("10x12", tmp_path, kinds="outcome,grundy,length", half=True)
+    half = chomptb.Tablebase(tmp_path)
+    assert [table["domain"] for table in half.info()[:3]] == ["half"] * 3
+    for box in ((10, 12), (12, 10), (11, 3)):
+        ranks = np.random.default_rng(2).integers(1, chomptb.count(box), 3000, np.uint64)
+        rows = chomptb.unrank_batch(box, ranks)
+        for method in ("is_p_batch", "grundy_batch", "length_batch", "winning_masks"):
+            for batch in ((ranks, box), (rows, box) if method == "winning_masks" else (rows,)):
+                assert np.array_equal(
+                    getattr(half, method)(*batch), getattr(tables, method)(*batch)
+                )
+        for position in rows[:100]:
+            assert half.probe(position, moves=True) == tables.probe(position, moves=True)
+        assert c_answers(root, tmp_path, box, ranks) == c_answers(root, directory, box, ranks)
+    assert np.array_equal(
+        np.concatenate(list(half.p_positions("10x12"))), tables.positions("10x12")
+    )
+    assert half.census("10x12") == tables.census("10x12")
+    assert half.periods("4x12") == tables.periods("4x12")
+    assert np.array_equal(*(each.sample("9x12", 200, balanced=True) for each in (half, tables)))

@@ -7,12 +7,17 @@ A position is its row lengths, longest first. Values are for the player to move.
 [(2, 3)]
 """
 
+import importlib
 import json
 import os
 from collections.abc import Iterable
-from typing import Literal, cast
+from typing import Any, Literal, cast
+
+import numpy as np
 
 from . import _chomptb, _inputs
+from ._arrays import boards, legal_masks, rank_batch, unrank_batch
+from ._board import Board
 from ._errors import (
     BadInputError,
     ChompError,
@@ -28,6 +33,7 @@ from ._tablebase import Record, Tablebase
 
 __all__ = [
     "BadInputError",
+    "Board",
     "ChompError",
     "DamagedTableError",
     "FileError",
@@ -36,12 +42,23 @@ __all__ = [
     "NoRoomError",
     "NotCoveredError",
     "Tablebase",
+    "boards",
     "count",
     "generate",
+    "legal_masks",
     "parse",
     "rank",
+    "rank_batch",
     "unrank",
+    "unrank_batch",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # PettingZoo is optional, so the module that needs it is imported when it is first used.
+    if name == "pettingzoo":
+        return importlib.import_module(".pettingzoo", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def parse(position: PositionLike) -> tuple[int, ...]:
@@ -56,11 +73,15 @@ def count(box: BoxLike) -> int:
 
 def rank(box: BoxLike, position: PositionLike) -> int:
     """A position's place in the lexicographic order of a box."""
+    if isinstance(position, np.ndarray) and position.ndim == 2:
+        raise BadInputError("rank takes one position; for an array of them, call rank_batch")
     return _chomptb.rank(_inputs.box_text(box), _inputs.position_text(position))
 
 
 def unrank(box: BoxLike, rank: int) -> tuple[int, ...]:
     """The rows of the diagram with this rank in a box."""
+    if type(rank) is not int and np.ndim(rank):
+        raise BadInputError("unrank takes one rank; for an array of them, call unrank_batch")
     if not 0 <= rank < 2**64:
         raise BadInputError(f"rank {rank} is outside every box")
     return tuple(_chomptb.unrank(_inputs.box_text(box), rank))

@@ -1,5 +1,6 @@
 """Lookups in a directory of tables."""
 
+import io
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -10,23 +11,43 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _chomptb
 from ._errors import BadInputError
-from ._inputs import BoxLike, PositionLike, batch, box_text, position_text
+from ._inputs import (
+    BoxLike,
+    PositionLike,
+    batch,
+    batch_size,
+    box_text,
+    position_text,
+    rows_or_ranks,
+    shape_filter,
+    whole,
+)
 
 Record = dict[str, Any]
 """The same fields as the command line's JSON."""
 
 
+def _records(text: str) -> list[Record]:
+    return cast(list[Record], json.loads(text))
+
+
+def _array(npy: bytes) -> NDArray[np.void]:
+    return cast(NDArray[np.void], np.load(io.BytesIO(npy)))
+
+
 class Tablebase:
     """The tables of one game, with the built-in 10x10 tables behind them.
 
-    Without a directory there are only those. ``rules`` is as for ``--rules``. The files are
+    Without a directory there are only those, and ``dir`` may also be one table's file.
+    ``rules`` is as for ``--rules``. The files are
     mapped, so nothing may shorten or rewrite them; ``generate(force=True)`` is safe.
 
     Threads may share a tablebase. It pickles as its directory and rules, so it can be passed to
     ``multiprocessing`` workers, which then share its memory.
 
     The batch methods take a 2-dimensional array with a position a row, padded with zeros; or,
-    with ``box``, a 1-dimensional array of ranks in that box. They release the GIL.
+    with ``box``, a 1-dimensional array of ranks in that box. They copy it and release the
+    GIL, and an error names the index that caused it.
     """
 
     def __init__(self, dir: str | os.PathLike[str] | None = None, rules: str = "standard") -> None:
@@ -48,9 +69,9 @@ class Tablebase:
         """The name of the game."""
         return self._tables.rules()
 
-    def info(self) -> list[Record]:
-        """What each table holds."""
-        return cast(list[Record], json.loads(self._tables.info()))
+    def info(self, *, sha256: bool = False) -> list[Record]:
+        """What each table holds, and with ``sha256`` the digest of its file."""
+        return _records(self._tables.info(sha256))
 
     def probe(self, position: PositionLike, *, moves: bool = False) -> Record:
         """The position's values and winning bites, and with ``moves`` every move, best first."""
@@ -112,9 +133,8 @@ class Tablebase:
         winning bite. Each mask has the shape of ``box``."""
         size = box_text(box)
         rows, cols, _ = _chomptb.sides(size)
-        ranked = all(np.ndim(first) == 0 for first in cast(Any, positions)[:1])
-        arrays = batch(positions, box if ranked else None)
-        masks = np.zeros((len(cast(Any, positions)), rows, cols), np.bool_)
+        arrays = rows_or_ranks(positions, box)
+        masks = np.zeros((batch_size(arrays), rows, cols), np.bool_)
         self._tables.fill_masks(arrays, size, masks.reshape(-1))
         return masks
 
@@ -126,3 +146,94 @@ class Tablebase:
         walk = self._tables.p_positions(size)
         while (rows := walk.take(chunk)).size:
             yield rows.reshape(-1, _chomptb.sides(size)[0])
+
+    def positions(
+        self,
+        box: BoxLike,
+        *,
+        grundy: int | None = None,
+        cells: int | None = None,
+        tail: PositionLike | None = None,
+        self_conjugate: bool = False,
+        equal: Iterable[int] = (),
+    ) -> NDArray[np.uint32]:
+        """What ``chomptb list`` prints, as one array of padded rows: the P-positions of a box or
+        of ``"cells:N"``, or those with a Grundy value.
+
+        The filters keep the positions with so many ``cells``, with the ``tail`` below their first
+        two rows, that are their own mirror image, or whose rows ``equal``, from 1, are as long.
+        """
+        value = None if grundy is None else whole(grundy, "grundy", 32)
+        shape = shape_filter(cells, tail, self_conjugate, equal)
+        rows, height = _chomptb.positions(self._tables, box_text(box), value, shape)
+        return rows.reshape(-1, height)
+
+    def census(
+        self,
+        box: BoxLike,
+        by: str | Iterable[str] = (),
+        *,
+        outcome: Literal["P", "N"] | None = None,
+        grundy: int | None = None,
+        winning_moves: int | tuple[int, int | None] | None = None,
+        cells: int | None = None,
+        tail: PositionLike | None = None,
+        self_conjugate: bool = False,
+        equal: Iterable[int] = (),
+    ) -> list[Record]:
+        """Counts the positions of a box or of ``"cells:N"``.
+
+        ``by`` is ``box``, ``cells``, ``grundy``, ``length``, ``score`` or ``winning-moves``; or
+        cells and a value, as ``"cells,grundy"``. One of ``outcome``, ``grundy`` and
+        ``winning_moves`` can narrow the count, and so can the filters of ``positions``.
+        ``winning_moves`` is a number, or a least and a greatest, which may be None.
+        """
+        kept = []
+        if outcome is not None:
+            if outcome not in ("P", "N"):
+                raise BadInputError('an outcome is "P" or "N"')
+            kept.append(("outcome", int(outcome == "N"), int(outcome == "N")))
+        if grundy is not None:
+            kept.append(("grundy", whole(grundy, "grundy"), grundy))
+        if winning_moves is not None:
+            ends = winning_moves if isinstance(winning_moves, tuple) else (winning_moves,) * 2
+            least, most = (whole(2**62 if end is None else end, "winning_moves") for end in ends)
+            kept.append(("winning_moves", least, most))
+        if len(kept) > 1:
+            raise BadInputError("give only one of outcome, grundy and winning_moves")
+        names = by.split(",") if isinstance(by, str) else list(by)
+        shape = shape_filter(cells, tail, self_conjugate, equal)
+        values = kept[0] if kept else None
+        return _records(_chomptb.census(self._tables, box_text(box), names, shape, values))
+
+    def periods(self, box: BoxLike, *, tail: PositionLike | None = None) -> list[Record]:
+        """For each tail of a box, or for one, whether its P-positions are proved finite or
+        eventually periodic. A tail is the rows below the first two."""
+        rows = None if tail is None else position_text(tail)
+        return _records(_chomptb.periods(self._tables, box_text(box), rows))
+
+    def verify(
+        self, *, deep: bool = False, sample: int | None = None, seed: int = 0
+    ) -> list[Record]:
+        """Checks each file's checksums, and raises ``DamagedTableError`` at the first fault.
+
+        ``deep`` also checks that every value follows from its followers', and ``sample`` that so
+        many do.
+        """
+        if sample is not None and whole(sample, "sample") == 0:
+            raise BadInputError("a sample needs at least one position")
+        return _records(_chomptb.verify(self._tables, deep, sample, whole(seed, "seed", 64)))
+
+    def export(self, box: BoxLike) -> NDArray[np.void]:
+        """Every position of a box or of ``"cells:N"``, as the structured array of
+        ``chomptb export``: ``position``, ``is_p`` and ``winning``, with ``grundy`` and ``length``
+        where tables have them."""
+        return _array(_chomptb.export(self._tables, box_text(box), None))
+
+    def sample(
+        self, box: BoxLike, n: int, *, balanced: bool = False, seed: int = 0
+    ) -> NDArray[np.void]:
+        """As ``export``, for ``n`` different positions in random order. ``balanced`` makes half
+        of them P."""
+        sample = whole(n, "n"), balanced, whole(seed, "seed", 64)
+        return _array(_chomptb.export(self._tables, box_text(box), sample))

@@ -1,0 +1,155 @@
+//! The research commands. Records cross as JSON text, so that they are the command line's own.
+
+use std::ops::RangeInclusive;
+
+use chomptb::reader::{self, Domain, Position};
+use chomptb::research::census::{By, Census, Measure, Selection};
+use chomptb::research::export::{Export, Format, Sample};
+use chomptb::research::list::{Filter, List};
+use chomptb::research::verify::Depth;
+use chomptb::research::{self, QUIET};
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+
+use crate::tables::Tables;
+use crate::{Result, json};
+
+/// Runs a job without the GIL, on threads of its own. Rayon's global ones would be missing in a
+/// process that `multiprocessing` forks later, and its jobs would hang.
+fn on_all_threads<T: Send>(py: Python<'_>, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().build();
+    let pool = pool.map_err(|error| pyo3::exceptions::PyOSError::new_err(error.to_string()))?;
+    py.detach(|| pool.install(job))
+}
+
+/// A [`Filter`], as the dictionary that the wrapper passes.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Shape {
+    cells: Option<u64>,
+    tail: Option<String>,
+    self_conjugate: bool,
+    equal: Vec<u32>,
+}
+
+impl Shape {
+    fn filter(self) -> reader::Result<Filter> {
+        let mut filter = Filter::default();
+        filter.tail = self.tail.map(|tail| tail.parse()).transpose()?;
+        (filter.cells, filter.self_conjugate, filter.equal) =
+            (self.cells, self.self_conjugate, self.equal);
+        Ok(filter)
+    }
+}
+
+/// The padded rows of the listed positions, end to end, and how many each has.
+#[pyfunction]
+pub(crate) fn positions<'py>(
+    py: Python<'py>,
+    tables: &Tables,
+    region: &str,
+    grundy: Option<u32>,
+    shape: Shape,
+) -> Result<(Bound<'py, PyArray1<u32>>, u32)> {
+    let (region, mut all) = (region.parse::<Domain>()?, Vec::new());
+    let height = region.extent().0;
+    let list = List::new(&tables.0, region, grundy, shape.filter()?)?;
+    py.detach(|| {
+        list.for_each::<reader::Error>(QUIET, |rows| {
+            all.extend_from_slice(rows);
+            Ok(())
+        })
+    })?;
+    Ok((all.into_pyarray(py), height))
+}
+
+/// `kept` names a kind or `winning_moves`, with the least and greatest values of it to keep.
+#[pyfunction]
+pub(crate) fn census(
+    py: Python<'_>,
+    tables: &Tables,
+    region: &str,
+    by: Vec<String>,
+    shape: Shape,
+    kept: Option<(String, i64, i64)>,
+) -> Result<String> {
+    let measured =
+        |(name, least, most): (String, i64, i64)| -> reader::Result<(_, RangeInclusive<_>)> {
+            let measure = if name == "winning_moves" {
+                Measure::WinningMoves
+            } else {
+                Measure::Value(name.parse()?)
+            };
+            Ok((measure, least..=most))
+        };
+    let mut selection = Selection::default();
+    (selection.shape, selection.values) = (shape.filter()?, kept.map(measured).transpose()?);
+    let by: Vec<By> = by.iter().map(|by| by.parse()).collect::<reader::Result<_>>()?;
+    let census = Census::new(&tables.0, region.parse()?, &by, selection)?;
+    on_all_threads(py, || Ok(json(census.records(QUIET)?)))
+}
+
+#[pyfunction]
+pub(crate) fn periods(
+    py: Python<'_>,
+    tables: &Tables,
+    size: &str,
+    tail: Option<&str>,
+) -> Result<String> {
+    let (size, tail) = (size.parse()?, tail.map(str::parse::<Position>).transpose()?);
+    py.detach(|| {
+        let mut tails = Vec::new();
+        match tail {
+            Some(tail) => tails.push(research::periods::of_tail(&tables.0, size, &tail, QUIET)?),
+            None => research::periods::for_each::<reader::Error>(&tables.0, size, QUIET, |tail| {
+                tails.push(tail);
+                Ok(())
+            })?,
+        }
+        Ok(json(tails))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn verify(
+    py: Python<'_>,
+    tables: &Tables,
+    deep: bool,
+    sample: Option<u64>,
+    seed: u64,
+) -> Result<String> {
+    let mut files: Vec<_> = tables.0.added_tables().collect();
+    files.sort_by_key(|table| table.file());
+    let (depth, mut records) = (Depth::new(deep, sample, seed), Vec::new());
+    for table in files {
+        records.push(on_all_threads(py, || Ok(research::verify::check(table, depth, QUIET)?))?);
+        py.check_signals()?;
+    }
+    Ok(json(records))
+}
+
+/// The bytes of a NumPy file. `sample` is a count, whether it is balanced, and a seed.
+#[pyfunction]
+pub(crate) fn export(
+    py: Python<'_>,
+    tables: &Tables,
+    region: &str,
+    sample: Option<(u64, bool, u64)>,
+) -> Result<Vec<u8>> {
+    let region = region.parse()?;
+    on_all_threads(py, || {
+        let export = match sample {
+            None => Export::all(&tables.0, region)?,
+            Some((count, balanced, seed)) => {
+                let mut sample = Sample::new(count);
+                (sample.balanced, sample.shuffled, sample.seed) = (balanced, true, seed);
+                Export::sample(&tables.0, region, sample, QUIET)?
+            }
+        };
+        let mut bytes = Vec::new();
+        for piece in export.encode(Format::Npy, QUIET) {
+            bytes.extend(piece?);
+        }
+        Ok(bytes)
+    })
+}

@@ -1,0 +1,147 @@
+"""Each research call gives what the command of the same name prints."""
+
+import hashlib
+import io
+import json
+import multiprocessing
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import chomptb
+
+COMMAND = Path(sys.executable).with_name("chomptb")
+
+
+def command(arguments, directory):
+    return subprocess.check_output([COMMAND, *arguments.split(), "--dir", directory])
+
+
+def records(arguments, directory):
+    return list(map(json.loads, command(f"{arguments} --format json", directory).splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "call"),
+    [
+        ("census 4x12", lambda t: t.census("4x12")),
+        ("census cells:9", lambda t: t.census("cells:9")),
+        ("census 5x5 --by length", lambda t: t.census((5, 5), "length")),
+        ("census cells:9 --by cells,grundy", lambda t: t.census("cells:9", "cells,grundy")),
+        (
+            "census 6x6 --by cells,winning-moves --outcome N",
+            lambda t: t.census("6x6", ["cells", "winning-moves"], outcome="N"),
+        ),
+        (
+            "census 8x8 --by cells --winning-moves 2.. --self-conjugate",
+            lambda t: t.census("8x8", "cells", winning_moves=(2, None), self_conjugate=True),
+        ),
+        (
+            "census 4x9 --grundy 3 --tail 1 --equal 1,2",
+            lambda t: t.census("4x9", grundy=3, tail=[1], equal=(1, 2)),
+        ),
+        ("periods 4x12", lambda t: t.periods("4x12")),
+        ("periods 3x12 --tail 3", lambda t: t.periods("3x12", tail="3")),
+        ("verify", lambda t: t.verify()),
+        ("verify --sample 50 --seed 2", lambda t: t.verify(sample=50, seed=2)),
+    ],
+)
+def test_records_are_the_commands(tables, directory, arguments, call):
+    expected = records(arguments, directory)
+    assert expected
+    assert [list(record.items()) for record in call(tables)] == [list(r.items()) for r in expected]
+
+
+def test_positions_are_the_list(tables, directory):
+    listed = command("list 6x12 --grundy 2 --cells 30 --format csv", directory)
+    expected = np.loadtxt(io.BytesIO(listed), delimiter=",", skiprows=1)
+    assert len(expected) > 1
+    assert np.array_equal(tables.positions("6x12", grundy=2, cells=30), expected)
+
+
+def test_a_sample_is_a_shuffled_export(tables, directory, tmp_path):
+    file = tmp_path / "sample.npy"
+    command(f"export 9x12 --sample 300 --balanced --shuffle --seed 4 -o {file}", directory)
+    sample = tables.sample("9x12", 300, balanced=True, seed=4)
+    assert np.array_equal(sample, np.load(file)) and sample["is_p"].sum() == 150
+    ranks = chomptb.rank_batch("9x12", sample["position"]).tolist()
+    assert len(set(ranks)) == 300 and ranks != sorted(ranks)
+    assert np.array_equal(sample["winning"], tables.winning_masks(ranks, "9x12"))
+
+
+def test_exports_of_variants_have_their_own_fields(tmp_path):
+    chomptb.generate("3x4", tmp_path, rules="crosses")
+    data = chomptb.Tablebase(tmp_path, "crosses").export("3x4")
+    wins = data["winning"].any((1, 2)) | data["winning_rows"].any(1) | data["winning_cols"].any(1)
+    assert np.array_equal(wins, ~data["is_p"])
+
+    (tmp_path / "weights.csv").write_text("1,-2,3\n4,5,-6\n")
+    rules = f"weighted:{tmp_path / 'weights.csv'}"
+    chomptb.generate("2x3", tmp_path, rules=rules)
+    tables = chomptb.Tablebase(tmp_path, rules)
+    data = tables.export("2x3")
+    assert np.array_equal(data["score"], tables.score_batch(data["position"]))
+
+
+def test_one_file_opens_and_damage_is_raised(directory, tmp_path):
+    data = bytearray((directory / "10x12.grundy.chomp").read_bytes())
+    file = tmp_path / "copy.chomp"
+    file.write_bytes(data)
+    assert (
+        chomptb.Tablebase(file).info(sha256=True)[0]["sha256"] == hashlib.sha256(data).hexdigest()
+    )
+    data[len(data) // 2] ^= 1
+    (tmp_path / "damaged.chomp").write_bytes(data)
+    with pytest.raises(chomptb.DamagedTableError, match="damaged.chomp"):
+        chomptb.Tablebase(tmp_path).verify()
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "cause"),
+    [
+        (lambda t: t.census("13x13"), chomptb.NotCoveredError, "13x13"),
+        (lambda t: t.census("3x3", "size"), chomptb.BadInputError, "count by box"),
+        (lambda t: t.census("3x3", outcome="P", grundy=0), ValueError, "only one"),
+        (lambda t: t.census("3x3", equal=(0, 1)), ValueError, "no row 0"),
+        (lambda t: t.census("3x3", cells=-1), ValueError, "cells cannot be -1"),
+        (lambda t: t.periods("2x9"), ValueError, "three rows"),
+        (lambda t: t.sample("2x2", 6), ValueError, "2x2 has 5"),
+        (lambda t: t.sample("2x2", 0), ValueError, "from 1 to"),
+    ],
+)
+def test_errors_name_their_cause(tables, call, error, cause):
+    with pytest.raises(error, match=cause):
+        call(tables)
+
+
+def test_a_forked_worker_can_count_after_its_parent_has(tables):
+    expected = tables.census("6x6")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(tables.census, ("6x6",)).get(60) == expected
+
+
+def test_the_command_has_exit_codes_and_stops_on_ctrl_c(tmp_path):
+    assert records("generate 12x12", tmp_path)[0]["p_positions"] == 26838
+    failed = subprocess.run([COMMAND, "probe", "13x13", "--dir", tmp_path], capture_output=True)
+    assert failed.returncode == 3 and b"13x13" in failed.stderr
+    with subprocess.Popen(
+        [COMMAND, "export", "12x12", "--dir", tmp_path],
+        stdout=subprocess.PIPE,
+        # A shell's background jobs inherit a SIGINT that is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        run.stdout.readline()
+        run.send_signal(signal.SIGINT)
+        assert run.wait(60) == -signal.SIGINT
+
+
+def test_the_example_plots(root, tmp_path):
+    example = root / "tools/python/examples/three_rows.py"
+    assert "such P-positions" in subprocess.check_output(
+        [sys.executable, example], cwd=tmp_path, text=True
+    )
+    assert (tmp_path / "three-rows.png").read_bytes().startswith(b"\x89PNG")

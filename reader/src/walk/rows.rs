@@ -5,9 +5,14 @@ use std::sync::OnceLock;
 
 use crate::index::{Part, Ranker, next_diagram};
 
+/// The most rows of a small tail.
+const TAIL_ROWS: usize = 24;
+
 /// Unranks rising ranks of a box, or of the tails of a [`Part`], redoing only the rows that changed.
 pub(super) struct Rows {
+    /// The rows, and then `TAIL_ROWS` spare numbers.
     lens: Vec<u32>,
+    height: usize,
     /// The rows that the rank gives. The others stay as they are.
     free: Range<usize>,
     /// The cells at the start of each free row that belong to a frame.
@@ -22,20 +27,28 @@ pub(super) struct Rows {
 impl Rows {
     pub fn new(height: usize) -> Self {
         let runs = vec![0..u64::MAX; height + 1];
-        Self { lens: vec![0; height], free: 0..height, indent: 0, runs, head: 0, rank: 0 }
+        Self {
+            lens: vec![0; height + TAIL_ROWS],
+            height,
+            free: 0..height,
+            indent: 0,
+            runs,
+            head: 0,
+            rank: 0,
+        }
     }
 
     /// Starts again, at the first diagram of a part.
     pub fn enter(&mut self, part: &Part) {
-        part.first_diagram(&mut self.lens);
-        let first = (part.depth() + 1).min(self.lens.len());
+        part.first_diagram(&mut self.lens[..self.height]);
+        let first = (part.depth() + 1).min(self.height);
         (self.free, self.indent) = (first..first + part.tail_rows as usize, part.depth() as u32);
         (self.runs[first], self.head, self.rank) = (0..u64::MAX, first, 0);
     }
 
     #[inline]
     pub fn height(&self) -> usize {
-        self.lens.len()
+        self.height
     }
 
     pub fn free(&self) -> Range<usize> {
@@ -60,9 +73,18 @@ impl Rows {
             let mut first = self.runs[changed].start;
             for row in changed..end {
                 self.head = row;
+                if row + 1 == end {
+                    self.lens[row] = (rank - first) as u32 + indent;
+                    break;
+                }
                 if let Some(tail) = small_tail(end - row, rank - first) {
-                    let lens = self.lens[row..].iter_mut();
-                    lens.zip(tail).for_each(|(len, &own)| *len = u32::from(own) + indent);
+                    let lens = tail.map(|len| u32::from(len) + indent);
+                    // A copy of fixed length has no branch. It may only spill on to the spare numbers.
+                    if end == self.height {
+                        self.lens[row..][..TAIL_ROWS].copy_from_slice(&lens);
+                    } else {
+                        self.lens[row..end].copy_from_slice(&lens[..end - row]);
+                    }
                     break;
                 }
                 let longest = row.checked_sub(1).map(|above| self.lens[above] - indent);
@@ -72,23 +94,25 @@ impl Rows {
                 (self.lens[row], first) = (len as u32 + indent, self.runs[row + 1].start);
             }
         }
-        &self.lens
+        &self.lens[..self.height]
     }
 }
 
-/// The tail of `k` rows with this rank, if both are small. It is the same in every box.
+/// The tail of `k` rows with this rank, if both are small, and then numbers that mean nothing. It is
+/// the same in every box. `k` is at least 2, so that each row fits a byte.
 #[inline]
-fn small_tail(k: usize, rank: u64) -> Option<&'static [u16]> {
+fn small_tail(k: usize, rank: u64) -> Option<&'static [u8; TAIL_ROWS]> {
     const RANKS: usize = 1 << 12;
-    static TAILS: [OnceLock<Vec<u16>>; 25] = [const { OnceLock::new() }; 25];
+    static TAILS: [OnceLock<Vec<u8>>; TAIL_ROWS + 1] = [const { OnceLock::new() }; TAIL_ROWS + 1];
     let list = || {
-        let (mut rows, mut tails) = (vec![0; k], Vec::with_capacity(k * RANKS));
+        let (mut rows, mut tails) = (vec![0; k], Vec::new());
         for _ in 0..RANKS {
-            tails.extend(rows.iter().map(|&len| len as u16));
+            tails.extend(rows.iter().map(|&len| len as u8));
             next_diagram(&mut rows);
         }
+        tails.extend([0; TAIL_ROWS]);
         tails
     };
     let tails = TAILS.get(k).filter(|_| rank < RANKS as u64)?.get_or_init(list);
-    Some(&tails[k * rank as usize..][..k])
+    tails[k * rank as usize..].first_chunk()
 }

@@ -147,7 +147,7 @@ def test_ctrl_c_stops_generate(tmp_path):
         # A shell's background jobs inherit a SIGINT that is ignored.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    while run.poll() is None and not list(tmp_path.glob("tables/*/part-0")):
+    while run.poll() is None and not list(tmp_path.glob("tables/*/table")):
         time.sleep(0.01)
     run.send_signal(signal.SIGINT)
     assert b"KeyboardInterrupt" in run.communicate(timeout=60)[1]

@@ -1,12 +1,15 @@
-//! Why generating fails.
+//! Why generating or solving fails.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use chomptb_reader::internal::MAX_VALUE_CELLS;
+use chomptb_reader::{Kind, Position};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why [`generate`](crate::generate) stopped. Finished work stays in the journal, and the same
-/// call resumes from it.
+/// Why [`generate`](crate::generate) or [solving](crate::answer) stopped. Generating leaves its
+/// finished work in the journal, and the same call resumes from it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message shows what its fields are")]
@@ -26,12 +29,55 @@ pub enum Error {
     #[error("{reason}")]
     #[non_exhaustive]
     NoRoom { reason: String },
-    /// [`Options::stop`](crate::Options::stop) was set.
-    #[error("interrupted; the same command resumes")]
+    /// Solving a position would pass a limit.
+    #[error("cannot solve the {kind} of {}: {excess}", position.label())]
+    #[non_exhaustive]
+    Unsolvable { position: Position, kind: Kind, excess: Excess },
+    /// The flag to stop was set.
+    #[error("interrupted")]
     Interrupted,
     #[doc(hidden)]
     #[error("another process failed")]
     Peer,
+}
+
+/// The limit that solving a position would pass. It displays as a clause.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum Excess {
+    /// The position has more than 2^62 sub-positions.
+    SubPositions,
+    /// Grundy values and lengths are for positions of at most 65,535 cells.
+    Cells,
+    /// The bytes are past the memory that the options allow.
+    Memory { needed: u64, allowed: u64 },
+    /// The seconds are past what is left of the time that the options allow.
+    Time { needed: f64, allowed: f64 },
+}
+
+impl fmt::Display for Excess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::SubPositions => f.write_str("it has more than 2^62 sub-positions"),
+            Self::Cells => write!(f, "it has more than {MAX_VALUE_CELLS} cells, the limit"),
+            Self::Memory { needed, allowed } => {
+                let (needed, allowed) = (bytes(needed), bytes(allowed));
+                write!(f, "it needs about {needed} of memory, and {allowed} is allowed")
+            }
+            Self::Time { needed, allowed } => {
+                write!(f, "it needs about {needed:.2} s, and {allowed:.2} s is allowed")
+            }
+        }
+    }
+}
+
+/// A size in decimal units, to three figures.
+pub(crate) fn bytes(count: u64) -> String {
+    let unit = count.max(1).ilog10() as usize / 3;
+    let scaled = count as f64 / 1e3f64.powi(unit as i32);
+    let decimals = if unit == 0 { 0 } else { 2 - scaled.log10() as usize % 3 };
+    format!("{scaled:.decimals$} {}", ["B", "kB", "MB", "GB", "TB", "PB", "EB"][unit])
 }
 
 /// Names what was being done to which file, for `map_err`.

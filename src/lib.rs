@@ -15,7 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod answer;
+pub mod answer;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -36,6 +36,7 @@ pub use generate::{
 /// compatibility promise, as is every other item that these docs hide.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::answer::advice::Adviser;
     pub use crate::answer::records::{Record, action_record, fields, has_other_moves, probe, sum};
     pub use crate::engine::{Method, RoundLoad, Squeeze, Team, round_loads};
     pub use crate::generate::{Estimate, estimate, generate_in_team};

@@ -11,6 +11,7 @@ mod lookups;
 mod measure;
 mod release;
 mod routes;
+mod solve;
 
 use measure::Bench;
 
@@ -26,6 +27,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("grundy", generation::grundy),
     ("threads", generation::threads),
     ("sizes", generation::sizes),
+    ("solve", solve::positions),
     ("lookups", lookups::beside_an_array),
     ("research", routes::research),
     ("python", routes::python),

@@ -3,8 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::value::MAX_VALUE_CELLS;
-use crate::{BoxSize, Kind, Rank, Rules};
+use crate::{BoxSize, Kind, Position, Rank, Rules};
 
 /// The result of everything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -30,12 +29,13 @@ pub enum Error {
     #[error("rank {rank} is outside the {size} box, whose last rank is {}", size.count() - 1)]
     #[non_exhaustive]
     BadRank { rank: Rank, size: BoxSize },
-    /// No table of this kind covers a `rows` by `cols` board.
-    #[error("no {kind} table covers {rows}x{cols}; {}", remedy(*rows, *cols, *kind, rules))]
+    /// No table of this kind covers `outline`, which holds all that was asked for, and fits a
+    /// `rows` by `cols` board.
+    #[error("no {kind} table covers {}", outline.label())]
     #[non_exhaustive]
-    NotCovered { rows: u32, cols: u32, kind: Kind, rules: Rules },
+    NotCovered { rows: u32, cols: u32, kind: Kind, rules: Rules, outline: Position },
     /// No one table of this kind has every diagram of at most so many cells.
-    #[error("no {kind} table covers cells:{cells}; {}", generate(format!("cells:{cells}"), *kind, rules))]
+    #[error("no {kind} table covers cells:{cells}")]
     #[non_exhaustive]
     CellsNotCovered { cells: u32, kind: Kind, rules: Rules },
     /// The table is for other rules than the tablebase.
@@ -107,29 +107,11 @@ impl Error {
         Self::Damaged { file: file.into(), reason: reason.into() }
     }
 
-    #[doc(hidden)]
-    pub fn not_covered(rows: u32, cols: u32, kind: Kind, rules: &Rules) -> Self {
-        Self::NotCovered { rows: rows.max(1), cols: cols.max(1), kind, rules: rules.clone() }
+    /// The error for an outline that no table of `kind` covers.
+    pub fn not_covered(outline: Position, kind: Kind, rules: &Rules) -> Self {
+        let (rows, cols) = (outline.height().max(1), outline.width().max(1));
+        Self::NotCovered { rows, cols, kind, rules: rules.clone(), outline }
     }
-}
-
-fn remedy(rows: u32, cols: u32, kind: Kind, rules: &Rules) -> String {
-    let Ok(size) = BoxSize::new(rows, cols) else {
-        return "that box has more than 2^62 diagrams, too many for a table".into();
-    };
-    if matches!(kind, Kind::Grundy | Kind::Length) && size.cells() > MAX_VALUE_CELLS {
-        return format!("{kind} tables hold boxes of at most {MAX_VALUE_CELLS} cells");
-    }
-    generate(rules.stored_box(size).to_string(), kind, rules)
-}
-
-fn generate(domain: String, kind: Kind, rules: &Rules) -> String {
-    let flag = match rules {
-        Rules::Standard => String::new(),
-        Rules::Weighted(_) => " --rules weighted:FILE".into(),
-        other => format!(" --rules {other}"),
-    };
-    format!("run `chomptb generate {domain} --kinds {kind}{flag}`")
 }
 
 /// Users' text for a message: quoted, escaped and cut short.

@@ -27,7 +27,7 @@ impl Kind {
     pub(crate) const ALL: [Self; 4] = [Self::Outcome, Self::Grundy, Self::Length, Self::Score];
 
     /// Whether a table of this kind gives values of the kind `wanted`.
-    pub(crate) fn answers(self, wanted: Self) -> bool {
+    pub fn answers(self, wanted: Self) -> bool {
         self == wanted || (wanted == Self::Outcome && self != Self::Score)
     }
 

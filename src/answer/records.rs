@@ -51,7 +51,8 @@ pub fn has_other_moves(rules: &Rules) -> bool {
     *rules == Rules::Crosses
 }
 
-fn add_values(record: &mut Record, values: Values) {
+/// Adds the fields `outcome`, `grundy` and `length`, and `score` if there is one.
+pub(crate) fn add_values(record: &mut Record, values: Values) {
     record.insert("outcome".into(), values.outcome.map(|outcome| outcome.to_string()).into());
     record.insert("grundy".into(), values.grundy.map(|grundy| grundy.0).into());
     record.insert("length".into(), values.length.map(|length| length.0).into());

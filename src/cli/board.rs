@@ -40,10 +40,5 @@ pub(super) fn values(values: Values) -> String {
 
 /// A position with its long runs of equal rows as repeats, in a form that parses.
 pub(super) fn brief(position: &Position) -> String {
-    let run = |run: &[u32]| match run.len() {
-        5.. => format!("{}^{}", run[0], run.len()),
-        len => vec![run[0].to_string(); len].join(","),
-    };
-    let runs: Vec<String> = position.rows().chunk_by(|a, b| a == b).map(run).collect();
-    if runs.is_empty() { position.to_string() } else { runs.join(",") }
+    format!("{position:#}")
 }

@@ -13,7 +13,7 @@ use super::output::{self, Format, Records};
 use super::research::moving;
 use super::source::RulesFlag;
 use super::{Dir, Reported, exit_code, note};
-use crate::generate::bytes;
+use crate::error::bytes;
 use crate::research::info;
 use crate::research::verify::{self, Depth};
 

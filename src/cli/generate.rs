@@ -12,7 +12,8 @@ use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
 use super::{Dir, board, note, watch};
 use crate::engine::{Method, Squeeze, Team};
-use crate::generate::{Estimate, bytes, estimate, generate_in_team};
+use crate::error::bytes;
+use crate::generate::{Estimate, estimate, generate_in_team};
 use crate::research::info::Info;
 use crate::{Options, Report};
 

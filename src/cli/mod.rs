@@ -1,5 +1,6 @@
 //! The command line. It is public only for the binaries, and outside the compatibility promise.
 
+mod advice;
 mod batch;
 mod board;
 mod files;
@@ -10,6 +11,7 @@ mod probe;
 mod research;
 mod save;
 mod serve;
+mod solve;
 mod source;
 mod sum;
 mod watch;
@@ -21,6 +23,8 @@ use chomptb_reader::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 pub use source::Dir;
 
+use crate::error::Excess;
+
 /// Solves the game of Chomp for every position in a box, and answers from the tables.
 #[derive(Parser)]
 #[command(
@@ -30,6 +34,7 @@ pub use source::Dir;
 Examples:
   chomptb generate 12x12
   chomptb probe 5,3,2
+  chomptb solve 30,2,1^20
 
 Exit codes: 0 done, 1 other failure, 2 bad arguments or position, 3 no table covers it,
 4 damaged table, 5 table of a newer format, 130 interrupted."
@@ -45,6 +50,7 @@ struct Cli {
 enum Command {
     Generate(generate::Generate),
     Probe(probe::Probe),
+    Solve(solve::Solve),
     Info(files::Info),
     Verify(files::Verify),
     Openings(research::Openings),
@@ -74,10 +80,13 @@ pub fn main() -> ExitCode {
 
 /// Runs the program with these arguments, of which the first is its name, and gives its exit code.
 pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
-    let Cli { dir, command } = Cli::parse_from(arguments);
-    report(match command {
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let Cli { dir, command } = Cli::parse_from(&arguments);
+    let advise = |error: &chomptb_reader::Error| advice::explain(error, &arguments, &dir);
+    let result = match command {
         Command::Generate(command) => command.run(&dir, &crate::engine::Alone),
-        Command::Probe(command) => command.run(&dir),
+        Command::Probe(command) => command.run(&dir, &advise),
+        Command::Solve(command) => command.run(&dir),
         Command::Info(command) => command.run(&dir),
         Command::Verify(command) => command.run(&dir),
         Command::Openings(command) => command.run(&dir),
@@ -95,7 +104,23 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
             clap_complete::generate(shell, &mut Cli::command(), "chomptb", &mut script);
             io::stdout().write_all(&script).map_err(Into::into)
         }
-    })
+    };
+    match result.as_ref().err().and_then(uncovered) {
+        Some(error) => {
+            note(format_args!("error: {}", advise(error)));
+            exit_code(error)
+        }
+        None => report(result),
+    }
+}
+
+/// The reader's error, if the failure is for lack of a table.
+fn uncovered(error: &anyhow::Error) -> Option<&chomptb_reader::Error> {
+    let cause = match error.downcast_ref() {
+        Some(crate::Error::Table(cause)) => Some(cause),
+        _ => error.downcast_ref(),
+    };
+    cause.filter(|cause| cause.kind() == ErrorKind::NotCovered)
 }
 
 /// A failure that has been reported already, with its exit code.
@@ -123,6 +148,14 @@ fn exit_code(error: &chomptb_reader::Error) -> u8 {
     }
 }
 
+fn failure_code(error: &crate::Error) -> u8 {
+    match error {
+        crate::Error::Table(error) => exit_code(error),
+        crate::Error::Unsolvable { excess: Excess::SubPositions | Excess::Cells, .. } => 2,
+        _ => 1,
+    }
+}
+
 /// Reports how a command ended, and gives its exit code.
 pub fn finish(result: anyhow::Result<()>) -> ExitCode {
     report(result).into()
@@ -142,9 +175,12 @@ fn report(result: anyhow::Result<()>) -> u8 {
     let code = match error.downcast_ref() {
         // The process that failed gives the message and the code.
         Some(crate::Error::Peer) => return 0,
-        Some(crate::Error::Interrupted) => 130,
-        Some(crate::Error::Table(error)) => exit_code(error),
-        _ => error.downcast_ref().map_or(1, exit_code),
+        Some(crate::Error::Interrupted) => {
+            note(format_args!("error: {error}; the same command resumes"));
+            return 130;
+        }
+        Some(error) => failure_code(error),
+        None => error.downcast_ref().map_or(1, exit_code),
     };
     note(format_args!("error: {error:#}"));
     code

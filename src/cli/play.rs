@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 use anyhow::Result;
 use chomptb_reader::{Bite, Kind, Move, Position, Tablebase};
 
+use super::solve::SolveFlag;
 use super::source::RulesFlag;
 use super::{Dir, bad_argument, board};
 use crate::answer::opponent::Level;
@@ -29,6 +30,8 @@ pub(super) struct Play {
     seed: Option<u64>,
     #[command(flatten)]
     rules: RulesFlag,
+    #[command(flatten)]
+    solve: SolveFlag,
 }
 
 /// A position that the player faced, and the move that they made.
@@ -48,12 +51,14 @@ enum Reply {
 
 impl Play {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let (tables, mut position) =
-            (self.rules.open(dir)?, self.position.join(" ").parse::<Position>()?);
-        tables.values(&position)?;
+        let solver = self.solve.solver(self.rules.open(dir)?)?;
+        let mut position: Position = self.position.join(" ").parse()?;
+        solver.cost(&position, &[])?;
         if position.cells() > MAX_CELLS {
             return Err(bad_argument(format!("a game has a limit of {MAX_CELLS} cells")));
         }
+        // Every later position is inside the first.
+        let tables = solver.cover(&position, &[])?;
         let mut random = self.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
         let weight =
             |position: &Position| tables.rules().with_game(|game| game.weight(position.rows()));

@@ -4,13 +4,15 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chomptb_reader::{Error, Kind, Move, Outcome, Position, Tablebase, Values};
+use chomptb_reader::{Error, ErrorKind, Kind, Move, Outcome, Position, Tablebase, Values};
 use serde_json::Value;
 
 use super::batch::Batch;
 use super::output::{self, Format, Sheet, json_line};
+use super::solve::SolveFlag;
 use super::source::RulesFlag;
-use super::{Dir, Reported, bad_argument, board, exit_code};
+use super::{Dir, Reported, bad_argument, board, failure_code, note};
+use crate::answer::Solver;
 use crate::answer::records::{self, has_other_moves, record};
 
 /// Look up a position's values and winning bites
@@ -19,7 +21,8 @@ use crate::answer::records::{self, has_other_moves, record};
 Examples:
   chomptb probe 5,3,2
   chomptb probe 3x4 --moves
-  chomptb probe --batch positions.csv --format csv")]
+  chomptb probe --batch positions.csv --format csv
+  chomptb probe 30,2,1^20 --solve")]
 pub(super) struct Probe {
     /// Row lengths, longest first: 5,3,2 or 5 3 2 or 5,2^2,1 or 3x4 or cols:3,3,2,1,1
     #[arg(
@@ -36,6 +39,8 @@ pub(super) struct Probe {
     moves: bool,
     #[command(flatten)]
     rules: RulesFlag,
+    #[command(flatten)]
+    solve: SolveFlag,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -45,31 +50,65 @@ pub(super) struct Probe {
 const MAX_MOVE_ROWS: u64 = 1 << 24;
 
 impl Probe {
-    pub fn run(&self, dir: &Dir) -> Result<()> {
-        if self.moves && self.format == Format::Csv {
-            return Err(bad_argument("--moves has no CSV form; use --format json"));
-        }
+    pub fn run(&self, dir: &Dir, advise: &dyn Fn(&Error) -> String) -> Result<()> {
+        let printer = Printer::new(self.format, self.moves)?;
         let Some(file) = &self.batch else {
             let position: Position = self.position.join(" ").parse()?;
-            let tables = self.rules.open(dir)?;
-            let answer = self.answer(&tables, &position, None)?;
-            let mut sheet = self.sheet(&tables)?;
-            answer.print(&mut sheet)?;
-            return sheet.finish();
+            return printer.print_one(&self.solve.solver(self.rules.open(dir)?)?, &position, &[]);
         };
-        let (tables, mut batch) = (self.rules.open(dir)?, Batch::open(file)?);
-        let (mut sheet, mut failure) = (self.sheet(&tables)?, None);
+        let (solver, mut batch) = (self.solve.solver(self.rules.open(dir)?)?, Batch::open(file)?);
+        let (mut sheet, mut failure, mut uncovered) = (printer.sheet(solver.tables())?, None, None);
         // Flushing before each wait lets another program converse with this one through pipes.
         while let Some((line, position)) = batch.next(&mut || sheet.out.flush())? {
-            let answer = position.and_then(|position| self.answer(&tables, &position, Some(line)));
+            // Solving may be long, or be interrupted, so the answers before it go out first.
+            if solver.options().is_some()
+                && position.as_ref().is_ok_and(|p| !solver.is_stored(p, &[]))
+            {
+                sheet.out.flush()?;
+            }
+            let answer = position.map_err(Into::into);
+            let answer =
+                answer.and_then(|position| printer.answer(&solver, &position, &[], Some(line)));
             let answer = answer.unwrap_or_else(|error| {
-                failure.get_or_insert(exit_code(&error));
-                self.failed(&tables, line, &error)
+                failure.get_or_insert(failure_code(&error));
+                let answer = printer.failed(solver.tables(), line, &error);
+                if let crate::Error::Table(error) = error
+                    && error.kind() == ErrorKind::NotCovered
+                {
+                    uncovered.get_or_insert((line, error));
+                }
+                answer
             });
             answer.print(&mut sheet)?;
         }
         sheet.finish()?;
+        // Advice takes far longer than a lookup, so only the first such line gets it.
+        if let Some((line, error)) = uncovered {
+            note(format_args!("line {line}: {}", advise(&error)));
+        }
         failure.map_or(Ok(()), |code| Err(Reported(code).into()))
+    }
+}
+
+/// How the answers of `probe` and `solve` are printed.
+pub(super) struct Printer {
+    format: Format,
+    moves: bool,
+}
+
+impl Printer {
+    pub fn new(format: Format, moves: bool) -> Result<Self> {
+        if moves && format == Format::Csv {
+            return Err(bad_argument("--moves has no CSV form; use --format json"));
+        }
+        Ok(Self { format, moves })
+    }
+
+    pub fn print_one(&self, solver: &Solver, position: &Position, kinds: &[Kind]) -> Result<()> {
+        let answer = self.answer(solver, position, kinds, None)?;
+        let mut sheet = self.sheet(solver.tables())?;
+        answer.print(&mut sheet)?;
+        sheet.finish()
     }
 
     fn sheet(&self, tables: &Tablebase) -> Result<Sheet> {
@@ -85,14 +124,18 @@ impl Probe {
 
     fn answer(
         &self,
-        tables: &Tablebase,
+        solver: &Solver,
         position: &Position,
+        kinds: &[Kind],
         line: Option<u64>,
-    ) -> Result<Answer, Error> {
-        let values = tables.values(position)?;
+    ) -> Result<Answer, crate::Error> {
         if self.moves && position.cells() * u64::from(position.height()) > MAX_MOVE_ROWS {
-            return Err(Error::argument("--moves would print over 2^24 rows; probe the conjugate"));
+            solver.cost(position, kinds)?;
+            let reason = "--moves would print over 2^24 rows; probe the conjugate";
+            return Err(Error::argument(reason).into());
         }
+        let tables = &*solver.cover(position, kinds)?;
+        let values = tables.values(position)?;
         Ok(match self.format {
             Format::Json => {
                 let mut fields =
@@ -105,7 +148,7 @@ impl Probe {
         })
     }
 
-    fn failed(&self, tables: &Tablebase, line: u64, error: &Error) -> Answer {
+    fn failed(&self, tables: &Tablebase, line: u64, error: &crate::Error) -> Answer {
         match self.format {
             Format::Json => {
                 Answer::Json(record([("line", line.into()), ("error", error.to_string().into())]))

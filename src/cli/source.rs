@@ -14,7 +14,7 @@ pub struct Dir {
 }
 
 impl Dir {
-    fn named(&self) -> Option<&Path> {
+    pub(super) fn named(&self) -> Option<&Path> {
         self.dir.as_deref().filter(|dir| !dir.is_empty()).map(Path::new)
     }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Dir;
 use super::output::{self, Format, Sheet, json_line};
+use super::solve::SolveFlag;
 use super::source::RulesFlag;
 use crate::answer::records;
 
@@ -26,6 +27,8 @@ pub(super) struct Sum {
     convention: Convention,
     #[command(flatten)]
     rules: RulesFlag,
+    #[command(flatten)]
+    solve: SolveFlag,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -34,7 +37,8 @@ pub(super) struct Sum {
 impl Sum {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let parts = self.parts.iter().map(|part| part.parse()).collect::<Result<Vec<Part>, _>>()?;
-        let solution = sum::solve(&self.rules.open(dir)?, &parts, self.convention)?;
+        let solver = self.solve.solver(self.rules.open(dir)?)?;
+        let solution = solver.sum(&parts, self.convention)?;
         let record = records::sum(&solution);
         let moves = solution.winning_moves.iter().map(|winning| {
             let leaves: Vec<String> = winning.leaves.iter().map(Part::to_string).collect();

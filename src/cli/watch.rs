@@ -24,6 +24,15 @@ pub(super) fn stop_on_signals() -> std::io::Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
+/// Has Ctrl-C and SIGTERM end the program at once, with the code for an interruption. It is for
+/// work that has nothing to save.
+pub(super) fn exit_on_signals() -> std::io::Result<()> {
+    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
+        let always = Arc::new(AtomicBool::new(true));
+        signal_hook::flag::register_conditional_shutdown(signal, 130, always).map(drop)
+    })
+}
+
 /// Shows progress as a bar on a terminal, and elsewhere as a plain line now and then.
 pub(super) fn progress() -> Arc<dyn Fn(&Progress) + Send + Sync> {
     let shown: Mutex<Option<Shown>> = Mutex::default();

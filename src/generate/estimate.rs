@@ -8,7 +8,7 @@ use super::machine::{Memory, disk_free};
 use super::request::{Request, Target};
 use super::{Options, half, rates};
 use crate::engine::{Means, Plan};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bytes};
 
 /// What one table would take.
 #[derive(Clone, Debug)]
@@ -186,12 +186,4 @@ pub(super) fn check_room(
         false => format!("; {} would fit", remedies.join(" or ")),
     };
     Err(Error::NoRoom { reason: format!("{name} needs {lack}{remedy}") })
-}
-
-/// A size in decimal units, to three figures.
-pub(crate) fn bytes(count: u64) -> String {
-    let unit = count.max(1).ilog10() as usize / 3;
-    let scaled = count as f64 / 1e3f64.powi(unit as i32);
-    let decimals = if unit == 0 { 0 } else { 2 - scaled.log10() as usize % 3 };
-    format!("{scaled:.decimals$} {}", ["B", "kB", "MB", "GB", "TB", "PB", "EB"][unit])
 }

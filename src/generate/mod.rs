@@ -17,8 +17,6 @@ use std::fs;
 use std::time::Instant;
 
 use chomptb_reader::{BoxSize, Domain};
-#[cfg(feature = "cli")]
-pub(crate) use estimate::bytes;
 pub use estimate::{Estimate, estimate};
 pub use options::{Notice, Options, Progress, Report, Stage, TableReport};
 use rayon::ThreadPoolBuilder;

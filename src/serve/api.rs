@@ -7,13 +7,14 @@ use axum::body::Bytes;
 use axum::extract::rejection::{BytesRejection, QueryRejection};
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
 use chomptb_reader::{BoxSize, Error, Position, Rules, Tablebase};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::Semaphore;
 
+use super::games::{Answer, Games, Request};
 use super::problem::Problem;
+use crate::answer::Solver;
 use crate::answer::opponent::Level;
 use crate::answer::records::{self, Record, action_record, has_other_moves, record};
 use crate::research;
@@ -28,53 +29,20 @@ const MAX_ATLAS_CELLS: u64 = 2_500;
 /// A position with more cells is looked up away from the threads that serve connections.
 const QUICK_CELLS: u64 = 1_000;
 
-type Answer = Result<Response, Problem>;
-
-pub(super) struct Games {
-    all: Vec<Tablebase>,
-    /// Long requests take turns, so that they leave memory and processors for the quick ones.
-    turns: Arc<Semaphore>,
-}
-
-impl Games {
-    pub fn new(all: Vec<Tablebase>) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { all, turns: Arc::new(Semaphore::new(4 * cores)) }
-    }
-
-    /// The tables of some rules. A client names weights by their hash, and never by a file.
-    fn choose(&self, rules: Option<&str>) -> Result<&Tablebase, Problem> {
-        let Some(name) = rules else { return Ok(&self.all[0]) };
-        let name = if name.starts_with("weighted:") {
-            name.into()
-        } else {
-            name.parse::<Rules>()?.to_string()
-        };
-        self.all.iter().find(|tables| tables.rules().to_string() == name).ok_or_else(|| {
-            let message =
-                format!("no table is for {name:.80} rules; /v1/tables lists those that there are");
-            Problem::new(StatusCode::NOT_FOUND, message)
-        })
-    }
-
-    async fn slowly(
-        self: Arc<Self>,
-        work: impl FnOnce(&Self) -> Answer + Send + 'static,
-    ) -> Answer {
-        let turn = self.turns.clone().acquire_owned().await;
-        let done = tokio::task::spawn_blocking(move || (work(&self), turn).0).await;
-        done.map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, error))?
-    }
-}
-
 fn move_rows(position: &Position) -> u64 {
     position.cells() * u64::from(position.height())
 }
 
-fn check_moves(tables: &Tablebase, position: &Position) -> Result<(), Problem> {
-    tables.values(position)?;
-    let refusal = || Problem::too_large("cells times rows, for listing moves,", MAX_MOVE_ROWS);
-    if move_rows(position) > MAX_MOVE_ROWS { Err(refusal()) } else { Ok(()) }
+fn check_moves(solver: &Solver, position: &Position) -> Result<(), Problem> {
+    if move_rows(position) <= MAX_MOVE_ROWS {
+        return Ok(());
+    }
+    solver.cost(position, &[])?;
+    Err(Problem::too_large("cells times rows, for listing moves,", MAX_MOVE_ROWS))
+}
+
+fn probed(solver: &Solver, position: &Position, moves: bool) -> Result<Record, Problem> {
+    Ok(records::probe(&*solver.cover(position, &[])?, position, moves)?)
 }
 
 /// Reads a flag in a query: it is set unless it is `false` or `0`.
@@ -96,15 +64,20 @@ pub(super) async fn probe(
     let Query(query) = query?;
     let (position, moves) =
         (query.position.unwrap_or_default().parse::<Position>()?, is_set(&query.moves));
-    let quick = !moves && position.cells() <= QUICK_CELLS;
-    let work = move |games: &Games| {
-        let tables = games.choose(query.rules.as_deref())?;
-        if moves {
-            check_moves(tables, &position)?;
+    if !moves && position.cells() <= QUICK_CELLS {
+        let solver = games.quickly().choose(query.rules.as_deref())?;
+        if solver.is_stored(&position, &[]) {
+            return Ok(Json(probed(&solver, &position, moves)?).into_response());
         }
-        Ok(Json(records::probe(tables, &position, moves)?).into_response())
+    }
+    let work = move |request: &Request| {
+        let solver = request.choose(query.rules.as_deref())?;
+        if moves {
+            check_moves(&solver, &position)?;
+        }
+        Ok(Json(probed(&solver, &position, moves)?).into_response())
     };
-    if quick { work(&games) } else { games.slowly(work).await }
+    games.slowly(work).await
 }
 
 pub(super) async fn probe_batch(
@@ -113,10 +86,10 @@ pub(super) async fn probe_batch(
     body: Result<Bytes, BytesRejection>,
 ) -> Answer {
     let (Query(query), body) = (query?, body?);
-    games.slowly(move |games| batch(games, &query, &body)).await
+    games.slowly(move |request| batch(request, &query, &body)).await
 }
 
-fn batch(games: &Games, query: &ProbeQuery, body: &[u8]) -> Answer {
+fn batch(request: &Request, query: &ProbeQuery, body: &[u8]) -> Answer {
     let bad = |why: String| {
         Problem::new(
             StatusCode::BAD_REQUEST,
@@ -131,7 +104,7 @@ fn batch(games: &Games, query: &ProbeQuery, body: &[u8]) -> Answer {
     if items.len() > MAX_BATCH {
         return Err(Problem::too_large("the batch", format!("{MAX_BATCH} positions")));
     }
-    let tables = games.choose(body["rules"].as_str().or(query.rules.as_deref()))?;
+    let solver = request.choose(body["rules"].as_str().or(query.rules.as_deref()))?;
     let moves = body["moves"].as_bool().unwrap_or(is_set(&query.moves));
     let (mut results, mut cells, mut rows) = (Vec::new(), 0, 0);
     for (line, item) in (1u64..).zip(items) {
@@ -141,8 +114,8 @@ fn batch(games: &Games, query: &ProbeQuery, body: &[u8]) -> Answer {
             _ => Err(Error::position("give text or a list of rows")),
         };
         if let Ok(position) = &position {
-            // One that is not covered costs only its rows.
-            let covered = tables.table_for(position, tables.rules().kinds()[0]).is_ok();
+            // One that is not covered costs only its rows, unless it is sized up for solving.
+            let covered = solver.options().is_some() || solver.is_stored(position, &[]);
             cells += if covered { position.cells() } else { position.height().into() };
             rows += if moves && covered { move_rows(position) } else { 0 };
             if cells > MAX_BATCH_CELLS || rows > MAX_MOVE_ROWS {
@@ -155,8 +128,8 @@ fn batch(games: &Games, query: &ProbeQuery, body: &[u8]) -> Answer {
         let mut result = record([("line", line.into())]);
         result.extend(
             match position
-                .and_then(|position| records::probe(tables, &position, moves))
                 .map_err(Problem::from)
+                .and_then(|position| probed(&solver, &position, moves))
             {
                 Ok(fields) => fields,
                 Err(problem) if problem.status.is_server_error() => return Err(problem),
@@ -185,9 +158,10 @@ pub(super) async fn reply(
     query: Result<Query<ReplyQuery>, QueryRejection>,
 ) -> Answer {
     let Query(query) = query?;
-    let work = move |games: &Games| {
-        let (tables, position) = (games.choose(query.rules.as_deref())?, query.position.parse()?);
-        check_moves(tables, &position)?;
+    let work = move |request: &Request| {
+        let (solver, position) = (request.choose(query.rules.as_deref())?, query.position.parse()?);
+        check_moves(&solver, &position)?;
+        let tables = &*solver.cover(&position, &[])?;
         let mut random = query.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
         let reply = query.level.reply(tables, &position, &mut random)?;
         let reply = reply.map(|(action, leaves)| {
@@ -211,24 +185,18 @@ pub(super) async fn openings(
     query: Result<Query<OpeningsQuery>, QueryRejection>,
 ) -> Answer {
     let Query(query) = query?;
-    let work = move |games: &Games| {
+    let work = move |request: &Request| {
         let size: BoxSize = query.size.as_deref().unwrap_or("10x10").parse()?;
-        let boards = research::openings(games.choose(query.rules.as_deref())?, size)?;
+        let solver = request.choose(query.rules.as_deref())?;
         if size.cells() > MAX_ATLAS_CELLS {
+            solver.cost(&size.rectangle(), &[])?;
             return Err(Problem::too_large("the box", format!("{MAX_ATLAS_CELLS} cells")));
         }
         let mut openings = Vec::new();
-        for board in boards {
+        for board in research::openings(&solver, size)? {
             let board = board?;
-            for (action, leaves) in board
-                .moves
-                .iter()
-                .filter(|_| board.moves.len() > usize::from(is_set(&query.multiple)))
-            {
-                let mut opening =
-                    record([("rows", board.rows.into()), ("cols", board.cols.into())]);
-                opening.extend(action_record(*action, leaves, false));
-                openings.push(opening);
+            if board.moves.len() > usize::from(is_set(&query.multiple)) {
+                openings.extend(board.records());
             }
         }
         Ok(Json(record([("openings", openings.into())])).into_response())
@@ -256,5 +224,11 @@ pub(super) async fn tables(State(games): State<Arc<Games>>) -> Json<Record> {
         game
     };
     let tables = games.all.iter().flat_map(Tablebase::tables).map(described);
-    Json(record([("tables", tables.collect()), ("games", games.all.iter().map(game).collect())]))
+    let budget = games.solving().map(|o| json!({ "seconds": o.seconds, "memory_bytes": o.memory }));
+    let games = games.all.iter().map(game);
+    Json(record([
+        ("tables", tables.collect()),
+        ("games", games.collect()),
+        ("solve", budget.into()),
+    ]))
 }

@@ -1,6 +1,7 @@
 //! The HTTP server: the API under `/v1`, and the page.
 
 mod api;
+mod games;
 mod problem;
 
 use std::io;
@@ -12,7 +13,7 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::routing::get;
-use chomptb_reader::Tablebase;
+pub(crate) use games::{Games, SOLVE_MEMORY, SOLVE_SECONDS};
 use problem::Problem;
 use tokio::sync::watch::Receiver;
 use tower_http::cors::{AllowOrigin, CorsLayer};
@@ -44,7 +45,7 @@ const ASSETS: [(&str, &str, &str); 11] = [
     asset!("atlas.js", "text/javascript"),
 ];
 
-fn router(games: Vec<Tablebase>, origins: &[HeaderValue]) -> Router {
+fn router(games: Games, origins: &[HeaderValue]) -> Router {
     let mut router = Router::new()
         .route(
             "/healthz",
@@ -71,7 +72,7 @@ fn router(games: Vec<Tablebase>, origins: &[HeaderValue]) -> Router {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take that method")
         })
         .layer(DefaultBodyLimit::max(api::MAX_BODY))
-        .with_state(Arc::new(api::Games::new(games)));
+        .with_state(Arc::new(games));
     if origins.is_empty() {
         return router;
     }
@@ -83,10 +84,10 @@ fn router(games: Vec<Tablebase>, origins: &[HeaderValue]) -> Router {
     router.layer(cors.allow_origin(allowed))
 }
 
-/// Serves until `stop` changes. The first of the `games` is standard Chomp.
+/// Serves until `stop` changes.
 pub(crate) fn run(
     listener: TcpListener,
-    games: Vec<Tablebase>,
+    games: Games,
     origins: &[HeaderValue],
     mut stop: Receiver<bool>,
 ) -> io::Result<()> {

@@ -10,11 +10,13 @@ use serde_json::json;
 pub(super) struct Problem {
     pub status: StatusCode,
     pub message: String,
+    /// The cause, if it is the lack of a table, so that advice can be added.
+    pub uncovered: Option<Box<Error>>,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, message: impl ToString) -> Self {
-        Self { status, message: message.to_string() }
+        Self { status, message: message.to_string(), uncovered: None }
     }
 
     pub fn too_large(what: &str, limit: impl std::fmt::Display) -> Self {
@@ -29,7 +31,22 @@ impl From<Error> for Problem {
             ErrorKind::NotCovered => StatusCode::NOT_FOUND,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self::new(status, error)
+        let problem = Self::new(status, &error);
+        Self { uncovered: (status == StatusCode::NOT_FOUND).then(|| error.into()), ..problem }
+    }
+}
+
+impl From<crate::Error> for Problem {
+    fn from(error: crate::Error) -> Self {
+        match error {
+            crate::Error::Table(error) => error.into(),
+            crate::Error::Unsolvable { .. } => Self::new(StatusCode::PAYLOAD_TOO_LARGE, error),
+            crate::Error::Interrupted => Self::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "solving took too long, perhaps behind other requests; try again later",
+            ),
+            _ => Self::new(StatusCode::INTERNAL_SERVER_ERROR, error),
+        }
     }
 }
 

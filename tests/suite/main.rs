@@ -1,5 +1,6 @@
 //! The tests of the library and of the program, in one binary so that they link once.
 
+mod advice;
 mod batch;
 mod cells;
 mod commands;
@@ -18,6 +19,7 @@ mod properties;
 mod research;
 mod resume;
 mod serve;
+mod solve;
 mod sums;
 mod support;
 mod twin;

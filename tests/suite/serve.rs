@@ -110,6 +110,68 @@ fn routes_give_the_command_line_s_answers() {
 }
 
 #[test]
+fn a_half_table_gives_what_a_full_one_does() {
+    let (full, half) = (Sandbox::new(), Sandbox::new());
+    full.ok("generate 11x11 --kinds outcome,grundy,length");
+    half.ok("generate 11x11 --kinds outcome,grundy,length --half");
+    let (full, half) = (Server::start(&full, ""), Server::start(&half, ""));
+    assert_eq!(half.get("/v1/tables")["tables"][0]["domain"], "half");
+    for position in ["11x11", "11,7,7,2", "4,4,3,3,3,2,1^5", "11,1^10", "11,5,4,2,1^7"] {
+        for route in ["probe?moves=true&", "reply?"] {
+            let route = format!("/v1/{route}position={}", position.replace('^', "%5E"));
+            assert_eq!(half.get(&route), full.get(&route), "{route}");
+        }
+    }
+    assert_eq!(half.get("/v1/openings?box=11x11"), full.get("/v1/openings?box=11x11"));
+}
+
+#[test]
+fn solving_keeps_to_its_budget() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(&sandbox, " --solve --seconds 1 --memory 100MB --threads 2");
+    assert_eq!(
+        server.get("/v1/tables")["solve"],
+        json!({"seconds": 1.0, "memory_bytes": 100_000_000})
+    );
+    assert_eq!(
+        server.get("/v1/probe?position=30,2,1%5E20&moves=true"),
+        sandbox.json("solve 30,2,1^20 --moves")[0]
+    );
+    assert_eq!(
+        server.get("/v1/probe?position=12,3,1&rules=bounded:2"),
+        sandbox.json("solve 12,3,1 --rules bounded:2")[0]
+    );
+    assert_eq!(server.get("/v1/reply?position=2x40")["move"]["leaves"], json!([40, 39]));
+    assert_eq!(
+        server.get("/v1/openings?box=3x30")["openings"],
+        json!(sandbox.json("openings 3x30 --solve"))
+    );
+    server.refuses("GET /v1/probe?position=24x24", "", 413, "100 MB is allowed");
+    server.refuses("GET /v1/probe?position=100000x100000", "", 413, "2^62");
+    server.refuses("GET /v1/probe?position=14x14&rules=bounded:40", "", 413, "1.00 s is allowed");
+    let (status, batch) = server.send("POST /v1/probe", r#"["24x24","100,1^99"]"#);
+    let results = &batch["results"];
+    assert_eq!(
+        json!([status, results[0]["status"], results[1]["outcome"]]),
+        json!([200, 413, "P"])
+    );
+}
+
+#[test]
+fn a_long_solution_holds_up_no_lookup_and_ends_with_its_client() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(&sandbox, " --solve --seconds 1e6 --memory 4GB --threads 1");
+    // It would take minutes, far past the time limit of a connection.
+    let mut long = server.connect();
+    write!(long, "GET /v1/probe?position=16x16&rules=crosses HTTP/1.1\r\nHost: a\r\n\r\n").unwrap();
+    std::thread::sleep(Duration::from_millis(200));
+    assert_eq!(server.get("/healthz")["status"], "ok");
+    assert_eq!(server.get("/v1/probe?position=3x4&moves=true")["grundy"], 9);
+    drop(long);
+    assert_eq!(server.get("/v1/probe?position=2x40")["outcome"], "N");
+}
+
+#[test]
 fn errors_are_json_and_the_server_goes_on() {
     let sandbox = Sandbox::new();
     sandbox.ok("generate 3x20 --kinds outcome");

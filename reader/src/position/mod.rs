@@ -36,7 +36,8 @@ impl fmt::Display for Bite {
 
 /// A Young diagram: row lengths, longest first. The default is the empty diagram.
 ///
-/// It parses from every notation that the command line takes, and displays as `5,3,2`.
+/// It parses from every notation that the command line takes, and displays as `5,3,2`. With `{:#}`,
+/// five or more equal rows are a repeat, as in `30,2,1^20`.
 ///
 /// ```
 /// use chomptb_reader::Position;
@@ -93,6 +94,18 @@ impl Position {
         self.rows.is_empty()
     }
 
+    /// A short name for a message: `3x4` for a rectangle, and otherwise the rows, cut if many.
+    pub fn label(&self) -> String {
+        if self.rows.last() == Some(&self.width()) {
+            return format!("{}x{}", self.height(), self.width());
+        }
+        let rows = format!("{self:#}");
+        match rows.get(..60).and_then(|start| start.rsplit_once(',')) {
+            Some((start, _)) => format!("{start},… ({} rows)", self.height()),
+            None => rows,
+        }
+    }
+
     /// The mirror image in the main diagonal, whose rows are this diagram's columns.
     pub fn conjugate(&self) -> Self {
         Self { rows: columns(&self.rows).collect() }
@@ -130,6 +143,14 @@ impl Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.alternate() && !self.is_empty() {
+            let run = |run: &[u32]| match run.len() {
+                5.. => format!("{}^{}", run[0], run.len()),
+                len => vec![run[0].to_string(); len].join(","),
+            };
+            let runs: Vec<String> = self.rows.chunk_by(|a, b| a == b).map(run).collect();
+            return f.write_str(&runs.join(","));
+        }
         write!(f, "{}", self.width())?;
         self.rows.iter().skip(1).try_for_each(|len| write!(f, ",{len}"))
     }

@@ -11,7 +11,6 @@ pub use pages::{Pages, prefetch};
 
 use crate::format::{Header, Refusal};
 use crate::index::{Index, Location};
-use crate::position::{trimmed, width};
 use crate::value::typed_lookups;
 use crate::{BoxSize, Codec, Error, Kind, Position, Rank, Result, Rules, TableInfo, Value};
 
@@ -222,7 +221,7 @@ impl fmt::Debug for Table {
 /// The error for a position that no table of `kind` holds.
 #[cold]
 pub(crate) fn uncovered(rows: &[u32], kind: Kind, rules: &Rules) -> Error {
-    let missing = || Error::not_covered(trimmed(rows).len() as u32, width(rows), kind, rules);
+    let missing = || Error::not_covered(Position::from_sorted(rows), kind, rules);
     rules.check_kind(kind).err().unwrap_or_else(missing)
 }
 

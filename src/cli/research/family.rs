@@ -2,13 +2,14 @@
 
 use std::io::Write;
 
-use anyhow::Result;
-use chomptb_reader::{Kind, Position, Rules, Tablebase, Values};
-use serde_json::Value;
+use anyhow::{Result, bail};
+use chomptb_reader::{Kind, Outcome};
 
 use crate::cli::output::{self, Format, SequenceFormat, Sheet};
-use crate::cli::{Dir, Reported, bad_argument, board, note};
-use crate::research::family::{self, Repeat, Variable};
+use crate::cli::solve::SolveFlag;
+use crate::cli::source::RulesFlag;
+use crate::cli::{Dir, Reported, bad_argument, note};
+use crate::research::family::{self, Found, Member, Query, Repeat, Variable};
 
 /// The values along a family of positions, and how they repeat
 #[derive(clap::Args)]
@@ -17,6 +18,7 @@ Examples:
   chomptb family \"n+2,n,2\" --for n=2..8 --expect P
   chomptb family \"n,1^(m-1)\" --for n=1..5 --for m=1..5
   chomptb family \"m,n,n\" --for n=0..4 --for m=1..10 --first P --format bfile
+  chomptb family \"n,2,1^20\" --for n=2..100 --solve
 
 Values that give no position, such as rows out of order, are passed over.")]
 pub(in crate::cli) struct Family {
@@ -38,6 +40,13 @@ pub(in crate::cli) struct Family {
     /// Print how the values repeat as records, in place of the members
     #[arg(long)]
     repeats: bool,
+    /// For a b-file: the index of its first term [default: the variable's value]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    offset: Option<i32>,
+    #[command(flatten)]
+    rules: RulesFlag,
+    #[command(flatten)]
+    solve: SolveFlag,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: SequenceFormat,
@@ -51,148 +60,115 @@ enum Wanted {
 }
 
 impl Wanted {
-    fn of(values: Values) -> Self {
-        if values.outcome.is_some_and(|outcome| outcome.is_p()) { Self::P } else { Self::N }
+    fn outcome(self) -> Outcome {
+        if self == Self::P { Outcome::P } else { Outcome::N }
     }
-}
-
-/// A run of the command.
-struct Walk<'a> {
-    flags: &'a Family,
-    family: family::Family,
-    tables: Tablebase,
-    kind: Kind,
-    sheet: Sheet,
-    /// The counterexample with fewest cells, and its variables in words.
-    smallest: Option<(Position, String)>,
 }
 
 impl Family {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let family = family::Family::new(&self.pattern, self.variables.clone())?;
-        let one_sequence =
-            !self.repeats && self.variables.len() == 1 + usize::from(self.first.is_some());
-        if self.format == SequenceFormat::Bfile && !one_sequence {
+        let is_bfile = self.format == SequenceFormat::Bfile;
+        if is_bfile
+            && (self.repeats || self.variables.len() != 1 + usize::from(self.first.is_some()))
+        {
             return Err(bad_argument(
                 "a b-file needs one variable, or two with --first, and no --repeats",
             ));
         }
-        let tables = dir.open(Rules::Standard)?;
-        let (skipped, all_grundy) = family.survey(&tables, self.value.unwrap_or(Kind::Outcome))?;
-        if skipped > 0 {
+        if self.offset.is_some() && !is_bfile {
+            return Err(bad_argument("--offset numbers a b-file; add --format bfile"));
+        }
+        let solver = self.solve.solver(self.rules.open(dir)?)?;
+        let [expect, first] = [self.expect, self.first].map(|wanted| wanted.map(Wanted::outcome));
+        let study = family.study(&solver, Query { value: self.value, expect, first })?;
+        if let skipped @ 1.. = study.skipped() {
             note(format_args!("note: {skipped} members are no positions, and are passed over"));
         }
-        let kind = self.value.unwrap_or(if all_grundy { Kind::Grundy } else { Kind::Outcome });
 
-        let names: Vec<String> =
-            self.variables.iter().map(|variable| variable.name.into()).collect();
-        let mut columns: Vec<&str> = names.iter().map(String::as_str).collect();
-        if self.repeats {
-            columns.pop();
-            columns.extend(["kind", "period", "starts_at", "step"]);
-        } else {
-            columns.extend(["position", "outcome", "grundy", "length"]);
-        }
-        let sheet = Sheet::new(self.format.records().unwrap_or(Format::Json), &columns)?;
-        let mut walk = Walk { flags: self, family, tables, kind, sheet, smallest: None };
-        let series = walk.family.series();
-        let bar = output::bar_beside_output("family", series.len() as u64);
-        series.into_iter().inspect(|_| bar.inc(1)).try_for_each(|series| walk.series(series))?;
-
-        match (self.expect, walk.smallest.take()) {
-            (Some(expected), Some((position, at))) => {
-                walk.remark(&format!(
-                    "counterexample: {} at {at} is not {expected:?}",
-                    board::brief(&position)
-                ))?;
-                walk.sheet.finish()?;
-                return Err(Reported(1).into());
+        let columns = study.columns(self.repeats);
+        let columns: Vec<&str> = columns.iter().map(String::as_str).collect();
+        let mut sheet = Sheet::new(self.format.records().unwrap_or(Format::Json), &columns)?;
+        let series =
+            if let [outer, _] = &self.variables[..] { outer.values.clone().count() } else { 1 };
+        let (bar, mut last) = (output::bar_beside_output("family", series as u64), None);
+        let smallest = study.run(|found| -> Result<()> {
+            if first.is_some() || matches!(found, Found::End { .. }) {
+                bar.inc(1);
             }
-            (Some(expected), None) => walk.remark(&format!("every member is {expected:?}"))?,
+            match found {
+                Found::Member(_) if self.repeats => {}
+                Found::Member(member) if is_bfile => self.term(&mut sheet, &member, &mut last)?,
+                Found::End { series, first, repeat } if !self.repeats => {
+                    self.remark(&mut sheet, &self.seen(study.kind(), series, first, repeat))?;
+                }
+                Found::Nothing { series: Some(series) } if is_bfile => return self.gap(series),
+                _ => {
+                    study.record(&found).map_or(Ok(()), |record| sheet.row(record.into_values()))?
+                }
+            }
+            Ok(())
+        })?;
+
+        match (expect, &smallest) {
+            (Some(expected), Some(Member { series, at, position, .. })) => {
+                let named = self.variables.iter().zip(series.iter().chain([at]));
+                let named: Vec<_> = named.map(|(v, value)| format!("{}={value}", v.name)).collect();
+                let at = named.join(", ");
+                self.remark(
+                    &mut sheet,
+                    &format!("counterexample: {position:#} at {at} is not {expected}"),
+                )?;
+            }
+            (Some(expected), None) => {
+                self.remark(&mut sheet, &format!("every member is {expected}"))?
+            }
             _ => {}
         }
-        walk.sheet.finish()
+        sheet.finish()?;
+        smallest.map_or(Ok(()), |_| Err(Reported(1).into()))
     }
-}
 
-impl Walk<'_> {
+    /// Prints a line of a b-file. `last` has the variable and the index of the line before.
+    fn term(
+        &self,
+        sheet: &mut Sheet,
+        member: &Member,
+        last: &mut Option<(i64, i64)>,
+    ) -> Result<()> {
+        let (at, term) =
+            member.series.map_or((member.at, member.number), |outer| (outer, member.at));
+        let index = match *last {
+            None => self.offset.map_or(at, i64::from),
+            Some((before, index)) if before + 1 == at => index + 1,
+            Some((before, _)) => return self.gap(before + 1),
+        };
+        *last = Some((at, index));
+        Ok(writeln!(sheet.out, "{index} {term}")?)
+    }
+
+    /// Ends a b-file at a value of the first variable that gives no term.
+    fn gap(&self, at: i64) -> Result<()> {
+        let (name, Variable { name: inner, values }) =
+            (self.variables[0].name, &self.variables[self.variables.len() - 1]);
+        let why = self.first.map_or("it is no position".into(), |wanted| {
+            format!("no member with {inner} in {}..{} is {wanted:?}", values.start(), values.end())
+        });
+        bail!("a b-file cannot leave out an index, so it stops before {name}={at}: {why}")
+    }
+
     /// Says something in words: with text, or else on stderr, so that records stay alike.
-    fn remark(&mut self, text: &str) -> std::io::Result<()> {
-        if self.flags.format == SequenceFormat::Text {
-            return writeln!(self.sheet.out, "{text}");
+    fn remark(&self, sheet: &mut Sheet, text: &str) -> std::io::Result<()> {
+        if self.format == SequenceFormat::Text {
+            return writeln!(sheet.out, "{text}");
         }
         note(text);
         Ok(())
     }
 
-    fn series(&mut self, series: Option<i64>) -> Result<()> {
-        // The numbers of the last unbroken run of members, and the variable just past it.
-        let (flags, mut numbers, mut next) = (self.flags, Vec::new(), None);
-        for member in self.family.members(series) {
-            let (at, position) = member?;
-            let values = self.tables.values(&position)?;
-            let variables = || series.into_iter().chain([at]);
-            if flags.expect.is_some_and(|expected| expected != Wanted::of(values))
-                && self
-                    .smallest
-                    .as_ref()
-                    .is_none_or(|(smallest, _)| position.cells() < smallest.cells())
-            {
-                let named = flags
-                    .variables
-                    .iter()
-                    .zip(variables())
-                    .map(|(v, value)| format!("{}={value}", v.name));
-                self.smallest = Some((position.clone(), named.collect::<Vec<_>>().join(", ")));
-            }
-            let (grundy, length) =
-                (values.grundy.map(|grundy| grundy.0), values.length.map(|length| length.0));
-            let number = match self.kind {
-                Kind::Grundy => grundy.unwrap_or(0),
-                Kind::Length => length.unwrap_or(0),
-                _ => (Wanted::of(values) == Wanted::N).into(),
-            };
-            if next.replace(at + 1) != Some(at) {
-                numbers.clear();
-            }
-            numbers.push(i64::from(number));
-            if flags.repeats || flags.first.is_some_and(|wanted| wanted != Wanted::of(values)) {
-                continue;
-            }
-            if flags.format == SequenceFormat::Bfile {
-                let (index, term) = series.map_or((at, number.into()), |outer| (outer, at));
-                writeln!(self.sheet.out, "{index} {term}")?;
-            } else {
-                let outcome = format!("{:?}", Wanted::of(values));
-                let cells = [position.rows().into(), outcome.into(), grundy.into(), length.into()];
-                self.sheet.row(variables().map(Value::from).chain(cells))?;
-            }
-            if flags.first.is_some() {
-                break;
-            }
-        }
-        match next.filter(|_| flags.first.is_none()) {
-            Some(next) => {
-                Ok(self.report(series, next - numbers.len() as i64, family::repeat(&numbers))?)
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Says how a series repeats, whose numbers start at the value `first` of the last variable.
-    fn report(
-        &mut self,
-        series: Option<i64>,
-        first: i64,
-        repeat: Option<Repeat>,
-    ) -> std::io::Result<()> {
-        let (kind, variables) = (self.kind, &self.flags.variables);
-        if self.flags.repeats {
-            let numbers =
-                repeat.map(|r| [r.period as i64, first + r.start as i64, r.step].map(Value::from));
-            let cells = series.map(Value::from).into_iter().chain([kind.to_string().into()]);
-            return self.sheet.row(cells.chain(numbers.unwrap_or_default()));
-        }
+    /// How a series repeats, whose numbers start at the value `first` of the last variable.
+    fn seen(&self, kind: Kind, series: Option<i64>, first: i64, repeat: Option<Repeat>) -> String {
+        let variables = &self.variables;
         let outer =
             series.map(|value| format!("{}={value}: ", variables[0].name)).unwrap_or_default();
         let seen = repeat.map_or("no period seen".into(), |Repeat { period, start, step }| {
@@ -204,6 +180,6 @@ impl Walk<'_> {
             };
             format!("{what} have period {period} from {name}={start} (observed, not proved)")
         });
-        self.remark(&format!("{outer}{kind}: {seen}"))
+        format!("{outer}{kind}: {seen}")
     }
 }

@@ -5,10 +5,10 @@ use std::io::Write;
 use anyhow::Result;
 use chomptb_reader::BoxSize;
 
-use crate::answer::records::move_fields;
-use crate::cli::Dir;
 use crate::cli::output::{self, Format, SequenceFormat, Sheet};
+use crate::cli::solve::SolveFlag;
 use crate::cli::source::RulesFlag;
+use crate::cli::{Dir, bad_argument, note};
 use crate::research::{Opening, openings};
 
 /// The winning first bites of every rectangle in a box
@@ -17,6 +17,7 @@ use crate::research::{Opening, openings};
 Examples:
   chomptb openings 10x10
   chomptb openings 10x10 --multiple --format csv
+  chomptb openings 4x200 --multiple --solve
 
 A b-file has the number of winning bites of the boards with all the box's rows, by columns.")]
 pub(in crate::cli) struct Openings {
@@ -28,6 +29,11 @@ pub(in crate::cli) struct Openings {
     multiple: bool,
     #[command(flatten)]
     rules: RulesFlag,
+    #[command(flatten)]
+    solve: SolveFlag,
+    /// For a b-file: the index of its first term [default: the number of columns]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with = "multiple")]
+    offset: Option<i32>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: SequenceFormat,
@@ -35,22 +41,32 @@ pub(in crate::cli) struct Openings {
 
 impl Openings {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let tables = self.rules.open(dir)?;
+        if self.offset.is_some() && self.format != SequenceFormat::Bfile {
+            return Err(bad_argument("--offset numbers a b-file; add --format bfile"));
+        }
+        let solver = self.solve.solver(self.rules.open(dir)?)?;
+        let boards = openings(&solver, self.size)?;
         let grid = self.format == SequenceFormat::Text && !self.multiple;
         let bar = if grid {
             output::bar("openings", self.size.cells())
         } else {
             output::bar_beside_output("openings", self.size.cells())
         };
-        let boards = openings(&tables, self.size)?.inspect(|_| bar.inc(1));
+        let boards = boards.inspect(|_| bar.inc(1));
         let boards = boards.filter(|board| {
             !self.multiple || !board.as_ref().is_ok_and(|board| board.moves.len() < 2)
         });
         let Some(format) = self.format.records() else {
-            let mut out = output::stdout();
+            if self.multiple {
+                note("note: --multiple leaves the other boards' indexes out of this b-file");
+            }
+            let (mut out, mut indexes) =
+                (output::stdout(), self.offset.map(|first| i64::from(first)..));
             for board in boards {
                 if let Some(board) = Some(board?).filter(|board| board.rows == self.size.rows()) {
-                    writeln!(out, "{} {}", board.cols, board.moves.len())?;
+                    let index =
+                        indexes.as_mut().and_then(Iterator::next).unwrap_or(board.cols.into());
+                    writeln!(out, "{index} {}", board.moves.len())?;
                 }
             }
             return Ok(out.flush()?);
@@ -71,15 +87,12 @@ impl Openings {
         }
         let mut sheet = Sheet::new(format, &["rows", "cols", "row", "col", "leaves"])?;
         for board in boards {
-            let Opening { rows, cols, moves } = board?;
-            for (action, leaves) in moves {
-                let (_, row, col) = move_fields(action);
-                let leaves = if format == Format::Text {
-                    crate::cli::board::brief(&leaves).into()
-                } else {
-                    leaves.rows().into()
-                };
-                sheet.row([rows.into(), cols.into(), row.into(), col.into(), leaves])?;
+            let board = board?;
+            for (mut record, (_, leaves)) in board.records().zip(&board.moves) {
+                if format == Format::Text {
+                    record["leaves"] = format!("{leaves:#}").into();
+                }
+                sheet.row(record.into_values())?;
             }
         }
         sheet.finish()

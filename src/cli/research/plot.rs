@@ -97,7 +97,7 @@ impl Plot {
                 plot::fixed_tail(&tables, size, tail.clone().unwrap_or_default(), &advance)
             }
             Subject::ThreeRows { size, third } => plot::three_rows(&tables, size, third, &advance),
-            Subject::Openings(Boxed { size }) => plot::openings(&tables, size, &advance),
+            Subject::Openings(Boxed { size }) => Ok(plot::openings(&tables, size, &advance)?),
             Subject::Density(Boxed { size }) => plot::density(&tables, size, &advance),
             Subject::Grundy(Boxed { size }) => plot::grundy(&tables, size),
             Subject::Position { ref position } => {

@@ -1,21 +1,47 @@
 //! Values along a family of positions.
+//!
+//! ```
+//! use chomptb::answer::{SolveOptions, Solver};
+//! use chomptb::reader::Tablebase;
+//! use chomptb::research::family::{Family, Found, Query};
+//!
+//! let solver = Solver::new(Tablebase::builtin(), SolveOptions::default());
+//! let family = Family::new("n,1^(n-2)", vec!["n=14..17".parse()?])?;
+//! let mut values = Vec::new();
+//! family.study(&solver, Query::default())?.run(|found| {
+//!     if let Found::Member(member) = found {
+//!         values.push(member.number);
+//!     }
+//!     Ok::<_, chomptb::Error>(())
+//! })?;
+//! assert_eq!(values, [13 ^ 12, 14 ^ 13, 15 ^ 14, 16 ^ 15]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod pattern;
+mod study;
 
-use chomptb_reader::{Error, Kind, Position, Result, Tablebase};
+use chomptb_reader::{Error, Position, Result, Rules};
 use pattern::Pattern;
-pub(crate) use pattern::Variable;
+pub use pattern::Variable;
+pub use study::{Found, Member, Query, Study};
+
+use crate::answer::Solver;
 
 /// The most pairs of values.
 const MAX_MEMBERS: usize = 100_000_000;
 
 /// A pattern and the values of its variables. A **series** is the members along the last variable.
-pub(crate) struct Family {
+pub struct Family {
     pattern: Pattern,
-    pub variables: Vec<Variable>,
+    variables: Vec<Variable>,
 }
 
 impl Family {
+    /// The family of a pattern such as `2n+1,n^3,1^(m-1)`, in one variable or two.
+    ///
+    /// # Errors
+    /// [`Error::BadArgument`] for a bad pattern, or past 100 million members.
     pub fn new(text: &str, variables: Vec<Variable>) -> Result<Self> {
         if variables.len() > 2 || (variables.len() == 2 && variables[0].name == variables[1].name) {
             return Err(Error::argument("a family has one variable, or two different ones"));
@@ -29,51 +55,55 @@ impl Family {
     }
 
     /// What tells the series apart: the first variable's values if there are two, or else `None`.
-    pub fn series(&self) -> Vec<Option<i64>> {
+    fn series(&self) -> Vec<Option<i64>> {
         match &self.variables[..] {
             [outer, _] => outer.values.clone().map(Some).collect(),
             _ => vec![None],
         }
     }
 
-    /// The last variable's values that give a position, each with it.
-    pub fn members(&self, series: Option<i64>) -> impl Iterator<Item = Result<(i64, Position)>> {
+    /// The number of pairs of values.
+    fn len(&self) -> usize {
+        self.variables.iter().map(|variable| variable.values.clone().count()).product()
+    }
+
+    /// The last variable's values that give a position of these rules, each with it.
+    fn members(
+        &self,
+        series: Option<i64>,
+        rules: &Rules,
+    ) -> impl Iterator<Item = Result<(i64, Position)>> {
         self.variables[self.variables.len() - 1].values.clone().filter_map(move |value| {
             let member = self.pattern.member(series.map_or([value, 0], |outer| [outer, value]));
+            let member = member.map(|member| member.filter(|m| rules.check(m.rows()).is_ok()));
             member.transpose().map(|member| Ok((value, member?)))
         })
     }
 
-    /// Checks that tables cover every member, or else names a box that would. It gives the number
-    /// of values that make no position, and whether Grundy values are known throughout.
-    pub fn survey(&self, tables: &Tablebase, kind: Kind) -> Result<(usize, bool)> {
-        let (mut members, mut all_grundy, mut short, mut long) = (0, true, 0, 0);
-        for member in self.series().into_iter().flat_map(|series| self.members(series)) {
-            let (_, position) = member?;
-            members += 1;
-            all_grundy = all_grundy && tables.table_for(&position, Kind::Grundy).is_ok();
-            match tables.table_for(&position, kind) {
-                Err(Error::NotCovered { rows, cols, .. }) => {
-                    (short, long) = (short.max(rows.min(cols)), long.max(rows.max(cols)))
-                }
-                other => _ = other?,
-            }
-        }
-        if long > 0 {
-            return Err(Error::not_covered(short, long, kind, tables.rules()));
-        }
-        if members == 0 {
-            return Err(Error::argument("no member is a position: rows must not grow downwards"));
-        }
-        let all: usize =
-            self.variables.iter().map(|variable| variable.values.clone().count()).product();
-        Ok((all - members, all_grundy))
+    fn positions(&self, rules: &Rules) -> impl Iterator<Item = Result<Position>> {
+        let members = self.series().into_iter().flat_map(|series| self.members(series, rules));
+        members.map(|member| Ok(member?.1))
+    }
+
+    /// Checks that every member is covered or can be solved. Where it is cheaper, it solves one
+    /// outline around them all.
+    ///
+    /// # Errors
+    /// As [`Solver::cover`], and [`Error::BadArgument`] if no member is a position.
+    pub fn study<'a>(
+        &'a self,
+        solver: &'a Solver,
+        query: Query,
+    ) -> Result<Study<'a>, crate::Error> {
+        Study::new(self, solver, query)
     }
 }
 
 /// A repeat that was seen at the end of a sequence. It is an observation, not a proof.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Repeat {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Repeat {
+    /// The length of what repeats.
     pub period: usize,
     /// The index from which it holds.
     pub start: usize,
@@ -83,7 +113,7 @@ pub(crate) struct Repeat {
 
 /// The least period of the values, or else of their differences, that covers at least the last
 /// half of the sequence and runs at least three times.
-pub(crate) fn repeat(values: &[i64]) -> Option<Repeat> {
+fn repeat(values: &[i64]) -> Option<Repeat> {
     let differences: Vec<i64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
     let (period, start) = ending_period(values).or_else(|| ending_period(&differences))?;
     Some(Repeat { period, start, step: values[start + period] - values[start] })

@@ -12,9 +12,12 @@ const LIMIT: i64 = 1_000_000;
 const MAX_TEXT: usize = 1000;
 
 /// A variable and its values, from `n=2..500`.
-#[derive(Clone)]
-pub(crate) struct Variable {
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Variable {
+    /// Its letter.
     pub name: char,
+    /// Its values.
     pub values: RangeInclusive<i64>,
 }
 

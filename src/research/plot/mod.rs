@@ -24,6 +24,7 @@ use chomptb_reader::{BoxSize, Error, Position, Result, Tablebase};
 pub use sheets::{fixed_row, fixed_tail, three_rows};
 
 use super::{Advance, census};
+use crate::answer::Solver;
 
 /// The most cells that a picture of a board draws.
 const MAX_CELLS: u64 = 100_000;
@@ -34,12 +35,13 @@ fn check_cells(cells: u64) -> Result<()> {
 }
 
 /// The winning first bites of every rectangle in a box.
-pub fn openings(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture> {
+pub fn openings(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture, crate::Error> {
     check_cells(size.cells())?;
+    let solver = Solver::without_solving(tables.clone());
     let title = format!("Winning first bites (row,column) of the boards in {size}");
     let mut chart = Chart::board(&title, (size.rows(), size.cols()), ["rows", "columns"], 42.0);
     let keys = [(GREY, "no winning bite"), (SKY, "one"), (ORANGE, "two"), (INK, "three or more")];
-    for (done, opening) in (0..).zip(super::openings(tables, size)?) {
+    for (done, opening) in (0..).zip(super::openings(&solver, size)?) {
         let opening = opening?;
         let bites = opening.moves.iter().filter_map(|(action, _)| action.as_bite());
         let lines: Vec<String> = bites.map(|bite| format!("{},{}", bite.row, bite.col)).collect();

@@ -1,0 +1,174 @@
+//! The cheapest way to solve a position, and why there may be none.
+
+use chomptb_reader::internal::{MAX_VALUE_CELLS, Ranker};
+use chomptb_reader::{BoxSize, Domain, Kind, Position, Rules};
+
+use super::{SolveOptions, outline};
+use crate::engine::{Job, Means, Method, Plan, largest_value, p_share};
+use crate::error::{Error, Excess, Result};
+
+/// Below this many diagrams, comparing ways or sharing among threads takes longer than it saves.
+const TINY: u64 = 20_000;
+
+/// What solving one kind of value takes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cost {
+    /// The kind.
+    pub kind: Kind,
+    /// What is solved: the inside of the position or of its conjugate, or a box around it.
+    pub domain: Domain,
+    /// The number of diagrams in that.
+    pub diagrams: u64,
+    /// The most heap while solving, `kept_bytes` included.
+    pub memory_bytes: u64,
+    /// The heap that the values take afterwards.
+    pub kept_bytes: u64,
+    /// The time, very roughly.
+    pub seconds: f64,
+    pub(super) plan: Plan,
+    pub(super) threads: usize,
+}
+
+impl Cost {
+    /// The seconds and the most bytes of solving these in turn, and keeping each.
+    pub fn total(costs: &[Self]) -> (f64, u64) {
+        let (mut kept, mut peak) = (0, 0);
+        for cost in costs {
+            peak = peak.max(kept + cost.memory_bytes);
+            kept += cost.kept_bytes;
+        }
+        (costs.iter().fold(0.0, |sum, cost| sum + cost.seconds), peak)
+    }
+
+    /// Whether each layer of the box can be dropped once it is solved.
+    pub(crate) fn streams(&self) -> bool {
+        self.plan.method == Method::Stream
+    }
+}
+
+/// A rough time in words.
+pub(crate) fn duration(seconds: f64) -> String {
+    let units = [("years", 31_557_600.0), ("days", 86_400.0), ("hours", 3_600.0), ("min", 60.0)];
+    match units.into_iter().find(|&(_, length)| seconds >= 2.0 * length) {
+        Some((unit, length)) => format!("about {:.0} {unit}", seconds / length),
+        None if seconds < 1.0 => "under a second".into(),
+        None => format!("about {seconds:.0} s"),
+    }
+}
+
+/// What is left for the next thing to solve.
+#[derive(Clone, Copy)]
+pub(super) struct Budget<'a> {
+    pub options: &'a SolveOptions,
+    pub rules: &'a Rules,
+    pub memory: u64,
+    pub seconds: f64,
+}
+
+impl Budget<'_> {
+    pub fn spend(&mut self, cost: &Cost) {
+        self.memory = self.memory.saturating_sub(cost.kept_bytes);
+        self.seconds -= cost.seconds;
+    }
+
+    /// The quickest way that fits, of solving an outline and keeping its values.
+    pub fn cheapest(&self, outline: &Position, kind: Kind) -> Result<Cost> {
+        let diagrams = outline::diagrams(outline);
+        let can_count =
+            |cells| cells <= MAX_VALUE_CELLS || !matches!(kind, Kind::Grundy | Kind::Length);
+        if diagrams == u64::MAX || !can_count(outline.cells()) {
+            let excess = if diagrams == u64::MAX { Excess::SubPositions } else { Excess::Cells };
+            return Err(Error::Unsolvable { position: outline.clone(), kind, excess });
+        }
+        // Weighted rules have an empty position, and a domain must have a cell.
+        let size = BoxSize::new(outline.height().max(1), outline.width().max(1)).ok();
+        let mut domains = Vec::new();
+        if size.is_none_or(|size| size.count() > diagrams && !outline.is_empty()) {
+            let wide = outline::around(&Position::default(), outline, self.rules);
+            let tall = (diagrams > TINY && self.rules.is_symmetric()).then(|| wide.conjugate());
+            domains.extend([wide].into_iter().chain(tall).map(Domain::Inside));
+        }
+        // Only a box can be streamed, which is quicker by up to a hundred times a diagram.
+        let may_win = |size: &BoxSize| {
+            let streams = *self.rules == Rules::Standard && diagrams > TINY;
+            domains.is_empty() || (streams && size.count() / 1000 < diagrams)
+        };
+        let size = size.filter(|size| may_win(size) && can_count(size.cells()));
+        domains.extend(size.map(|size| Domain::Box(self.rules.stored_box(size))));
+        let costs = domains.into_iter().map(|domain| self.of(domain, kind, true));
+        self.choose(outline, costs.collect::<Result<_>>()?)
+    }
+
+    /// The quickest way that fits, of seeing each outcome of a standard box once.
+    pub fn cheapest_pass(&self, size: BoxSize) -> Result<Cost> {
+        let domain = || Domain::Box(self.rules.stored_box(size));
+        let mut costs = vec![self.of(domain(), Kind::Outcome, true)?];
+        if size.rows().min(size.cols()) > 1
+            && !matches!(self.options.method, Some(Method::Blocks(_)))
+        {
+            // Of two equally quick, the first is chosen.
+            costs.insert(0, self.of(domain(), Kind::Outcome, false)?);
+        }
+        self.choose(&size.rectangle(), costs)
+    }
+
+    fn choose(&self, position: &Position, costs: Vec<Cost>) -> Result<Cost> {
+        let unfit = |cost: &Cost| cost.memory_bytes.saturating_sub(self.memory);
+        let order =
+            |a: &Cost, b: &Cost| unfit(a).cmp(&unfit(b)).then(a.seconds.total_cmp(&b.seconds));
+        let best = costs.into_iter().min_by(order).expect("there is always a domain to try");
+        let excess = if unfit(&best) > 0 {
+            let allowed = self.options.memory;
+            Excess::Memory { needed: allowed.saturating_add(unfit(&best)), allowed }
+        } else if best.seconds > self.seconds {
+            Excess::Time { needed: best.seconds, allowed: self.seconds.max(0.0) }
+        } else {
+            return Ok(best);
+        };
+        Err(Error::Unsolvable { position: position.clone(), kind: best.kind, excess })
+    }
+
+    /// The cost of one domain. Unless its values are kept, it is streamed.
+    fn of(&self, domain: Domain, kind: Kind, keeps: bool) -> Result<Cost> {
+        let (options, ranker) = (self.options, ranker(&domain));
+        let (job, diagrams) = (Job { rules: self.rules, kind, ranker: &ranker }, ranker.count());
+        let is_tiny = diagrams <= TINY && options.squeeze.is_none();
+        let threads = options.thread_count().map(|threads| if is_tiny { 1 } else { threads })?;
+        let each = match kind {
+            _ if !keeps => 0.0,
+            Kind::Outcome => 1.2 * p_share(&job) + 1e-4,
+            _ => ((largest_value(&job) + 2.0).log2() / 8.0 + 0.1).max(0.9),
+        };
+        // The index has a number for each cell, and so has the engine.
+        let index = 8.0 * domain.cells() as f64;
+        let kept = each * diagrams as f64 + index;
+        let plan = |memory: f64| {
+            let (method, writing) =
+                if keeps { (options.method, 0.8) } else { (Some(Method::Stream), 0.0) };
+            let squeeze = options.squeeze;
+            Plan::new(&job, Means { threads, processes: 1, memory, writing, method, squeeze })
+        };
+        // A plan fills what it is given with a cache, so it gets half unless it needs more. If
+        // the values alone are too many, no smaller plan is worth the search.
+        let room = self.memory as f64 - kept - index;
+        let plan = match room > 0.0 {
+            true => Some(plan(room / 2.0))
+                .filter(|plan| plan.memory <= room / 2.0)
+                .unwrap_or_else(|| plan(room)),
+            false => Plan { memory: 0.0, ..plan(f64::MAX) },
+        };
+        let (memory_bytes, kept_bytes) = ((kept + index + plan.memory) as u64, kept as u64);
+        let seconds = plan.seconds + 1e-4;
+        Ok(Cost { kind, domain, diagrams, memory_bytes, kept_bytes, seconds, plan, threads })
+    }
+}
+
+/// The ranks of a domain that a [`Cost`] names.
+pub(super) fn ranker(domain: &Domain) -> Ranker {
+    match domain {
+        Domain::Box(size) => Ranker::new(*size),
+        Domain::Inside(outline) => Ranker::inside(outline).expect("its diagrams were counted"),
+        _ => unreachable!("only boxes and outlines are solved in memory"),
+    }
+}

@@ -1,0 +1,82 @@
+//! What solving may use, and whom it tells.
+
+use std::fmt;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
+
+use super::Cost;
+use crate::Progress;
+use crate::engine::{Method, Squeeze};
+
+type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
+
+/// How to solve. Start from the default, and set what differs.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct SolveOptions {
+    /// The number of threads, at most 1,024. `None` means one for each core.
+    pub threads: Option<usize>,
+    /// The most heap, in bytes, for solving and for all that is kept. The default is 1 GB.
+    pub memory: u64,
+    /// The most time that a solver spends on all its calls, in seconds. It is counted by the
+    /// estimates, so work past it is refused before it starts. The default is infinite.
+    pub seconds: f64,
+    /// Set this flag to end solving with [`Error::Interrupted`](crate::Error::Interrupted).
+    pub stop: Option<Arc<AtomicBool>>,
+    /// Called with the cost of each kind before a position is solved.
+    pub starting: Option<Callback<[Cost]>>,
+    /// Called often, from any thread, as work is done.
+    pub progress: Option<Callback<Progress>>,
+    /// Overrides the choice of method.
+    #[doc(hidden)]
+    pub method: Option<Method>,
+    /// Overrides the sizes of sections and of the cache.
+    #[doc(hidden)]
+    pub squeeze: Option<Squeeze>,
+}
+
+impl SolveOptions {
+    /// The default, with three quarters of the memory of this machine or of the process's control
+    /// group. It asks the operating system.
+    pub fn for_this_machine() -> Self {
+        Self { memory: crate::generate::machine::Memory::new(None).allowed, ..Self::default() }
+    }
+
+    pub(super) fn thread_count(&self) -> chomptb_reader::Result<usize> {
+        const MOST: usize = 1024;
+        // Counting the cores can take longer than solving a small position.
+        static CORES: OnceLock<usize> = OnceLock::new();
+        let count = || std::thread::available_parallelism().map_or(1, usize::from).min(MOST);
+        match self.threads.unwrap_or_else(|| *CORES.get_or_init(count)) {
+            threads @ 1..=MOST => Ok(threads),
+            _ => Err(chomptb_reader::Error::argument(format!(
+                "the number of threads must be from 1 to {MOST}"
+            ))),
+        }
+    }
+}
+
+impl Default for SolveOptions {
+    fn default() -> Self {
+        Self {
+            threads: None,
+            memory: 1_000_000_000,
+            seconds: f64::INFINITY,
+            stop: None,
+            starting: None,
+            progress: None,
+            method: None,
+            squeeze: None,
+        }
+    }
+}
+
+impl fmt::Debug for SolveOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SolveOptions")
+            .field("threads", &self.threads)
+            .field("memory", &self.memory)
+            .field("seconds", &self.seconds)
+            .finish_non_exhaustive()
+    }
+}

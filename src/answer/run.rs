@@ -1,0 +1,66 @@
+//! Running the engine for a cost, on threads that outlive the call.
+
+use std::sync::{Mutex, PoisonError};
+
+use chomptb_reader::Rules;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::{Cost, SolveOptions, cost};
+use crate::engine::{self, Alone, Job, Store, Watch, Workers};
+use crate::error::Result;
+use crate::{Progress, Stage};
+
+/// Pools that no call is using, each with the process that started it.
+static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
+const MOST_IDLE: usize = 4;
+
+/// Solves the cost's domain into a store that `open` makes, and gives the store back.
+pub(super) fn run<S: Store + Send>(
+    cost: &Cost,
+    rules: &Rules,
+    options: &SolveOptions,
+    open: impl FnOnce(&Job) -> Result<S>,
+) -> Result<S> {
+    let (kind, total, ranker) = (cost.kind, cost.diagrams, cost::ranker(&cost.domain));
+    let job = Job { rules, kind, ranker: &ranker };
+    let report = |stage, done| {
+        let progress = Progress { kind, stage, done, resumed: 0, total };
+        options.progress.iter().for_each(|callback| callback(&progress));
+    };
+    let solving = |done| report(Stage::Solving, done);
+    let (watch, mut store) = (Watch::new(options.stop.as_deref(), &solving), open(&job)?);
+    let solved = with_pool(cost.threads, |pool| {
+        // Entering the pool once spares a small job a change of thread at each of its steps.
+        pool.install(|| {
+            engine::solve(
+                &job,
+                &cost.plan,
+                &mut store,
+                &Workers { team: &Alone, pool, watch: &watch },
+            )
+        })
+    });
+    report(Stage::Writing, total);
+    solved.map(|()| store)
+}
+
+/// Lends a pool that nothing else is using, so that a short job never waits behind a long one.
+fn with_pool(threads: usize, work: impl FnOnce(&ThreadPool) -> Result<()>) -> Result<()> {
+    let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+    // A forked process inherits the list, but none of the threads.
+    let process = if cfg!(unix) { std::process::id() } else { 0 };
+    idle().extract_if(.., |(owner, _)| *owner != process).for_each(std::mem::forget);
+
+    let found = idle().extract_if(.., |(_, pool)| pool.current_num_threads() == threads).next();
+    let pool = match found {
+        Some((_, pool)) => pool,
+        None => ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
+            crate::Error::NoRoom { reason: format!("cannot start {threads} threads: {error}") }
+        })?,
+    };
+    let result = work(&pool);
+    let mut idle = idle();
+    idle.insert(0, (process, pool));
+    idle.truncate(MOST_IDLE);
+    result
+}

@@ -1,0 +1,358 @@
+//! Answering from tables first, solving the rest, and keeping what was solved.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use chomptb_reader::internal::Ranker;
+use chomptb_reader::sum::{self, Convention, Part, Solution};
+use chomptb_reader::{BoxSize, ErrorKind, Kind, Position, Rules, Table, Tablebase};
+
+use super::cost::Budget;
+use super::outline::{self, MODEST, Trend};
+use super::run::run;
+use super::{Cost, SolveOptions};
+use crate::engine::{Job, MemoryStore, Store, Watch};
+use crate::error::{Error, Result};
+
+/// Each call looks through the solutions that are kept, so they must be few.
+const MOST_KEPT: usize = 64;
+
+/// Tables, with solving behind them for what they do not cover.
+///
+/// It keeps what it has solved within [`SolveOptions::memory`], and drops what was used longest
+/// ago. When positions keep falling just outside, it solves further ahead, so a long run of them
+/// costs a few times its largest. Threads may share a solver; they take turns to solve.
+///
+/// ```
+/// use chomptb::answer::{SolveOptions, Solver};
+/// use chomptb::reader::{Kind, Outcome, Position, Tablebase};
+///
+/// let solver = Solver::new(Tablebase::builtin(), SolveOptions::default());
+/// for n in 2..200 {
+///     let position = Position::new([n + 2, n, 2])?;
+///     assert_eq!(solver.cover(&position, &[Kind::Outcome])?.outcome(&position)?, Outcome::P);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Solver {
+    tables: Tablebase,
+    /// `None` if it only looks up.
+    options: Option<SolveOptions>,
+    /// The estimated seconds of all that it has solved.
+    spent: Mutex<f64>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    /// Held while solving, so that the memory is promised to one job at a time.
+    turn: Mutex<()>,
+    kept: Mutex<Kept>,
+}
+
+#[derive(Default)]
+struct Kept {
+    /// The one that was used last is last.
+    tables: Vec<Table>,
+    /// The trends of the last rules that were asked about.
+    trends: (Rules, HashMap<Kind, Trend>),
+}
+
+impl Kept {
+    fn find(&mut self, rules: &Rules, position: &Position, kind: Kind) -> Option<Table> {
+        let answers = |table: &Table| {
+            table.info().kind.answers(kind)
+                && table.info().rules == *rules
+                && table.covers(position)
+        };
+        let at = self.tables.iter().rposition(answers)?;
+        self.tables[at..].rotate_left(1);
+        self.tables.last().cloned()
+    }
+
+    fn trend(&mut self, rules: &Rules, kind: Kind) -> &mut Trend {
+        if self.trends.0 != *rules {
+            self.trends = (rules.clone(), HashMap::new());
+        }
+        self.trends.1.entry(kind).or_default()
+    }
+
+    /// Drops solutions until they take at most `bytes`, and there is a place for one more.
+    fn shrink(&mut self, bytes: u64) {
+        while self.tables.len() >= MOST_KEPT || self.tables.iter().map(heap).sum::<u64>() > bytes {
+            self.tables.remove(0);
+        }
+    }
+}
+
+/// The bytes of a table in memory, with its index.
+fn heap(table: &Table) -> u64 {
+    table.info().bytes + 8 * table.info().domain.cells()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The tables that one call has gathered, and the memory of those among them that were solved.
+struct Gathered<'a> {
+    tables: Cow<'a, Tablebase>,
+    bytes: u64,
+}
+
+impl Gathered<'_> {
+    fn add(&mut self, table: Table) -> Result<()> {
+        self.bytes += heap(&table);
+        Ok(self.tables.to_mut().add(table)?)
+    }
+
+    fn lacks(&self, position: &Position, kind: Kind) -> bool {
+        self.tables.table_for(position, kind).is_err()
+    }
+}
+
+impl Solver {
+    /// A solver for the rules of these tables.
+    pub fn new(tables: Tablebase, options: SolveOptions) -> Self {
+        Self { options: Some(options), ..Self::without_solving(tables) }
+    }
+
+    /// One that only looks up, and fails as the tables do where they cover nothing.
+    pub fn without_solving(tables: Tablebase) -> Self {
+        Self { tables, options: None, spent: Mutex::default(), shared: Arc::default() }
+    }
+
+    /// A solver with other tables or options, which shares this one's solutions and takes turns
+    /// with it. So each request to a server can have its own time, and all have one memory.
+    pub fn beside(&self, tables: Tablebase, options: SolveOptions) -> Self {
+        Self { shared: self.shared.clone(), ..Self::new(tables, options) }
+    }
+
+    /// The tables that it was given.
+    pub fn tables(&self) -> &Tablebase {
+        &self.tables
+    }
+
+    /// How it solves, unless it only looks up.
+    pub fn options(&self) -> Option<&SolveOptions> {
+        self.options.as_ref()
+    }
+
+    /// Tables that have values of these kinds for the position, and so for all inside it.
+    ///
+    /// No `kinds` means the outcome, or the score under weighted rules; and also the Grundy value
+    /// and length, if the position has at most 100 million sub-positions and they fit the options.
+    ///
+    /// # Errors
+    /// Before any work, [`Error::Unsolvable`], or [`Error::Table`] for a position or kind that the
+    /// rules do not have. Later, [`Error::Interrupted`].
+    pub fn cover(&self, position: &Position, kinds: &[Kind]) -> Result<Cow<'_, Tablebase>> {
+        self.cover_all([position], kinds)
+    }
+
+    /// [`Solver::cover`] for positions that are needed at once, such as the boards of a sum.
+    ///
+    /// # Errors
+    /// As [`Solver::cover`].
+    pub fn cover_all<'p>(
+        &self,
+        positions: impl IntoIterator<Item = &'p Position>,
+        kinds: &[Kind],
+    ) -> Result<Cow<'_, Tablebase>> {
+        let mut gathered = self.gathered();
+        for position in positions {
+            let Some(options) = self.must_solve(position, kinds)? else { continue };
+            let (wanted, work) = (self.wanted(position, kinds), outline::work(position));
+            for &kind in &wanted {
+                lock(&self.shared.kept).trend(self.tables.rules(), kind).earn(work);
+            }
+            if self.recall(&mut gathered, position, &wanted)?.is_empty() {
+                continue;
+            }
+            // Refusals come at once, but another thread may solve this while we wait for our turn.
+            let mut costs = self.plan(options, &mut gathered, position, kinds)?;
+            if costs.is_empty() {
+                continue;
+            }
+            let _turn = lock(&self.shared.turn);
+            Watch::new(options.stop.as_deref(), &|_| ()).check()?;
+            let lacking = self.recall(&mut gathered, position, &wanted)?;
+            costs.retain(|cost| lacking.contains(&cost.kind));
+            self.look_ahead(self.budget(options, gathered.bytes), position, &mut costs);
+            options.starting.iter().for_each(|callback| callback(&costs));
+            for cost in &costs {
+                gathered.add(self.solve(options, cost)?)?;
+            }
+        }
+        Ok(gathered.tables)
+    }
+
+    /// Solves a sum of games, with the Grundy values of any boards that no table covers.
+    ///
+    /// # Errors
+    /// As [`sum::solve`] and [`Solver::cover`].
+    pub fn sum(&self, parts: &[Part], convention: Convention) -> Result<Solution> {
+        match sum::solve(&self.tables, parts, convention) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::NewerFormat) => {}
+            answer => return Ok(answer?),
+        }
+        let boards = parts.iter().filter_map(|part| match part {
+            Part::Board(board) if !board.is_empty() => Some(board),
+            _ => None,
+        });
+        Ok(sum::solve(&*self.cover_all(boards, &[Kind::Grundy])?, parts, convention)?)
+    }
+
+    /// What [`Solver::cover`] would take: a cost for each kind that it would have to solve.
+    ///
+    /// # Errors
+    /// Those that [`Solver::cover`] gives before any work.
+    pub fn cost(&self, position: &Position, kinds: &[Kind]) -> Result<Vec<Cost>> {
+        match self.must_solve(position, kinds)? {
+            Some(options) => self.plan(options, &mut self.gathered(), position, kinds),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Whether [`Solver::cover`] has nothing to add to the tables that the solver was given.
+    pub fn is_stored(&self, position: &Position, kinds: &[Kind]) -> bool {
+        matches!(self.must_solve(position, kinds), Ok(None))
+    }
+
+    fn gathered(&self) -> Gathered<'_> {
+        Gathered { tables: Cow::Borrowed(&self.tables), bytes: 0 }
+    }
+
+    /// The options, if the stored tables lack a kind that solving might add.
+    fn must_solve(&self, position: &Position, kinds: &[Kind]) -> Result<Option<&SolveOptions>> {
+        let all = self.tables.rules().kinds();
+        let by_default = if self.options.is_some() { all } else { &all[..1] };
+        let mut lacking = None;
+        for &kind in if kinds.is_empty() { by_default } else { kinds } {
+            match (self.tables.table_for(position, kind), &self.options) {
+                (Ok(_), _) => {}
+                (Err(error), Some(options)) if error.kind() != ErrorKind::BadInput => {
+                    lacking = Some(options);
+                }
+                (Err(error), _) => return Err(error.into()),
+            }
+        }
+        Ok(lacking)
+    }
+
+    /// The kinds to have. The outcome is last, as it follows from either of the others.
+    pub(crate) fn wanted(&self, position: &Position, kinds: &[Kind]) -> Vec<Kind> {
+        let all = self.tables.rules().kinds();
+        let is_modest = kinds.is_empty() && outline::diagrams(position) - 1 <= MODEST;
+        let by_default = if is_modest { all } else { &all[..1] };
+        let mut wanted = if kinds.is_empty() { by_default } else { kinds }.to_vec();
+        wanted.sort_unstable_by_key(|&kind| (kind == Kind::Outcome, kind));
+        wanted.dedup();
+        wanted
+    }
+
+    /// Gathers the solutions that are kept, and gives the kinds that are still lacking.
+    fn recall(&self, all: &mut Gathered, position: &Position, kinds: &[Kind]) -> Result<Vec<Kind>> {
+        let mut lacking = Vec::new();
+        for &kind in kinds {
+            if all.lacks(position, kind) {
+                match lock(&self.shared.kept).find(self.tables.rules(), position, kind) {
+                    Some(table) => all.add(table)?,
+                    None => lacking.push(kind),
+                }
+            }
+        }
+        Ok(lacking)
+    }
+
+    fn budget<'a>(&'a self, options: &'a SolveOptions, held: u64) -> Budget<'a> {
+        let (memory, seconds) =
+            (options.memory.saturating_sub(held), options.seconds - *lock(&self.spent));
+        Budget { options, rules: self.tables.rules(), memory, seconds }
+    }
+
+    fn plan(
+        &self,
+        options: &SolveOptions,
+        gathered: &mut Gathered,
+        position: &Position,
+        kinds: &[Kind],
+    ) -> Result<Vec<Cost>> {
+        let lacking = self.recall(gathered, position, &self.wanted(position, kinds))?;
+        let (mut budget, mut costs) = (self.budget(options, gathered.bytes), Vec::<Cost>::new());
+        for kind in lacking {
+            if costs.iter().any(|cost| cost.kind.answers(kind)) {
+                continue;
+            }
+            let is_optional = kinds.is_empty() && kind != self.tables.rules().kinds()[0];
+            match budget.cheapest(position, kind) {
+                Ok(cost) => {
+                    budget.spend(&cost);
+                    costs.push(cost);
+                }
+                Err(Error::Unsolvable { .. }) if is_optional => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(costs)
+    }
+
+    /// Swaps costs for those of larger outlines that later positions are likely to fall in.
+    fn look_ahead(&self, mut budget: Budget, position: &Position, costs: &mut [Cost]) {
+        // A guess must not use up what the positions that do come will need.
+        (budget.memory, budget.seconds) = (budget.memory / 2, budget.seconds / 4.0);
+        let (own, mut guesses) = (outline::diagrams(position), Vec::new());
+        for cost in &*costs {
+            let is_dear = cost.kind != Kind::Outcome && own <= MODEST;
+            let limit = if is_dear { MODEST } else { MODEST.max(own.saturating_mul(4)) };
+            let mut kept = lock(&self.shared.kept);
+            let guess = kept.trend(budget.rules, cost.kind).guess(position, budget.rules, limit);
+            drop(kept);
+            let guess = guess.and_then(|outline| budget.cheapest(&outline, cost.kind).ok());
+            guesses.push(guess.unwrap_or_else(|| cost.clone()));
+            budget.spend(&guesses[guesses.len() - 1]);
+        }
+        if budget.seconds >= 0.0 && Cost::total(&guesses).1 <= budget.options.memory / 2 {
+            costs.clone_from_slice(&guesses);
+        }
+    }
+
+    /// Makes room for a job, and counts its time.
+    fn admit(&self, options: &SolveOptions, cost: &Cost) {
+        lock(&self.shared.kept).shrink(options.memory.saturating_sub(cost.memory_bytes));
+        *lock(&self.spent) += cost.seconds;
+    }
+
+    fn solve(&self, options: &SolveOptions, cost: &Cost) -> Result<Table> {
+        self.admit(options, cost);
+        let open = |job: &Job| MemoryStore::new(cost.domain.clone(), job);
+        let table = run(cost, self.tables.rules(), options, open)?.into_table()?;
+        lock(&self.shared.kept).tables.push(table.clone());
+        Ok(table)
+    }
+
+    /// The cost of seeing each outcome of a box of standard Chomp once, unless nothing need be
+    /// solved for that.
+    pub(crate) fn pass_cost(&self, size: BoxSize) -> Result<Option<Cost>> {
+        let Some(options) = self.must_solve(&size.rectangle(), &[Kind::Outcome])? else {
+            return Ok(None);
+        };
+        let kept = lock(&self.shared.kept).find(&Rules::Standard, &size.rectangle(), Kind::Outcome);
+        kept.is_none().then(|| self.budget(options, 0).cheapest_pass(size)).transpose()
+    }
+
+    /// Streams the box of a [`pass_cost`](Self::pass_cost) through the caller's own store.
+    pub(crate) fn pass<S: Store + Send>(
+        &self,
+        cost: &Cost,
+        open: impl FnOnce(&Ranker) -> S,
+    ) -> Result<S> {
+        let options = self.options.as_ref().expect("only a solver that solves gives a cost");
+        let _turn = lock(&self.shared.turn);
+        options.starting.iter().for_each(|callback| callback(std::slice::from_ref(cost)));
+        self.admit(options, cost);
+        run(cost, &Rules::Standard, options, |job| Ok(open(job.ranker)))
+    }
+}

@@ -1,0 +1,183 @@
+//! The winning first moves of every rectangle in a box.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use chomptb_reader::internal::Ranker;
+use chomptb_reader::{Bite, BoxSize, Kind, Move, Outcome, Position, Rules};
+
+use crate::answer::Solver;
+use crate::answer::records::{Record, action_record, record};
+use crate::engine::{self, Store, Workers};
+use crate::error::Result;
+
+/// A rectangle and its winning moves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Opening {
+    /// The rectangle's rows.
+    pub rows: u32,
+    /// Its columns.
+    pub cols: u32,
+    /// Each winning move, with what it leaves.
+    pub moves: Vec<(Move, Position)>,
+}
+
+impl Opening {
+    /// A record for each move, with the fields `rows`, `cols`, `row`, `col` and `leaves`.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        self.moves.iter().map(|(action, leaves)| {
+            let mut fields = record([("rows", self.rows.into()), ("cols", self.cols.into())]);
+            fields.extend(action_record(*action, leaves, false));
+            fields
+        })
+    }
+}
+
+/// The openings of every rectangle in a box that is a position, by rows and then columns.
+///
+/// If the solver must solve a thin box of standard Chomp, it streams it, and keeps no values.
+///
+/// ```
+/// use chomptb::answer::{SolveOptions, Solver};
+/// use chomptb::reader::Tablebase;
+///
+/// let solver = Solver::new(Tablebase::builtin(), SolveOptions::default());
+/// let last = chomptb::research::openings(&solver, "6x13".parse()?)?.last().unwrap()?;
+/// assert_eq!((last.rows, last.cols, last.moves.len()), (6, 13, 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// As [`Solver::cover`]. Reading a damaged table can fail here, or in an item.
+pub fn openings(solver: &Solver, size: BoxSize) -> Result<impl Iterator<Item = Result<Opening>>> {
+    let rules = solver.tables().rules();
+    let (bites, tables) = match rules {
+        Rules::Standard => (standard_bites(solver, size)?, None),
+        _ => (HashMap::new(), Some(solver.cover(&size.rectangle(), &rules.kinds()[..1])?)),
+    };
+    let boards =
+        (1..=size.rows()).flat_map(move |rows| (1..=size.cols()).map(move |cols| (rows, cols)));
+    Ok(boards.filter_map(move |(rows, cols)| {
+        let board = BoxSize::new(rows, cols).ok()?.rectangle();
+        rules.check(board.rows()).ok()?;
+        let moves = match &tables {
+            Some(tables) => tables.winning_moves(&board),
+            None => (bites.get(&(rows, cols)).into_iter().flatten())
+                .map(|&bite| Ok((Move::Bite(bite), board.bite(bite)?)))
+                .collect(),
+        };
+        Some(moves.map(|moves| Opening { rows, cols, moves }).map_err(Into::into))
+    }))
+}
+
+/// The winning bites of standard Chomp, in order, by the rows and columns of their rectangle.
+fn standard_bites(solver: &Solver, size: BoxSize) -> Result<HashMap<(u32, u32), Vec<Bite>>> {
+    let wide = Rules::Standard.stored_box(size);
+    let mut search = Search::new(wide);
+    if let Some(cost) = solver.pass_cost(size)?.filter(|cost| cost.streams()) {
+        let open = |ranker: &Ranker| Sieve { search, ranker: ranker.clone(), layers: 0 };
+        search = solver.pass(&cost, open)?.search;
+    } else {
+        let tables = solver.cover(&size.rectangle(), &[Kind::Outcome])?;
+        for width in 1..=wide.cols() {
+            search.layer(width, |rows| Ok(tables.get_rows::<Outcome>(rows)?.is_p()))?;
+        }
+    }
+    let mut bites: HashMap<_, Vec<Bite>> = HashMap::new();
+    for (rows, cols, bite) in search.found {
+        match wide == size {
+            true => bites.entry((rows, cols)).or_default().push(bite),
+            false => bites.entry((cols, rows)).or_default().push(Bite::new(bite.col, bite.row)),
+        }
+    }
+    bites.values_mut().for_each(|bites| bites.sort_unstable());
+    Ok(bites)
+}
+
+/// Finds the P-positions among what one bite leaves of a rectangle: `i` rows of `a` cells, and
+/// then `j` rows of `b`.
+///
+/// For one `i` and `j`, a bite can shorten `a` alone, or `b` alone, and no bite leads from a
+/// P-position to another. So each `a` has at most one `b`, and a `b` that has been used need not be
+/// tried again. With two rows that leaves a single `b` to try.
+struct Search {
+    size: BoxSize,
+    /// For each `i` and `j` from 1: the values of `b` that no `a` has used.
+    unused: Vec<(usize, usize, Vec<u32>)>,
+    /// Each winning bite, after the rows and columns of its rectangle.
+    found: Vec<(u32, u32, Bite)>,
+}
+
+impl Search {
+    fn new(size: BoxSize) -> Self {
+        let rows = size.rows() as usize;
+        let unused = (1..rows).flat_map(|i| (1..=rows - i).map(move |j| (i, j, Vec::new())));
+        Self { size, unused: unused.collect(), found: Vec::new() }
+    }
+
+    /// Searches the diagrams whose first row is `a`. It must be called for each `a` in turn.
+    fn layer(&mut self, a: u32, mut is_p: impl FnMut(&[u32]) -> Result<bool>) -> Result<()> {
+        let (height, width) = (self.size.rows(), self.size.cols());
+        let mut rows = vec![a; height as usize];
+        for i in 1..=height {
+            // A whole rectangle is left by a bite in the first row or the first column.
+            if is_p(&rows[..i as usize])? {
+                self.found.extend((a + 1..=width).map(|cols| (i, cols, Bite::new(1, a + 1))));
+                self.found.extend((i + 1..=height).map(|rows| (rows, a, Bite::new(i + 1, 1))));
+            }
+        }
+        for &mut (i, j, ref mut unused) in &mut self.unused {
+            unused.extend((a > 1).then_some(a - 1));
+            rows[..i].fill(a);
+            for (at, &b) in unused.iter().enumerate() {
+                rows[i..i + j].fill(b);
+                if is_p(&rows[..i + j])? {
+                    self.found.push(((i + j) as u32, a, Bite::new(i as u32 + 1, b + 1)));
+                    unused.remove(at);
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A store that searches each layer of a stream as it passes, and keeps nothing of it.
+struct Sieve {
+    search: Search,
+    ranker: Ranker,
+    /// The number of layers that have passed, the empty diagram's included.
+    layers: usize,
+}
+
+impl Sieve {
+    fn start(&self, layer: usize) -> u64 {
+        self.ranker.step(self.ranker.rows(), layer)
+    }
+}
+
+impl Store for Sieve {
+    fn missing(&self, places: Range<u64>) -> Vec<Range<u64>> {
+        let gap = places.start.max(self.start(self.layers))..places.end;
+        Some(gap).into_iter().filter(|gap| !gap.is_empty()).collect()
+    }
+
+    fn read(&self, _: &[u64]) -> Result<Vec<engine::Record>> {
+        unreachable!("a stream reads back only to resume")
+    }
+
+    fn write(&mut self, records: &[&engine::Record], _: &Workers) -> Result<()> {
+        for record in records {
+            let (layer, first) = (self.layers, record.places.start);
+            assert_eq!(record.places, self.start(layer)..self.start(layer + 1), "it is a layer");
+            if layer > 0 {
+                self.search.layer(layer as u32, |rows| {
+                    Ok(record.losses().contains(self.ranker.rank(rows.iter().copied()) - first))
+                })?;
+            }
+            self.layers += 1;
+        }
+        Ok(())
+    }
+}

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use chomptb_reader::internal::MAX_VALUE_CELLS;
+use chomptb_reader::raw::MAX_VALUE_CELLS;
 use chomptb_reader::{Kind, Position};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,6 +1,6 @@
 //! What to do about a position that no table covers. Each front end supplies its own words.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chomptb_reader::{BoxSize, Domain, Kind, Position, Rules, Tablebase};
 
@@ -14,12 +14,16 @@ use crate::{Error, Options};
 pub struct Adviser<'a> {
     /// Where a new table would go.
     pub dir: &'a Path,
+    /// Whether a command must name that directory.
+    pub names_dir: bool,
+    /// The rules as the user spelt them, if they did.
+    pub rules: Option<&'a str>,
     /// How to ask for solving, and what that may use; `None` if the request has no such form.
     pub solve: Option<(String, SolveOptions)>,
     /// Whether the request is for a box's openings, which need less memory than its table.
     pub is_openings: bool,
-    /// How to ask for a table.
-    pub generate: &'a dyn Fn(&Domain, Kind) -> String,
+    /// What must follow the command that writes a table, for it to be read.
+    pub afterwards: &'a str,
 }
 
 impl Adviser<'_> {
@@ -43,10 +47,7 @@ impl Adviser<'_> {
         });
         let table = self.cheapest_table(&domains, kind, rules).map(|(domain, estimate)| {
             let (time, size) = (duration(estimate.seconds), bytes(estimate.table_bytes));
-            (
-                estimate.seconds,
-                format!("{} ({time}, {size} of disk)", (self.generate)(domain, kind)),
-            )
+            (estimate.seconds, format!("{} ({time}, {size} of disk)", self.generate(domain, kind)))
         });
         let remedy = match (solving, table) {
             // A table is worth naming beside solving only if it is not much dearer.
@@ -67,6 +68,29 @@ impl Adviser<'_> {
             (_, Err(why)) => format!("this machine cannot make one ({why})"),
         };
         format!("{error}; {remedy}")
+    }
+
+    /// A table that was named in place of a directory gets its new neighbour beside it.
+    fn target(&self) -> PathBuf {
+        match self.dir.parent().filter(|_| self.dir.is_file()) {
+            Some(parent) => Path::new(".").join(parent),
+            None => self.dir.into(),
+        }
+    }
+
+    fn generate(&self, domain: &Domain, kind: Kind) -> String {
+        let mut command = match domain {
+            Domain::Half(size) => format!("chomptb generate {size} --kinds {kind} --half"),
+            _ => format!("chomptb generate {domain} --kinds {kind}"),
+        };
+        let flag = |name: &str, value: &str| {
+            format!(" {name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(value))
+        };
+        command.extend(self.rules.map(|rules| flag("--rules", rules)));
+        command.extend(self.names_dir.then(|| flag("--dir", &self.target().to_string_lossy())));
+        let afterwards =
+            if self.dir.is_file() { " and then read that directory" } else { self.afterwards };
+        format!("run `{command}`{afterwards}")
     }
 
     fn costs(
@@ -93,7 +117,7 @@ impl Adviser<'_> {
         kind: Kind,
         rules: &Rules,
     ) -> Result<(&'d Domain, Estimate), String> {
-        let (dir, rules, kinds) = (self.dir.into(), rules.clone(), vec![kind]);
+        let (dir, rules, kinds) = (self.target(), rules.clone(), vec![kind]);
         let options = Options { dir, rules, kinds, ..Options::default() };
         let (fitting, unfit): (Vec<_>, Vec<_>) = (domains.iter())
             .filter_map(|domain| {
@@ -130,11 +154,11 @@ fn domains_around(outline: &Position, rules: &Rules) -> Vec<Domain> {
     domains
 }
 
-/// The command that writes a table, without the flags for its rules and directory.
-#[cfg(feature = "cli")]
-pub(crate) fn generate_command(domain: &Domain, kind: Kind) -> String {
-    match domain {
-        Domain::Half(size) => format!("chomptb generate {size} --kinds {kind} --half"),
-        _ => format!("chomptb generate {domain} --kinds {kind}"),
+/// A word for a POSIX shell. The usual crates would also quote commas, and split at each `^`.
+pub(crate) fn quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "+,-./:=@_".contains(c);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }

@@ -1,6 +1,6 @@
 //! The cheapest way to solve a position, and why there may be none.
 
-use chomptb_reader::internal::{MAX_VALUE_CELLS, Ranker};
+use chomptb_reader::raw::{MAX_VALUE_CELLS, Ranker};
 use chomptb_reader::{BoxSize, Domain, Kind, Position, Rules};
 
 use super::{SolveOptions, outline};

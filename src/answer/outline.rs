@@ -1,6 +1,6 @@
 //! Outlines that hold several positions, so that one solution answers them all.
 
-use chomptb_reader::internal::MAX_SIDE;
+use chomptb_reader::raw::MAX_SIDE;
 use chomptb_reader::{Domain, Position, Rules};
 
 /// Starting a solution costs about as much as solving this many diagrams.

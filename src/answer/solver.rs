@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use chomptb_reader::internal::Ranker;
+use chomptb_reader::raw::Ranker;
 use chomptb_reader::sum::{self, Convention, Part, Solution};
 use chomptb_reader::{BoxSize, ErrorKind, Kind, Position, Rules, Table, Tablebase};
 

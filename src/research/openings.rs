@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use chomptb_reader::internal::Ranker;
+use chomptb_reader::raw::Ranker;
 use chomptb_reader::{Bite, BoxSize, Kind, Move, Outcome, Position, Rules};
 
 use crate::answer::Solver;

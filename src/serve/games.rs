@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use axum::response::Response;
-use chomptb_reader::{Domain, Kind, Rules, Tablebase};
+use chomptb_reader::{Rules, Tablebase};
 use tokio::sync::Semaphore;
 
 use super::problem::Problem;
-use crate::answer::advice::{Adviser, generate_command};
+use crate::answer::advice::Adviser;
 use crate::answer::{SolveOptions, Solver};
 
 pub(super) type Answer = Result<Response, Problem>;
@@ -93,18 +93,11 @@ impl Games {
     /// Adds what the server's owner can do about a missing table. It names none of their files.
     fn advise(&self, problem: Problem) -> Problem {
         let Some(error) = &problem.uncovered else { return problem };
-        let rules = match &**error {
-            chomptb_reader::Error::NotCovered { rules: Rules::Weighted(_), .. } => {
-                " with the file of weights".into()
-            }
-            chomptb_reader::Error::NotCovered { rules, .. } if *rules != Rules::Standard => {
-                format!(" with `--rules {rules}`")
-            }
-            _ => String::new(),
-        };
-        let generate = |domain: &Domain, kind: Kind| {
-            let command = generate_command(domain, kind);
-            format!("run `{command}`{rules} for the server's directory, and restart it")
+        let chomptb_reader::Error::NotCovered { rules, .. } = &**error else { return problem };
+        let rules = match rules {
+            Rules::Standard => None,
+            Rules::Weighted(_) => Some("weighted:FILE".into()),
+            other => Some(other.to_string()),
         };
         let options = SolveOptions {
             memory: SOLVE_MEMORY,
@@ -112,7 +105,14 @@ impl Games {
             ..SolveOptions::default()
         };
         let solve = Some(("start the server with `--solve`".into(), options));
-        let adviser = Adviser { dir: &self.dir, solve, is_openings: false, generate: &generate };
+        let adviser = Adviser {
+            dir: &self.dir,
+            names_dir: false,
+            rules: rules.as_deref(),
+            solve,
+            is_openings: false,
+            afterwards: " into the server's directory, and restart it",
+        };
         Problem::new(problem.status, adviser.explain(error))
     }
 }

@@ -43,7 +43,9 @@ impl Family {
     /// # Errors
     /// [`Error::BadArgument`] for a bad pattern, or past 100 million members.
     pub fn new(text: &str, variables: Vec<Variable>) -> Result<Self> {
-        if variables.len() > 2 || (variables.len() == 2 && variables[0].name == variables[1].name) {
+        if !(1..=2).contains(&variables.len())
+            || (variables.len() == 2 && variables[0].name == variables[1].name)
+        {
             return Err(Error::argument("a family has one variable, or two different ones"));
         }
         if variables.iter().map(|variable| variable.values.clone().count()).product::<usize>()

@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::ops::RangeInclusive;
 use std::str::{Chars, FromStr};
 
-use chomptb_reader::internal::MAX_SIDE;
+use chomptb_reader::raw::MAX_SIDE;
 use chomptb_reader::{Error, Position, Result};
 
 /// The greatest size of a variable, and of any number in a pattern.

@@ -35,7 +35,11 @@ fn check_cells(cells: u64) -> Result<()> {
 }
 
 /// The winning first bites of every rectangle in a box.
-pub fn openings(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture, crate::Error> {
+pub fn openings(
+    tables: &Tablebase,
+    size: BoxSize,
+    advance: Advance,
+) -> Result<Picture, crate::Error> {
     check_cells(size.cells())?;
     let solver = Solver::without_solving(tables.clone());
     let title = format!("Winning first bites (row,column) of the boards in {size}");

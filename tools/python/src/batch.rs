@@ -1,8 +1,9 @@
 //! Arrays of positions. The wrapper passes copies, so no other thread can change one while the GIL
 //! is released.
 
+use chomptb::answer::Solver;
 use chomptb::reader::raw::{MAX_SIDE, Ranker};
-use chomptb::reader::{self, BoxSize, Position, Rank, Tablebase};
+use chomptb::reader::{self, BoxSize, Position, Rank};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -48,9 +49,9 @@ impl Positions<'_> {
     }
 
     /// Visits each position with its index. An error names that index.
-    pub fn for_each(
+    pub fn for_each<E: Into<chomptb::Error>>(
         self,
-        mut visit: impl FnMut(usize, Position) -> reader::Result<()>,
+        mut visit: impl FnMut(usize, Position) -> std::result::Result<(), E>,
     ) -> Result<()> {
         (0..self.count()).try_for_each(|index| {
             let position = match self {
@@ -59,19 +60,18 @@ impl Positions<'_> {
                 }
                 Self::Ranks(size, ranks) => size.unrank(Rank(ranks[index])),
             };
-            position
-                .and_then(|position| visit(index, position))
-                .map_err(|error| Failure::at(index, &error))
+            let position = position.map_err(|error| Failure::at(index, error.into()))?;
+            visit(index, position).map_err(|error| Failure::at(index, error.into()))
         })
     }
 
     /// The value of each position.
     pub fn values<V: reader::Value, T>(
         self,
-        tables: &Tablebase,
+        solver: &Solver,
         convert: fn(V) -> T,
     ) -> Result<Vec<T>> {
-        let mut values = Vec::with_capacity(self.count());
+        let (tables, mut values) = (solver.tables(), Vec::with_capacity(self.count()));
         let together = match self {
             Self::Ranks(size, ranks) => {
                 let ranks: Vec<Rank> = ranks.iter().copied().map(Rank).collect();
@@ -90,10 +90,14 @@ impl Positions<'_> {
                 })
             }
         };
-        if let Err(error) = together {
-            // Lookups made together do not say which one failed, so they are repeated one by one.
-            self.for_each(|_, position| tables.get::<V>(&position).map(drop))?;
-            return Err(error.into());
+        if together.is_err() {
+            // Lookups made together neither solve nor say which one failed, so they are repeated
+            // one by one.
+            values.clear();
+            self.for_each(|_, position| {
+                values.push(convert(solver.cover(&position, &[V::KIND])?.get(&position)?));
+                Ok::<_, chomptb::Error>(())
+            })?;
         }
         Ok(values)
     }
@@ -151,7 +155,7 @@ pub(crate) fn fill_rows(
         _ => positions.for_each(|index, position| {
             check_inside(size, &position)?;
             rows[index * height..][..position.rows().len()].copy_from_slice(position.rows());
-            Ok(())
+            Ok::<_, reader::Error>(())
         }),
     })
 }

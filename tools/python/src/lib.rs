@@ -2,9 +2,12 @@
 
 mod batch;
 mod generate;
+mod interrupt;
 mod research;
+mod solve;
 mod tables;
 
+use chomptb::answer::Excess;
 use chomptb::reader::{self, Bite, BoxSize, ErrorKind, Position, Rank};
 use pyo3::prelude::*;
 
@@ -21,55 +24,68 @@ mod errors {
 }
 
 /// An error on its way to becoming the exception for its cause.
-struct Failure(PyErr);
+struct Failure {
+    error: PyErr,
+    /// If a table is missing: the start of the message, and the cause. Advice is made from them.
+    uncovered: Option<Box<(String, reader::Error)>>,
+}
 
 type Result<T> = std::result::Result<T, Failure>;
 
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
-        failure.0
+        failure.error
     }
 }
 
 impl From<PyErr> for Failure {
     fn from(error: PyErr) -> Self {
-        Self(error)
+        Self { error, uncovered: None }
     }
 }
 
 impl From<reader::Error> for Failure {
     fn from(error: reader::Error) -> Self {
-        Self::new(&error, error.to_string())
-    }
-}
-
-impl Failure {
-    /// The failure of one position of a batch.
-    fn at(index: usize, error: &reader::Error) -> Self {
-        Self::new(error, format!("at index {index}: {error}"))
-    }
-
-    fn new(error: &reader::Error, message: String) -> Self {
-        Self(match error.kind() {
-            ErrorKind::BadInput => errors::BadInputError::new_err(message),
-            ErrorKind::NotCovered => errors::NotCoveredError::new_err(message),
-            ErrorKind::Damaged => errors::DamagedTableError::new_err(message),
-            ErrorKind::NewerFormat => errors::NewerFormatError::new_err(message),
-            _ => errors::FileError::new_err(message),
-        })
+        Self::new(String::new(), error.into())
     }
 }
 
 impl From<chomptb::Error> for Failure {
     fn from(error: chomptb::Error) -> Self {
-        let message = error.to_string();
-        Self(match error {
-            chomptb::Error::Table(error) => return error.into(),
-            chomptb::Error::Io { .. } => errors::FileError::new_err(message),
-            chomptb::Error::Locked { .. } => errors::LockedError::new_err(message),
-            chomptb::Error::NoRoom { .. } => errors::NoRoomError::new_err(message),
+        Self::new(String::new(), error)
+    }
+}
+
+impl Failure {
+    /// The failure of one position of a batch.
+    fn at(index: usize, error: chomptb::Error) -> Self {
+        Self::new(format!("at index {index}: "), error)
+    }
+
+    fn new(place: String, cause: chomptb::Error) -> Self {
+        use chomptb::Error::{Io, Locked, NoRoom, Table, Unsolvable};
+        let message = format!("{place}{cause}");
+        let error = match &cause {
+            Table(error) => match error.kind() {
+                ErrorKind::BadInput => errors::BadInputError::new_err(message),
+                ErrorKind::NotCovered => errors::NotCoveredError::new_err(message),
+                ErrorKind::Damaged => errors::DamagedTableError::new_err(message),
+                ErrorKind::NewerFormat => errors::NewerFormatError::new_err(message),
+                _ => errors::FileError::new_err(message),
+            },
+            Io { .. } => errors::FileError::new_err(message),
+            Locked { .. } => errors::LockedError::new_err(message),
+            NoRoom { .. } | Unsolvable { excess: Excess::Memory { .. }, .. } => {
+                errors::NoRoomError::new_err(message)
+            }
+            Unsolvable { .. } => errors::BadInputError::new_err(message),
             _ => errors::ChompError::new_err(message),
-        })
+        };
+        let uncovered = match cause {
+            Table(cause) if cause.kind() == ErrorKind::NotCovered => Some((place, cause).into()),
+            _ => None,
+        };
+        Self { error, uncovered }
     }
 }
 
@@ -125,6 +141,8 @@ mod _chomptb {
     use super::batch::{fill_rows, ranks};
     #[pymodule_export]
     use super::research::{census, export, periods, positions, verify};
+    #[pymodule_export]
+    use super::solve::{family, openings};
     #[pymodule_export]
     use super::{bite, command, conjugate};
     #[pymodule_export]

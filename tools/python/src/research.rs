@@ -12,7 +12,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::tables::Tables;
-use crate::{Result, json};
+use crate::{Failure, Result, json};
 
 /// Runs a job without the GIL, on threads of its own. Rayon's global ones would be missing in a
 /// process that `multiprocessing` forks later, and its jobs would hang.
@@ -53,7 +53,8 @@ pub(crate) fn positions<'py>(
 ) -> Result<(Bound<'py, PyArray1<u32>>, u32)> {
     let (region, mut all) = (region.parse::<Domain>()?, Vec::new());
     let height = region.extent().0;
-    let list = List::new(&tables.0, region, grundy, shape.filter()?)?;
+    let list = List::new(tables.stored(), region, grundy, shape.filter()?)
+        .map_err(|error| tables.advised(error, false))?;
     py.detach(|| {
         list.for_each::<reader::Error>(QUIET, |rows| {
             all.extend_from_slice(rows);
@@ -85,7 +86,8 @@ pub(crate) fn census(
     let mut selection = Selection::default();
     (selection.shape, selection.values) = (shape.filter()?, kept.map(measured).transpose()?);
     let by: Vec<By> = by.iter().map(|by| by.parse()).collect::<reader::Result<_>>()?;
-    let census = Census::new(&tables.0, region.parse()?, &by, selection)?;
+    let census = Census::new(tables.stored(), region.parse()?, &by, selection)
+        .map_err(|error| tables.advised(error, false))?;
     on_all_threads(py, || Ok(json(census.records(QUIET)?)))
 }
 
@@ -100,14 +102,22 @@ pub(crate) fn periods(
     py.detach(|| {
         let mut tails = Vec::new();
         match tail {
-            Some(tail) => tails.push(research::periods::of_tail(&tables.0, size, &tail, QUIET)?),
-            None => research::periods::for_each::<reader::Error>(&tables.0, size, QUIET, |tail| {
-                tails.push(tail);
-                Ok(())
-            })?,
+            Some(tail) => {
+                tails.push(research::periods::of_tail(tables.stored(), size, &tail, QUIET)?)
+            }
+            None => research::periods::for_each::<reader::Error>(
+                tables.stored(),
+                size,
+                QUIET,
+                |tail| {
+                    tails.push(tail);
+                    Ok(())
+                },
+            )?,
         }
         Ok(json(tails))
     })
+    .map_err(|failure: Failure| tables.advised(failure, false))
 }
 
 #[pyfunction]
@@ -118,7 +128,7 @@ pub(crate) fn verify(
     sample: Option<u64>,
     seed: u64,
 ) -> Result<String> {
-    let mut files: Vec<_> = tables.0.added_tables().collect();
+    let mut files: Vec<_> = tables.stored().added_tables().collect();
     files.sort_by_key(|table| table.file());
     let (depth, mut records) = (Depth::new(deep, sample, seed), Vec::new());
     for table in files {
@@ -139,11 +149,11 @@ pub(crate) fn export(
     let region = region.parse()?;
     on_all_threads(py, || {
         let export = match sample {
-            None => Export::all(&tables.0, region)?,
+            None => Export::all(tables.stored(), region)?,
             Some((count, balanced, seed)) => {
                 let mut sample = Sample::new(count);
                 (sample.balanced, sample.shuffled, sample.seed) = (balanced, true, seed);
-                Export::sample(&tables.0, region, sample, QUIET)?
+                Export::sample(tables.stored(), region, sample, QUIET)?
             }
         };
         let mut bytes = Vec::new();
@@ -152,4 +162,5 @@ pub(crate) fn export(
         }
         Ok(bytes)
     })
+    .map_err(|failure| tables.advised(failure, false))
 }

@@ -1,32 +1,69 @@
 //! Lookups. Records cross as JSON text, so that they are the command line's own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use chomptb::answer::Solver;
 use chomptb::internal::{action_record, has_other_moves, probe, sum};
 use chomptb::reader::raw::{Cursor, Limits, View, Want};
-use chomptb::reader::sum::{Part, solve};
+use chomptb::reader::sum::Part;
 use chomptb::reader::{
     self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rules, Score, Tablebase,
 };
 use chomptb::research::info::Info;
 use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use serde_json::Value;
 
-use crate::Result;
 use crate::batch::{Arrays, Positions, check_inside};
+use crate::{Result, json, solve};
 
 #[pyclass(frozen, module = "chomptb._chomptb")]
-pub(crate) struct Tables(pub Tablebase);
+pub(crate) struct Tables {
+    pub solver: Solver,
+    /// The directory and the rules, as the caller gave them.
+    pub dir: Option<PathBuf>,
+    pub rules: String,
+}
+
+fn open(dir: Option<&Path>, rules: &str, by_name: bool) -> Result<Tablebase> {
+    let Some(dir) = dir else { return Ok(Tablebase::builtin_for(Rules::load(rules)?)) };
+    if by_name {
+        // SAFETY: the class's docstring passes on the promise about the files.
+        let all = unsafe { Tablebase::open_all(dir) }?;
+        if let Some(tables) = all.into_iter().find(|tables| tables.rules().to_string() == rules) {
+            return Ok(tables);
+        }
+    }
+    // SAFETY: as above.
+    Ok(unsafe { Tablebase::open_rules(dir, Rules::load(rules)?) }?)
+}
 
 impl Tables {
+    pub fn stored(&self) -> &Tablebase {
+        self.solver.tables()
+    }
+
+    /// Reads from tables that have these kinds of value for a position.
+    fn read<T: Send>(
+        &self,
+        py: Python<'_>,
+        position: &Position,
+        kinds: &[Kind],
+        read: impl FnOnce(&Tablebase) -> reader::Result<T> + Send,
+    ) -> Result<T> {
+        let work = |solver: &Solver| Ok(read(&*solver.cover(position, kinds)?)?);
+        self.answer(py, self.solver.is_stored(position, kinds), work)
+    }
+
     fn array<'py, V: reader::Value, T: Element>(
         &self,
         py: Python<'py>,
         batch: Positions,
         convert: fn(V) -> T,
     ) -> Result<Bound<'py, PyAny>> {
-        Ok(py.detach(|| batch.values(&self.0, convert))?.into_pyarray(py).into_any())
+        Ok(self
+            .answer(py, false, |solver| batch.values(solver, convert))?
+            .into_pyarray(py)
+            .into_any())
     }
 }
 
@@ -34,54 +71,66 @@ impl Tables {
 impl Tables {
     /// If `by_name`, the rules are named as `rules` gives them, and no file of weights is read.
     #[new]
-    fn new(dir: Option<PathBuf>, rules: &str, by_name: bool) -> Result<Self> {
-        let Some(dir) = dir else { return Ok(Self(Tablebase::builtin_for(Rules::load(rules)?))) };
-        if by_name {
-            // SAFETY: the class's docstring passes on the promise about the files.
-            let all = unsafe { Tablebase::open_all(&dir) }?;
-            if let Some(tables) = all.into_iter().find(|tables| tables.rules().to_string() == rules)
-            {
-                return Ok(Self(tables));
-            }
-        }
-        // SAFETY: as above.
-        Ok(Self(unsafe { Tablebase::open_rules(dir, Rules::load(rules)?) }?))
+    fn new(
+        dir: Option<PathBuf>,
+        rules: String,
+        by_name: bool,
+        solve: Option<solve::Limits>,
+    ) -> Result<Self> {
+        let tables = open(dir.as_deref(), &rules, by_name)?;
+        let solver = match solve {
+            Some(limits) => Solver::new(tables, solve::options(limits)),
+            None => Solver::without_solving(tables),
+        };
+        Ok(Self { solver, dir, rules })
     }
 
     fn rules(&self) -> String {
-        self.0.rules().to_string()
+        self.stored().rules().to_string()
     }
 
     fn info(&self, py: Python<'_>, sha256: bool) -> String {
         let record = if sha256 { Info::with_sha256 } else { Info::new };
-        py.detach(|| crate::json(self.0.tables().map(record).collect::<Vec<_>>()))
+        py.detach(|| json(self.stored().tables().map(record).collect::<Vec<_>>()))
     }
 
-    fn probe(&self, py: Python<'_>, position: &str, moves: bool) -> Result<String> {
-        Ok(Value::from(py.detach(|| probe(&self.0, &position.parse()?, moves))?).to_string())
+    fn probe(
+        &self,
+        py: Python<'_>,
+        position: &str,
+        moves: bool,
+        kinds: Vec<String>,
+    ) -> Result<String> {
+        let kinds = kinds.iter().map(|kind| kind.parse()).collect::<reader::Result<Vec<Kind>>>()?;
+        let position = position.parse()?;
+        Ok(json(self.read(py, &position, &kinds, |tables| probe(tables, &position, moves))?))
     }
 
     /// One value; an outcome is 0 for P and 1 for N.
-    fn value(&self, kind: &str, position: &str) -> Result<i64> {
-        let position = position.parse()?;
-        Ok(match kind.parse()? {
-            Kind::Outcome => (!self.0.outcome(&position)?.is_p()).into(),
-            Kind::Grundy => self.0.grundy(&position)?.0.into(),
-            Kind::Length => self.0.length(&position)?.0.into(),
-            _ => self.0.score(&position)?.0,
-        })
+    fn value(&self, py: Python<'_>, kind: &str, position: &str) -> Result<i64> {
+        let (position, kind) = (position.parse()?, kind.parse()?);
+        let value = |tables: &Tablebase| {
+            Ok(match kind {
+                Kind::Outcome => (!tables.outcome(&position)?.is_p()).into(),
+                Kind::Grundy => tables.grundy(&position)?.0.into(),
+                Kind::Length => tables.length(&position)?.0.into(),
+                _ => tables.score(&position)?.0,
+            })
+        };
+        // A lookup is over sooner than the GIL could be passed on.
+        value(self.stored()).or_else(|_| self.read(py, &position, &[kind], value))
     }
 
     fn best_move(&self, py: Python<'_>, position: &str) -> Result<String> {
-        let (best, typed) =
-            (py.detach(|| self.0.best_move(&position.parse()?))?, has_other_moves(self.0.rules()));
-        Ok(Value::from(best.map(|(action, leaves)| action_record(action, &leaves, typed)))
-            .to_string())
+        let (position, typed) = (position.parse()?, has_other_moves(self.stored().rules()));
+        let best = self.read(py, &position, &[], |tables| tables.best_move(&position))?;
+        Ok(json(best.map(|(action, leaves)| action_record(action, &leaves, typed))))
     }
 
-    fn sum(&self, parts: Vec<String>, convention: &str) -> Result<String> {
+    fn sum(&self, py: Python<'_>, parts: Vec<String>, convention: &str) -> Result<String> {
         let parts = parts.iter().map(|part| part.parse()).collect::<reader::Result<Vec<Part>>>()?;
-        Ok(Value::from(sum(&solve(&self.0, &parts, convention.parse()?)?)).to_string())
+        let convention = convention.parse()?;
+        self.answer(py, false, |solver| Ok(json(sum(&solver.sum(&parts, convention)?))))
     }
 
     fn values<'py>(
@@ -109,19 +158,22 @@ impl Tables {
     ) -> Result<()> {
         let (batch, size) = (arrays.positions()?, size.parse::<BoxSize>()?);
         let masks = masks.as_slice_mut().map_err(PyErr::from)?;
-        let fill = |index: usize, position: Position| {
-            check_inside(size, &position)?;
-            let mask = &mut masks[index * size.cells() as usize..];
-            for bite in self.0.winning_bites(&position)? {
-                mask[((bite.row - 1) * size.cols() + bite.col - 1) as usize] = true;
-            }
-            Ok(())
-        };
-        py.detach(|| batch.for_each(fill))
+        self.answer(py, false, |solver| {
+            batch.for_each(|index, position| {
+                check_inside(size, &position)?;
+                let mask = &mut masks[index * size.cells() as usize..];
+                let tables = solver.cover(&position, &solver.tables().rules().kinds()[..1])?;
+                for bite in tables.winning_bites(&position)? {
+                    mask[((bite.row - 1) * size.cols() + bite.col - 1) as usize] = true;
+                }
+                Ok::<_, chomptb::Error>(())
+            })
+        })
     }
 
     fn p_positions(&self, size: &str) -> Result<PPositions> {
-        let view = View::upright(&self.0, size.parse::<BoxSize>()?, Kind::Outcome)?;
+        let view = View::upright(self.stored(), size.parse::<BoxSize>()?, Kind::Outcome);
+        let view = view.map_err(|error| self.advised(error, false))?;
         Ok(PPositions(Cursor::new(&view, Want::P, &Limits::default())))
     }
 }

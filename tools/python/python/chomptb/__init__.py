@@ -49,6 +49,7 @@ __all__ = [
     "parse",
     "rank",
     "rank_batch",
+    "solve",
     "unrank",
     "unrank_batch",
 ]
@@ -85,6 +86,24 @@ def unrank(box: BoxLike, rank: int) -> tuple[int, ...]:
     if not 0 <= rank < 2**64:
         raise BadInputError(f"rank {rank} is outside every box")
     return tuple(_chomptb.unrank(_inputs.box_text(box), rank))
+
+
+def solve(
+    position: PositionLike,
+    *,
+    kinds: str | Iterable[str] = (),
+    moves: bool = False,
+    rules: str = "standard",
+    threads: int | None = None,
+    memory: int | None = None,
+) -> Record:
+    """The record of ``chomptb solve``: a position's values and winning bites, with no table.
+
+    The arguments are those of ``Tablebase`` and its ``probe``. For many positions, keep a
+    ``Tablebase(solve=True)``, which reuses its solutions.
+    """
+    tables = Tablebase(rules=rules, solve=True, threads=threads, memory=memory)
+    return tables.probe(position, moves=moves, kinds=kinds)
 
 
 def generate(

@@ -10,7 +10,7 @@ class BadInputError(ChompError, ValueError):
 
 
 class NotCoveredError(ChompError, LookupError):
-    """No table covers the request. The message says which to generate."""
+    """No table covers the request. The message says what would."""
 
 
 class DamagedTableError(ChompError):

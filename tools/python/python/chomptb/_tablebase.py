@@ -42,6 +42,10 @@ class Tablebase:
     ``rules`` is as for ``--rules``. The files are
     mapped, so nothing may shorten or rewrite them; ``generate(force=True)`` is safe.
 
+    With ``solve``, it solves in memory what no table covers, and reuses its solutions. That is
+    for lookups, batches, sums, openings and families. It uses up to ``memory`` bytes, by default
+    three quarters of the machine's, on ``threads`` threads. Ctrl-C stops it.
+
     Threads may share a tablebase. It pickles as its directory and rules, so it can be passed to
     ``multiprocessing`` workers, which then share its memory.
 
@@ -50,19 +54,35 @@ class Tablebase:
     GIL, and an error names the index that caused it.
     """
 
-    def __init__(self, dir: str | os.PathLike[str] | None = None, rules: str = "standard") -> None:
+    def __init__(
+        self,
+        dir: str | os.PathLike[str] | None = None,
+        rules: str = "standard",
+        *,
+        solve: bool = False,
+        threads: int | None = None,
+        memory: int | None = None,
+    ) -> None:
         self._dir = None if dir is None else os.path.abspath(dir)
-        self._tables = _chomptb.Tables(self._dir, rules, False)
+        limits = (
+            None if threads is None else whole(threads, "threads"),
+            None if memory is None else whole(memory, "memory"),
+        )
+        # Weights may be in no table, so a copy that solves reads their file again.
+        self._solving = (rules, limits) if solve else None
+        self._tables = _chomptb.Tables(self._dir, rules, False, limits if solve else None)
 
-    def __getstate__(self) -> tuple[str | None, str]:
-        return self._dir, self.rules
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._dir, *(self._solving or [self.rules])
 
-    def __setstate__(self, state: tuple[str | None, str]) -> None:
-        self._dir, rules = state
-        self._tables = _chomptb.Tables(self._dir, rules, True)
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._dir, rules, limits = (*state, None)[:3]
+        self._solving = limits and (rules, limits)
+        self._tables = _chomptb.Tables(self._dir, rules, limits is None, limits)
 
     def __repr__(self) -> str:
-        return f"Tablebase({self._dir!r}, rules={self.rules!r})"
+        solve = ", solve=True" if self._solving else ""
+        return f"Tablebase({self._dir!r}, rules={self.rules!r}{solve})"
 
     @property
     def rules(self) -> str:
@@ -73,9 +93,16 @@ class Tablebase:
         """What each table holds, and with ``sha256`` the digest of its file."""
         return _records(self._tables.info(sha256))
 
-    def probe(self, position: PositionLike, *, moves: bool = False) -> Record:
-        """The position's values and winning bites, and with ``moves`` every move, best first."""
-        return cast(Record, json.loads(self._tables.probe(position_text(position), moves)))
+    def probe(
+        self, position: PositionLike, *, moves: bool = False, kinds: str | Iterable[str] = ()
+    ) -> Record:
+        """The position's values and winning bites, and with ``moves`` every move, best first.
+
+        It must have the values of ``kinds``. By default that is the outcome, and solving adds the
+        Grundy value and length up to 100 million sub-positions.
+        """
+        names = kinds.split(",") if isinstance(kinds, str) else list(kinds)
+        return cast(Record, json.loads(self._tables.probe(position_text(position), moves, names)))
 
     def outcome(self, position: PositionLike) -> Literal["P", "N"]:
         """``"P"`` if the player to move loses, and ``"N"`` if they win."""
@@ -95,7 +122,9 @@ class Tablebase:
 
     def winning_bites(self, position: PositionLike) -> list[tuple[int, int]]:
         """The ``(row, col)`` of each bite that leaves a P-position, counted from 1."""
-        return [(bite["row"], bite["col"]) for bite in self.probe(position)["winning_bites"]]
+        least = "score" if self.rules.startswith("weighted") else "outcome"
+        bites = self.probe(position, kinds=least)["winning_bites"]
+        return [(bite["row"], bite["col"]) for bite in bites]
 
     def best_move(self, position: PositionLike) -> Record | None:
         """The ``row``, ``col`` and ``leaves`` of the fastest win or slowest loss, if any move."""
@@ -205,6 +234,36 @@ class Tablebase:
         shape = shape_filter(cells, tail, self_conjugate, equal)
         values = kept[0] if kept else None
         return _records(_chomptb.census(self._tables, box_text(box), names, shape, values))
+
+    def openings(self, box: BoxLike, *, multiple: bool = False) -> list[Record]:
+        """A record for each winning first move of each rectangle in a box. With ``multiple``,
+        only of the rectangles that have more than one."""
+        return _records(_chomptb.openings(self._tables, box_text(box), multiple))
+
+    def family(
+        self,
+        pattern: str,
+        /,
+        *,
+        value: Literal["outcome", "grundy", "length", "score"] | None = None,
+        first: Literal["P", "N"] | None = None,
+        repeats: bool = False,
+        **variables: range | tuple[int, int],
+    ) -> list[Record]:
+        """The members of a family, as in ``family("n+2,n,2", n=(2, 8))``. Each variable is a
+        ``range``, or its first and last values.
+
+        ``first`` keeps the first member with that outcome along the last variable. ``repeats``
+        gives, in place of the members, how their values of the kind ``value`` repeat.
+        """
+        ranges = []
+        for name, values in variables.items():
+            if isinstance(values, range) and (values.step != 1 or not values):
+                raise BadInputError(f"the range of {name} must have a value, and a step of 1")
+            low, high = (values[0], values[-1]) if isinstance(values, range) else values
+            ranges.append(f"{name}={low}..{high}")
+        asked = {"value": value, "first": first, "repeats": repeats}
+        return _records(_chomptb.family(self._tables, pattern, ranges, asked))
 
     def periods(self, box: BoxLike, *, tail: PositionLike | None = None) -> list[Record]:
         """For each tail of a box, or for one, whether its P-positions are proved finite or

@@ -1,0 +1,115 @@
+//! Calls that may solve, and the advice for what no table covers.
+
+use std::path::Path;
+
+use chomptb::answer::{SolveOptions, Solver};
+use chomptb::internal::{Adviser, Record};
+use chomptb::reader::{Error, Outcome};
+use chomptb::research::family::{Family, Found, Query};
+use pyo3::prelude::*;
+
+use crate::interrupt::interruptible;
+use crate::tables::Tables;
+use crate::{Failure, Result, json};
+
+/// What solving may use: the threads and the bytes, where the caller chose them.
+pub(crate) type Limits = (Option<usize>, Option<u64>);
+
+pub(crate) fn options((threads, memory): Limits) -> SolveOptions {
+    let mut options = SolveOptions::for_this_machine();
+    (options.threads, options.memory) = (threads, memory.unwrap_or(options.memory));
+    options
+}
+
+impl Tables {
+    /// Does work without the GIL. Unless the tables are known to be enough, Ctrl-C stops it.
+    pub(crate) fn answer<T: Send>(
+        &self,
+        py: Python<'_>,
+        is_stored: bool,
+        work: impl FnOnce(&Solver) -> Result<T> + Send,
+    ) -> Result<T> {
+        let answer = match self.solver.options().filter(|_| !is_stored) {
+            None => py.detach(|| work(&self.solver)),
+            Some(options) => interruptible(py, |stop| {
+                let mut options = options.clone();
+                options.stop = Some(stop);
+                work(&self.solver.beside(self.stored().clone(), options))
+            }),
+        };
+        answer.map_err(|failure| self.advised(failure, true))
+    }
+
+    /// Adds what to do about a missing table.
+    pub(crate) fn advised(&self, failure: impl Into<Failure>, can_solve: bool) -> Failure {
+        let failure = failure.into();
+        let Some((place, error)) = failure.uncovered.as_deref() else { return failure };
+        let solve = || ("open the tablebase with `solve=True`".into(), options((None, None)));
+        let adviser = Adviser {
+            dir: self.dir.as_deref().unwrap_or(Path::new("tables")),
+            names_dir: true,
+            rules: Some(&self.rules[..]).filter(|&rules| rules != "standard"),
+            solve: can_solve.then(solve),
+            is_openings: false,
+            afterwards: " and then open that directory",
+        };
+        crate::errors::NotCoveredError::new_err(format!("{place}{}", adviser.explain(error))).into()
+    }
+}
+
+#[pyfunction]
+pub(crate) fn openings(
+    py: Python<'_>,
+    tables: &Tables,
+    size: &str,
+    multiple: bool,
+) -> Result<String> {
+    let size = size.parse()?;
+    tables.answer(py, false, |solver| {
+        let mut records = Vec::new();
+        for board in chomptb::research::openings(solver, size)? {
+            let board = board?;
+            records.extend(board.records().filter(|_| board.moves.len() > usize::from(multiple)));
+        }
+        Ok(json(records))
+    })
+}
+
+/// A [`Query`], as the dictionary that the wrapper passes.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Asked {
+    value: Option<String>,
+    first: Option<String>,
+    repeats: bool,
+}
+
+#[pyfunction]
+pub(crate) fn family(
+    py: Python<'_>,
+    tables: &Tables,
+    pattern: &str,
+    variables: Vec<String>,
+    asked: Asked,
+) -> Result<String> {
+    let variables = variables.iter().map(|variable| variable.parse());
+    let family = Family::new(pattern, variables.collect::<std::result::Result<_, _>>()?)?;
+    let mut query = Query::default();
+    query.value = asked.value.map(|kind| kind.parse()).transpose()?;
+    query.first = match (asked.first.map(|first| first.to_uppercase()).as_deref(), asked.repeats) {
+        (None, _) => None,
+        (Some("P"), false) => Some(Outcome::P),
+        (Some("N"), false) => Some(Outcome::N),
+        _ => return Err(Error::argument("first is \"P\" or \"N\", and not with repeats").into()),
+    };
+    tables.answer(py, false, |solver| {
+        let (study, mut records) = (family.study(solver, query)?, Vec::<Record>::new());
+        study.run(|found| {
+            if matches!(found, Found::End { .. }) == asked.repeats {
+                records.extend(study.record(&found));
+            }
+            Ok::<_, Failure>(())
+        })?;
+        Ok(json(records))
+    })
+}

@@ -11,7 +11,7 @@ use super::batch::Batch;
 use super::output::{self, Format, Sheet, json_line};
 use super::solve::SolveFlag;
 use super::source::RulesFlag;
-use super::{Dir, Reported, bad_argument, board, failure_code, note};
+use super::{Dir, Reported, bad_argument, board, failure_code};
 use crate::answer::Solver;
 use crate::answer::records::{self, has_other_moves, record};
 
@@ -49,6 +49,9 @@ pub(super) struct Probe {
 /// The most rows that `--moves` prints for one position, in all.
 const MAX_MOVE_ROWS: u64 = 1 << 24;
 
+/// Advice takes far longer than a lookup, so only this many lines of a batch get it.
+const MAX_ADVISED: u32 = 20;
+
 impl Probe {
     pub fn run(&self, dir: &Dir, advise: &dyn Fn(&Error) -> String) -> Result<()> {
         let printer = Printer::new(self.format, self.moves)?;
@@ -57,7 +60,7 @@ impl Probe {
             return printer.print_one(&self.solve.solver(self.rules.open(dir)?)?, &position, &[]);
         };
         let (solver, mut batch) = (self.solve.solver(self.rules.open(dir)?)?, Batch::open(file)?);
-        let (mut sheet, mut failure, mut uncovered) = (printer.sheet(solver.tables())?, None, None);
+        let (mut sheet, mut failure, mut advised) = (printer.sheet(solver.tables())?, None, 0);
         // Flushing before each wait lets another program converse with this one through pipes.
         while let Some((line, position)) = batch.next(&mut || sheet.out.flush())? {
             // Solving may be long, or be interrupted, so the answers before it go out first.
@@ -71,21 +74,20 @@ impl Probe {
                 answer.and_then(|position| printer.answer(&solver, &position, &[], Some(line)));
             let answer = answer.unwrap_or_else(|error| {
                 failure.get_or_insert(failure_code(&error));
-                let answer = printer.failed(solver.tables(), line, &error);
-                if let crate::Error::Table(error) = error
-                    && error.kind() == ErrorKind::NotCovered
-                {
-                    uncovered.get_or_insert((line, error));
-                }
-                answer
+                let message = match &error {
+                    crate::Error::Table(error)
+                        if error.kind() == ErrorKind::NotCovered && advised < MAX_ADVISED =>
+                    {
+                        advised += 1;
+                        advise(error)
+                    }
+                    other => other.to_string(),
+                };
+                printer.failed(solver.tables(), line, &message)
             });
             answer.print(&mut sheet)?;
         }
         sheet.finish()?;
-        // Advice takes far longer than a lookup, so only the first such line gets it.
-        if let Some((line, error)) = uncovered {
-            note(format_args!("line {line}: {}", advise(&error)));
-        }
         failure.map_or(Ok(()), |code| Err(Reported(code).into()))
     }
 }
@@ -148,15 +150,13 @@ impl Printer {
         })
     }
 
-    fn failed(&self, tables: &Tablebase, line: u64, error: &crate::Error) -> Answer {
+    fn failed(&self, tables: &Tablebase, line: u64, error: &str) -> Answer {
         match self.format {
-            Format::Json => {
-                Answer::Json(record([("line", line.into()), ("error", error.to_string().into())]))
-            }
+            Format::Json => Answer::Json(record([("line", line.into()), ("error", error.into())])),
             Format::Text => Answer::Text(format!("line {line}: error: {error}\n")),
             Format::Csv => {
                 let mut cells = vec![Value::Null; 7 + extra_column(tables).iter().len()];
-                (cells[0], cells[6]) = (line.into(), error.to_string().into());
+                (cells[0], cells[6]) = (line.into(), error.into());
                 Answer::Cells(cells)
             }
         }

@@ -12,7 +12,8 @@ fn shell(sandbox: &Sandbox, command: &str) -> Ran {
 fn follow(sandbox: &Sandbox, command: &str) -> Vec<String> {
     let refused = shell(sandbox, command);
     assert_eq!(refused.code, 3, "{refused:?}");
-    let advice: Vec<String> = refused.err.split('`').skip(1).step_by(2).map(Into::into).collect();
+    let message = refused.err + &refused.out;
+    let advice: Vec<String> = message.split('`').skip(1).step_by(2).map(Into::into).collect();
     for advised in &advice {
         let ran = shell(sandbox, advised);
         assert_eq!(ran.code, 0, "{advised}: {ran:?}");

@@ -76,8 +76,9 @@ class Tablebase:
         return self._dir, *(self._solving or [self.rules])
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._dir, rules, limits = (*state, None)[:3]
-        self._solving = limits and (rules, limits)
+        self._dir, rules = state[:2]
+        limits = state[2] if len(state) > 2 else None
+        self._solving = (rules, limits) if limits else None
         self._tables = _chomptb.Tables(self._dir, rules, limits is None, limits)
 
     def __repr__(self) -> str:

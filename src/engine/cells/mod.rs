@@ -13,7 +13,6 @@ mod numbers;
 mod plan;
 mod pull;
 mod tails;
-#[cfg(feature = "cli")]
 mod winning;
 
 use std::ops::Range;
@@ -27,7 +26,6 @@ use general::General;
 use marks::Marker;
 use numbers::Values;
 pub(crate) use plan::{p_share, plan};
-#[cfg(feature = "cli")]
 pub(crate) use winning::for_each_winning_moves;
 
 use super::record::Record;

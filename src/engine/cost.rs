@@ -154,8 +154,13 @@ impl<'a> Model<'a> {
         let (job, fits) = (self.job, &self.blocks.fits);
         let size = |k: usize, bound: usize| job.ranker.size(k, bound) as f64;
         let diagrams = (1..fits.len()).map(|k| size(k, fits[k])).fold(0.0, f64::max);
-        // Each row but the last has a carry, and together they hold k / (bound + 1) of a block.
-        let carried = |k: usize| size(k, fits[k]) * (k - 1) as f64 / (fits[k] + 1) as f64;
+        // Each row but the last has a carry, unless it is a single cell. In a box they together
+        // hold k / (bound + 1) of a block.
+        let single = (1..=job.rows()).take_while(|&k| job.ranker.cap(k) == 1).count();
+        let carried = |k: usize| {
+            let in_a_box = size(k, fits[k]) * (k - 1) as f64 / (fits[k] + 1) as f64;
+            in_a_box.min((k - single) as f64 * size(k - 1, fits[k]))
+        };
         let carries = (1..fits.len()).filter(|&k| fits[k] > 1).map(carried).fold(0.0, f64::max);
         // Lists grow by doubling, and the early blocks have the most P-positions.
         let (summary, values, source) = match (job.rules, job.kind) {

@@ -1,6 +1,6 @@
 //! The definition alone: one thread goes through an array in rank order, and looks at each bite.
 
-use chomptb::reader::internal::{Ranker, next_diagram};
+use chomptb::reader::raw::{Ranker, next_diagram};
 use chomptb::reader::{BoxSize, Kind};
 
 /// Solves a box, and prints its number of P-positions.

@@ -92,17 +92,17 @@ impl Error {
         }
     }
 
-    #[doc(hidden)]
+    /// An [`Error::BadPosition`], for a program that checks positions of its own.
     pub fn position(reason: impl Into<String>) -> Self {
         Self::BadPosition { reason: reason.into() }
     }
 
-    #[doc(hidden)]
+    /// An [`Error::BadArgument`], for a program that checks arguments of its own.
     pub fn argument(reason: impl Into<String>) -> Self {
         Self::BadArgument { reason: reason.into() }
     }
 
-    #[doc(hidden)]
+    /// An [`Error::Damaged`], for a program that finds a fault in a table.
     pub fn damaged(file: impl Into<PathBuf>, reason: impl Into<String>) -> Self {
         Self::Damaged { file: file.into(), reason: reason.into() }
     }

@@ -47,9 +47,3 @@ pub mod raw {
     pub use crate::value::MAX_VALUE_CELLS;
     pub use crate::walk::{Cursor, Limits, Mark, Scan, View, Want};
 }
-
-/// Another name for [`raw`].
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::raw::*;
-}

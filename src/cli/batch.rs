@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use chomptb_reader::internal::{MAX_TEXT, starts_like_position, without_comment};
+use chomptb_reader::raw::{MAX_TEXT, starts_like_position, without_comment};
 use chomptb_reader::{Error, Position};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use chomptb_reader::internal::prefetch;
+use chomptb_reader::raw::prefetch;
 
 /// The offsets that share their high bits.
 const SEGMENT: usize = 1 << 16;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use chomptb_reader::internal::{CHUNK, Header, chunk_checksum};
+use chomptb_reader::raw::{CHUNK, Header, chunk_checksum};
 use chomptb_reader::{Codec, Domain, Error, Kind, Table};
 
 use super::pages::{self, Run, Totals};

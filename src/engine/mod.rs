@@ -18,7 +18,7 @@ mod team;
 mod watch;
 
 pub use blocks::{RoundLoad, round_loads};
-use chomptb_reader::internal::Ranker;
+use chomptb_reader::raw::Ranker;
 use chomptb_reader::{Kind, Rules};
 pub(crate) use cost::{largest_value, p_share};
 pub(crate) use losses::LossList;

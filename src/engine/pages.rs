@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use chomptb_reader::internal::{Header, PageDecoder, PageEncoder, page_bits, value_bytes};
+use chomptb_reader::raw::{Header, PageDecoder, PageEncoder, page_bits, value_bytes};
 use chomptb_reader::{Kind, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::cast_slice;
-use chomptb_reader::internal::prefetch;
+use chomptb_reader::raw::prefetch;
 use serde::{Deserialize, Serialize};
 
 use super::losses::{LossList, Losses};

@@ -1,6 +1,6 @@
 //! Starting from a smaller table, whose places are the first of the one being made.
 
-use chomptb_reader::internal::{Header, table_files};
+use chomptb_reader::raw::{Header, table_files};
 use chomptb_reader::{Domain, Table};
 use rayon::prelude::*;
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use chomptb_reader::internal::Header;
+use chomptb_reader::raw::Header;
 
 use super::lock::Lock;
 use crate::error::{Result, failed};

@@ -1,6 +1,6 @@
 //! The sizes of tables, as curves fitted to boxes from 2x30 to 22x22, and to 20 to 140 cells.
 
-use chomptb_reader::internal::{Header, Ranker};
+use chomptb_reader::raw::{Header, Ranker};
 use chomptb_reader::{Codec, Domain, Kind, Rules};
 
 use crate::engine::{Job, cells, largest_value, p_share};

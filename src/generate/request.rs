@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use chomptb_reader::internal::{CellRanker, Header, MAX_VALUE_CELLS, Ranker};
+use chomptb_reader::raw::{CellRanker, Header, MAX_VALUE_CELLS, Ranker};
 use chomptb_reader::{Codec, Domain, Error, Kind, Rules, Table};
 
 use super::journal::Journal;

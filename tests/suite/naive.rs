@@ -1,7 +1,7 @@
 //! A writer of format 2 that shares nothing with the generator but the coding of pages: for each
 //! place, it looks the diagram up in a full table.
 
-use chomptb::reader::internal::{CHUNK, FILLER, Header, PageEncoder, chunk_checksum};
+use chomptb::reader::raw::{CHUNK, FILLER, Header, PageEncoder, chunk_checksum};
 use chomptb::reader::{Domain, Kind, Position, Table};
 
 use crate::support::{diagrams, number};

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use chomptb::internal::{Method, Squeeze};
-use chomptb::reader::internal::{Ranker, next_diagram};
+use chomptb::reader::raw::{Ranker, next_diagram};
 use chomptb::reader::{Bite, BoxSize, Codec, Grundy, Kind, Outcome, Position, Rank, Rules};
 use chomptb::reader::{Length, Tablebase};
 use fastrand::Rng;

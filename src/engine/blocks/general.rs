@@ -2,7 +2,7 @@
 //! earlier in the same block, or in a finished one.
 
 use chomptb_reader::Kind;
-use chomptb_reader::internal::{FILLER, Game};
+use chomptb_reader::raw::{FILLER, Game};
 
 use super::grid::Part;
 use super::{Finished, Kernel};

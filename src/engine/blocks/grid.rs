@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use chomptb_reader::internal::Ranker;
+use chomptb_reader::raw::Ranker;
 
 /// What follows a part's head: `tail` rows of at most `bound` cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

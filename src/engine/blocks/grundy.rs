@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use chomptb_reader::internal::FILLER;
+use chomptb_reader::raw::FILLER;
 
 use super::grid::{Part, Shape};
 use super::pull::Sources;

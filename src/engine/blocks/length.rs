@@ -1,6 +1,6 @@
 //! Lengths of games.
 
-use chomptb_reader::internal::FILLER;
+use chomptb_reader::raw::FILLER;
 
 use super::grid::Part;
 use super::pull::Sources;

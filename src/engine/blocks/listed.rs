@@ -1,7 +1,7 @@
 //! Leaves for an outline whose last rows are too short for the compiled ones. Each diagram's
 //! followers are listed once, when the run starts.
 
-use chomptb_reader::internal::Ranker;
+use chomptb_reader::raw::Ranker;
 
 use crate::engine::summary::Summary;
 

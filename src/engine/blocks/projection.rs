@@ -1,6 +1,6 @@
 //! The rounds of a run that is only planned, for projecting it on a cluster.
 
-use chomptb_reader::internal::Ranker;
+use chomptb_reader::raw::Ranker;
 use chomptb_reader::{BoxSize, Kind, Rules};
 use rangemap::RangeSet;
 

@@ -1,6 +1,6 @@
 //! The recursion over a block's rows, for every kind of summary. No branch depends on the values.
 
-use chomptb_reader::internal::Ranker;
+use chomptb_reader::raw::Ranker;
 
 use super::grid::Shape;
 use super::leaf;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use chomptb_reader::internal::CellRanker;
+use chomptb_reader::raw::CellRanker;
 
 /// The tails of exactly `cells` cells, in rows of at most `bound`. Those of a smaller bound come
 /// first among them.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use chomptb_reader::internal::CellRanker;
+use chomptb_reader::raw::CellRanker;
 use rayon::prelude::*;
 
 use super::blocks::{self, Block};

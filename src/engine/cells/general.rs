@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use chomptb_reader::Rules;
-use chomptb_reader::internal::{CellRanker, FILLER};
+use chomptb_reader::raw::{CellRanker, FILLER};
 
 use super::Kernel;
 use super::blocks::Block;

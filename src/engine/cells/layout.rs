@@ -5,7 +5,7 @@
 //! 3. For each `keep` below the bound, the **clipped** tails, layer by layer. A bite in the head
 //!    that leaves rows `keep` long clips the tail to `keep`, and these entries join all such bites.
 
-use chomptb_reader::internal::CellRanker;
+use chomptb_reader::raw::CellRanker;
 
 use super::blocks::Shape;
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use chomptb_reader::internal::{CellRanker, prefetch};
+use chomptb_reader::raw::{CellRanker, prefetch};
 
 use super::Kernel;
 use super::blocks::Block;

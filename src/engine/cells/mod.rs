@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use blocks::Block;
 use cache::{Chunk, Finished, Losses, Numbers};
-use chomptb_reader::internal::{CellRanker, FILLER};
+use chomptb_reader::raw::{CellRanker, FILLER};
 use chomptb_reader::{Kind, Rules};
 use crew::Crew;
 use general::General;

@@ -1,6 +1,6 @@
 //! Grundy values and lengths, a block at a time.
 
-use chomptb_reader::internal::CellRanker;
+use chomptb_reader::raw::CellRanker;
 
 use super::Kernel;
 use super::blocks::Block;

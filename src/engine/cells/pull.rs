@@ -1,6 +1,6 @@
 //! Lists the runs of finished places that a batch reads.
 
-use chomptb_reader::internal::CellRanker;
+use chomptb_reader::raw::CellRanker;
 
 use super::blocks::{Block, Shape};
 use super::cache::CHUNK;

@@ -5,7 +5,7 @@
 //! rows, and no less than the rows below, spares those: so it joins one run into another. Such runs
 //! have one entry when a bite keeps 0 or 1 cells, and those bites are carried down the walk instead.
 
-use chomptb_reader::internal::CellRanker;
+use chomptb_reader::raw::CellRanker;
 
 use super::layout::{Layout, OVERRUN};
 use crate::engine::{keep_loop, summary, vectorised};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use chomptb_reader::internal::CellRanker;
+use chomptb_reader::raw::CellRanker;
 
 use super::crew::Crew;
 use super::marks::{Marker, Marks};

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use chomptb_reader::internal::{Ranker, next_diagram};
+use chomptb_reader::raw::{Ranker, next_diagram};
 
 use crate::engine::record::Values;
 use crate::engine::{Job, Record, vectorised};

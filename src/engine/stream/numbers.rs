@@ -1,6 +1,6 @@
 //! Lines of Grundy values and of lengths.
 
-use chomptb_reader::internal::FILLER;
+use chomptb_reader::raw::FILLER;
 
 use super::carry::{Carry, Leaf, first_clear};
 use crate::engine::summary::{Best, Summary, chain, join};

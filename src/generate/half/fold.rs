@@ -8,8 +8,7 @@ use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use chomptb_reader::Kind;
-use chomptb_reader::internal::{Ranker, next_diagram};
-use chomptb_reader::raw::{Index, Part};
+use chomptb_reader::raw::{Index, Part, Ranker, next_diagram};
 
 use crate::engine::{LossList, Record, Values};
 

@@ -10,7 +10,7 @@ mod fold;
 use std::ops::Range;
 use std::path::Path;
 
-use chomptb_reader::internal::{Header, Ranker};
+use chomptb_reader::raw::{Header, Ranker};
 use chomptb_reader::{BoxSize, Codec, Kind};
 use fold::Folder;
 use rayon::prelude::*;

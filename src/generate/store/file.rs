@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use chomptb_reader::internal::{CHUNK, chunk_checksum};
+use chomptb_reader::raw::{CHUNK, chunk_checksum};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Watch;

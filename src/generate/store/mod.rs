@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use chomptb_reader::TableInfo;
-use chomptb_reader::internal::Header;
+use chomptb_reader::raw::Header;
 use file::PageFile;
 use log::Front;
 use piece::Parked;

@@ -8,7 +8,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use chomptb_reader::internal::Header;
+use chomptb_reader::raw::Header;
 use serde::{Deserialize, Serialize};
 
 use super::file::{PageFile, Sums};

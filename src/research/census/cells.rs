@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use chomptb_reader::internal::next_diagram;
-use chomptb_reader::raw::{View, Want};
+use chomptb_reader::raw::{View, Want, next_diagram};
 use chomptb_reader::{BoxSize, Domain, Rules, Tablebase};
 
 use super::selection::{Counts, Measure, Selection};

@@ -3,8 +3,7 @@
 
 use std::ops::Range;
 
-use chomptb_reader::internal::{CellRanker, FILLER};
-use chomptb_reader::raw::containing_by_cells;
+use chomptb_reader::raw::{CellRanker, FILLER, containing_by_cells};
 use chomptb_reader::{Kind, Table};
 use rayon::prelude::*;
 

@@ -43,7 +43,10 @@ pub(super) fn table_bytes(header: &Header) -> f64 {
         (Kind::Grundy, Codec::Zstd, _) => (spread - 0.6).max(1.0),
         _ => spread,
     };
-    file_bytes(header, places * each)
+    // The lengths of wide diagrams vary less than those of all, so half a square codes better.
+    let left_out = 1.0 - places / info.size.count() as f64;
+    let is_smoother = info.kind == Kind::Length && info.rules == Rules::Standard;
+    file_bytes(header, places * each * if is_smoother { 1.0 - 0.54 * left_out } else { 1.0 })
 }
 
 fn file_bytes(header: &Header, bits: f64) -> f64 {

@@ -66,11 +66,15 @@ def test_every_route_gives_the_same_answers_and_errors(root, directory, tables, 
     for position in ("2,3,5", "13x13", "0", "<b>"):
         with pytest.raises(chomptb.ChompError) as caught:
             tables.probe(position)
-        assert get(position) == {"error": str(caught.value)}
         rust, from_c = rust_and_c(position)
         program = run(*probe, position, env=environment)
-        assert rust.stderr == from_c.stderr == f"{caught.value}\n"
-        assert (program.stderr, program.returncode) == (f"error: {rust.stderr}", from_c.returncode)
+        assert rust.stderr == from_c.stderr
+        assert program.returncode == from_c.returncode
+        printed = program.stderr.removeprefix("error: ").removesuffix("\n")
+        for message in (str(caught.value), get(position)["error"], printed):
+            # Each front end follows the facts of an uncovered position with advice of its own.
+            facts = message.partition("; ")[0] if position == "13x13" else message
+            assert f"{facts}\n" == rust.stderr
 
 
 def test_numpy_reads_an_export(root, tables, tmp_path):

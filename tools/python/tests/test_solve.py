@@ -5,6 +5,7 @@ import json
 import multiprocessing
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -89,6 +90,8 @@ def test_advice_works_as_printed(tmp_path):
 
 def test_ctrl_c_stops_solving_and_the_tablebase_goes_on():
     tables = chomptb.Tablebase(rules="crosses", solve=True, threads=1)
+    # A job that a shell starts in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         tables.outcome("16x16")

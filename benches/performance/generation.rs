@@ -96,9 +96,12 @@ pub fn sizes(bench: &Bench) {
     for (size, kind, codec) in [
         ("18x18", "outcome", "elias-fano"),
         ("20x20", "outcome", "elias-fano"),
+        ("20x20.half", "outcome", "elias-fano"),
         ("4x1500", "outcome", "elias-fano"),
         ("15x15", "grundy", "zstd"),
         ("15x15", "grundy", "packed"),
+        ("16x16.half", "grundy", "zstd"),
+        ("16x16.half", "grundy", "packed"),
         ("15x15", "length", "zstd"),
         ("15x15", "length", "packed"),
     ] {

@@ -1,7 +1,8 @@
 //! Prints the tables of `docs/performance.md` and `docs/cluster.md`.
 //!
 //! `cargo bench` runs every section, and `cargo bench -- lookups sizes` those named. A row that
-//! needs another program says so if that is not on the path.
+//! needs another program says so if that is not on the path. `CHOMPTB_ROUNDS` sets how many runs
+//! each time is the least of.
 
 mod baseline;
 mod cells;

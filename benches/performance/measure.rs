@@ -42,13 +42,14 @@ impl Bench {
         self.chomptb(&format!("generate {size} --kinds {kind} --threads {threads} --force {flags}"))
     }
 
-    /// A table, which is made unless it is there.
+    /// A table, which is made unless it is there. The size is as in its file's name.
     pub fn table(&self, size: &str, kind: &str, codec: &str) -> Table {
         let dir = if codec == "packed" { "packed" } else { "tables" };
         let file = self.path(&format!("{dir}/{size}.{kind}.chomp"));
         if !file.exists() {
             let codec = if codec == "packed" { "--codec packed" } else { "" };
-            Run::of(&mut self.generate(size, kind, 2, &format!("--dir {dir} {codec}")));
+            let size = size.replace(".half", " --half");
+            Run::of(&mut self.generate(&size, kind, 2, &format!("--dir {dir} {codec}")));
         }
         // SAFETY: only `generate` writes here, and it replaces tables by renaming.
         unsafe { Table::open(file) }.unwrap()

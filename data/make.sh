@@ -3,14 +3,14 @@
 set -euo pipefail
 out=$(dirname "$0")
 
-chomptb generate 22x22 --kinds outcome
+chomptb generate 23x23 --kinds outcome --half
 chomptb generate 17x17 --kinds grundy
 chomptb generate cells:140 --kinds outcome --memory 4GB
 chomptb generate cells:100 --kinds grundy
 chomptb verify --deep --sample 100000
 
-chomptb openings 22x22 --format csv >"$out/openings.csv"
-chomptb census 22x22 --format csv >"$out/p-positions.csv"
+chomptb openings 23x23 --format csv >"$out/openings.csv"
+chomptb census 23x23 --format csv >"$out/p-positions.csv"
 chomptb family rxc --for r=1..17 --for c=1..17 --format csv |
     cut -d, -f1,2,5 | sed '1s/.*/rows,cols,grundy/' >"$out/grundy.csv"
 chomptb census cells:140 --format csv | cut -d, -f1-3 >"$out/cells.csv"

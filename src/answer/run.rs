@@ -54,13 +54,22 @@ fn with_pool(threads: usize, work: impl FnOnce(&ThreadPool) -> Result<()>) -> Re
     let found = idle().extract_if(.., |(_, pool)| pool.current_num_threads() == threads).next();
     let pool = match found {
         Some((_, pool)) => pool,
-        None => ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-            crate::Error::NoRoom { reason: format!("cannot start {threads} threads: {error}") }
-        })?,
+        None => new_pool(threads)?,
     };
     let result = work(&pool);
     let mut idle = idle();
     idle.insert(0, (process, pool));
     idle.truncate(MOST_IDLE);
     result
+}
+
+fn new_pool(threads: usize) -> Result<ThreadPool> {
+    let mut builder = ThreadPoolBuilder::new().num_threads(threads);
+    // WebAssembly starts no threads, so there the caller's own is the pool, from now on.
+    if cfg!(target_family = "wasm") {
+        builder = builder.use_current_thread();
+    }
+    builder.build().map_err(|error| crate::Error::NoRoom {
+        reason: format!("cannot start {threads} threads: {error}"),
+    })
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 use chomptb_reader::raw::prefetch;
 
-/// The offsets that share their high bits.
-const SEGMENT: usize = 1 << 16;
+/// The offsets that share their high bits. An offset can pass a 32-bit `usize`, as in a browser.
+const SEGMENT: u64 = 1 << 16;
 
 /// The offsets of a run's P-positions, as they are found.
 #[derive(Clone, Default)]
@@ -34,7 +34,7 @@ impl LossList {
     pub fn extend(&mut self, mut numbers: &[u64], first: u64) {
         while let Some(&lowest) = numbers.first() {
             self.reach(lowest - first);
-            let end = first + ((self.ends.len() + 1) * SEGMENT) as u64;
+            let end = first + (self.ends.len() as u64 + 1) * SEGMENT;
             let (segment, rest) = numbers.split_at(numbers.partition_point(|&n| n < end));
             self.lows.extend(segment.iter().map(|number| (number - first) as u16));
             numbers = rest;
@@ -44,7 +44,7 @@ impl LossList {
     /// Ends the segments before that of `offset`.
     #[inline(always)]
     pub fn reach(&mut self, offset: u64) {
-        while (self.ends.len() as u64) < offset / SEGMENT as u64 {
+        while (self.ends.len() as u64) < offset / SEGMENT {
             self.ends.push(self.lows.len() as u32);
         }
     }
@@ -52,7 +52,7 @@ impl LossList {
     /// Empties the list into the words that [`Losses`] reads, for a run of `size` places. They are
     /// one allocation, so that a pull waits for memory once.
     pub(super) fn take(&mut self, size: u64) -> Box<[u32]> {
-        let segments = size.div_ceil(SEGMENT as u64) as usize;
+        let segments = size.div_ceil(SEGMENT) as usize;
         self.ends.resize(segments, self.lows.len() as u32);
         let mut words = Vec::with_capacity(segments + self.lows.len().div_ceil(2));
         words.append(&mut self.ends);
@@ -73,7 +73,7 @@ pub(crate) struct Losses<'a> {
 impl<'a> Losses<'a> {
     #[inline(always)]
     pub(super) fn new(words: &'a [u32], size: u64) -> Self {
-        let (ends, lows) = words.split_at(size.div_ceil(SEGMENT as u64) as usize);
+        let (ends, lows) = words.split_at(size.div_ceil(SEGMENT) as usize);
         Self { ends, lows: cast_slice(lows) }
     }
 
@@ -86,22 +86,22 @@ impl<'a> Losses<'a> {
     /// A walk through the P-positions from `offset` on.
     #[inline(always)]
     pub fn walk(self, offset: u64) -> Walk<'a> {
-        let segment = (offset / SEGMENT as u64) as usize;
+        let segment = (offset / SEGMENT) as usize;
         let mut at = self.start(segment);
         if offset as u16 > 0 {
             let lows = &self.lows[at..self.ends[segment] as usize];
             at += lows.partition_point(|&low| low < offset as u16);
         }
-        Walk { losses: self, from: offset as usize, segment, at }
+        Walk { losses: self, from: offset, segment, at }
     }
 
     /// Visits the P-positions among `offsets` in order, a segment at a time: its first offset, and
     /// what to add to that for each.
     #[inline(always)]
     pub fn for_each_segment(self, offsets: Range<u64>, mut visit: impl FnMut(u64, &[u16])) {
-        let segments = offsets.start / SEGMENT as u64..offsets.end.div_ceil(SEGMENT as u64);
+        let segments = offsets.start / SEGMENT..offsets.end.div_ceil(SEGMENT);
         for segment in segments.map(|segment| segment as usize) {
-            let base = (segment * SEGMENT) as u64;
+            let base = segment as u64 * SEGMENT;
             let lows = &self.lows[self.start(segment)..self.ends[segment] as usize];
             let before = |offset: u64| match offset.saturating_sub(base) {
                 0 => 0,
@@ -123,7 +123,7 @@ impl<'a> Losses<'a> {
     /// Whether this offset is a P-position's.
     #[inline]
     pub fn contains(self, offset: u64) -> bool {
-        let segment = (offset / SEGMENT as u64) as usize;
+        let segment = (offset / SEGMENT) as usize;
         let lows = &self.lows[self.start(segment)..self.ends[segment] as usize];
         lows.binary_search(&(offset as u16)).is_ok()
     }
@@ -132,7 +132,7 @@ impl<'a> Losses<'a> {
 /// A place among a record's P-positions.
 pub(crate) struct Walk<'a> {
     losses: Losses<'a>,
-    from: usize,
+    from: u64,
     segment: usize,
     at: usize,
 }
@@ -148,8 +148,8 @@ impl Walk<'_> {
     /// and visits those that stand for P-positions.
     #[inline(always)]
     pub fn through<T>(&mut self, cells: &mut [T], mut visit: impl FnMut(&mut T)) {
-        while self.segment * SEGMENT < self.from + cells.len() {
-            let shift = (self.segment * SEGMENT).wrapping_sub(self.from);
+        while self.segment as u64 * SEGMENT < self.from + cells.len() as u64 {
+            let shift = (self.segment as u64 * SEGMENT).wrapping_sub(self.from) as usize;
             let (cell, end) = (
                 |low: u16| shift.wrapping_add(low.into()),
                 self.losses.ends[self.segment] as usize,

@@ -50,10 +50,17 @@ fn group_limit(groups: &str, mount: &Path) -> Option<u64> {
 }
 
 /// The free space where `dir` is or would be. If none is known, writing will tell.
+#[cfg(not(target_family = "wasm"))]
 pub(crate) fn disk_free(dir: &Path) -> u64 {
     let dir = std::path::absolute(dir).unwrap_or_default();
     let stats = dir.ancestors().find_map(|dir| fs4::statvfs(dir).ok());
     stats.map_or(u64::MAX, |stats| free_of(stats.available_space(), stats.total_space()))
+}
+
+/// WebAssembly has no disk to ask.
+#[cfg(target_family = "wasm")]
+pub(crate) fn disk_free(_: &Path) -> u64 {
+    free_of(0, 0)
 }
 
 /// Some file systems, such as ramfs, have no set size, and report 0 for both.

@@ -69,6 +69,13 @@ pub(super) fn make(
     }))
 }
 
+/// A path in a message to other processes. Only an `OsString` need not be UTF-8, and serde has
+/// none for WebAssembly.
+#[cfg(not(target_family = "wasm"))]
+type SentPath = std::ffi::OsString;
+#[cfg(target_family = "wasm")]
+type SentPath = PathBuf;
+
 struct TableRun<'a> {
     plan: &'a Plan,
     options: &'a Options,
@@ -130,7 +137,7 @@ impl TableRun<'_> {
                             self.options.notify(Notice::Growing { from: file.clone() });
                         }
                         smaller = Some(table);
-                        return Ok(Some(file.into_os_string()));
+                        return Ok(Some(SentPath::from(file.as_os_str())));
                     }
                     Err(Error::Interrupted) => return Err(Error::Interrupted),
                     Err(error) => {

@@ -4,16 +4,52 @@
 use std::cell::RefCell;
 use std::io;
 
-use zstd::zstd_safe::{CCtx, DCtx, compress_bound, get_error_name};
-
 use super::Unsigned;
 
-/// Higher levels gain nothing on these values.
-const LEVEL: i32 = 1;
+/// Frames, by the C library.
+#[cfg(not(target_family = "wasm"))]
+mod frames {
+    use std::io;
+
+    use zstd::zstd_safe::{CCtx, DCtx, compress_bound, get_error_name};
+
+    pub type Compressor = CCtx<'static>;
+    pub type Decompressor = DCtx<'static>;
+
+    /// Higher levels gain nothing on these values.
+    const LEVEL: i32 = 1;
+
+    pub fn compress(with: &mut Compressor, bytes: &[u8], frame: &mut Vec<u8>) -> io::Result<()> {
+        frame.reserve(compress_bound(bytes.len()));
+        let written = with.compress(frame, bytes, LEVEL);
+        written.map(drop).map_err(|code| io::Error::other(get_error_name(code)))
+    }
+
+    pub fn decompress(with: &mut Decompressor, frame: &[u8], bytes: &mut [u8]) -> Option<usize> {
+        with.decompress(bytes, frame).ok()
+    }
+}
+
+/// Frames in pure Rust. They are only read: another encoder would give a table other bytes.
+#[cfg(target_family = "wasm")]
+mod frames {
+    use std::io;
+
+    pub type Compressor = ();
+    pub type Decompressor = ruzstd::decoding::FrameDecoder;
+
+    pub fn compress(_: &mut Compressor, _: &[u8], _: &mut Vec<u8>) -> io::Result<()> {
+        Err(io::Error::other("WebAssembly cannot write zstd pages; choose the packed codec"))
+    }
+
+    pub fn decompress(with: &mut Decompressor, frame: &[u8], bytes: &mut [u8]) -> Option<usize> {
+        with.decode_all(frame, bytes).ok()
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Encoder {
-    context: CCtx<'static>,
+    context: frames::Compressor,
     planes: Vec<u8>,
     frame: Vec<u8>,
 }
@@ -31,9 +67,7 @@ impl Encoder {
             self.planes.extend(values.iter().map(|&value| (value.into() >> (8 * plane)) as u8));
         }
         self.frame.clear();
-        self.frame.reserve(compress_bound(self.planes.len()));
-        let written = self.context.compress(&mut self.frame, &self.planes, LEVEL);
-        written.map_err(|code| io::Error::other(get_error_name(code)))?;
+        frames::compress(&mut self.context, &self.planes, &mut self.frame)?;
         out.extend_from_slice(&self.frame);
         Ok(())
     }
@@ -45,7 +79,7 @@ pub(crate) type PageKey = (u64, u64);
 /// A thread's context, and the page that it last decompressed.
 #[derive(Default)]
 struct Decoder {
-    context: DCtx<'static>,
+    context: frames::Decompressor,
     key: Option<PageKey>,
     planes: Vec<u8>,
 }
@@ -54,7 +88,7 @@ impl Decoder {
     /// Decompresses a page that must come to `len` bytes.
     fn fill(&mut self, page: &[u8], len: usize) -> Option<()> {
         self.planes.resize(len, 0);
-        (self.context.decompress(&mut self.planes[..], page).ok()? == len).then_some(())
+        (frames::decompress(&mut self.context, page, &mut self.planes)? == len).then_some(())
     }
 }
 

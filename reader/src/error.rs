@@ -92,6 +92,12 @@ impl Error {
         }
     }
 
+    /// Whether the function of [`Table::from_source`](crate::Table::from_source) did not have some
+    /// bytes yet, so that the same call may succeed later.
+    pub fn is_pending(&self) -> bool {
+        matches!(self, Self::Io { error, .. } if error.kind() == io::ErrorKind::WouldBlock)
+    }
+
     /// An [`Error::BadPosition`], for a program that checks positions of its own.
     pub fn position(reason: impl Into<String>) -> Self {
         Self::BadPosition { reason: reason.into() }
@@ -112,6 +118,21 @@ impl Error {
         let (rows, cols) = (outline.height().max(1), outline.width().max(1));
         Self::NotCovered { rows, cols, kind, rules: rules.clone(), outline }
     }
+}
+
+/// Collects the results of lookups, or gives the first error. After one that is pending it still
+/// makes the other lookups, so that their source hears of all the bytes that are wanted.
+pub(crate) fn gather<T, C: FromIterator<T>>(results: impl Iterator<Item = Result<T>>) -> Result<C> {
+    let mut pending = None;
+    let ready = results.filter_map(|result| match result {
+        Err(error) if error.is_pending() => {
+            pending = Some(error);
+            None
+        }
+        other => Some(other),
+    });
+    let gathered = ready.collect::<Result<C>>()?;
+    pending.map_or(Ok(gathered), Err)
 }
 
 /// Users' text for a message: quoted, escaped and cut short.

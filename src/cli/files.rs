@@ -39,7 +39,7 @@ impl Info {
         let visited = for_each_table(&self.files, dir, |table| {
             let info = table.info();
             let record =
-                if self.sha256 { info::Info::with_sha256(table) } else { info::Info::new(table) };
+                if self.sha256 { info::Info::with_sha256(table)? } else { info::Info::new(table) };
             if self.format != Format::Text {
                 found.push(record);
                 return Ok(());

@@ -74,9 +74,13 @@ impl Info {
     }
 
     /// The same, with the digest. It reads the whole file.
-    pub fn with_sha256(table: &Table) -> Self {
-        let digest = Sha256::digest(table.pages().file_bytes());
-        let hex = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-        Self { sha256: Some(hex), ..Self::new(table) }
+    ///
+    /// # Errors
+    /// If the table is read by position, and that fails.
+    pub fn with_sha256(table: &Table) -> chomptb_reader::Result<Self> {
+        let mut digest = Sha256::new();
+        table.pages().read_file(|piece| digest.update(piece))?;
+        let hex = digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        Ok(Self { sha256: Some(hex), ..Self::new(table) })
     }
 }

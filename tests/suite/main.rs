@@ -20,6 +20,7 @@ mod research;
 mod resume;
 mod serve;
 mod solve;
+mod sources;
 mod sums;
 mod support;
 mod twin;

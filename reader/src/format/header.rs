@@ -1,9 +1,11 @@
 //! The header: what a table is, and where its parts lie.
 
+use std::path::Path;
+
 use super::codec::{MAX_OUTCOME_PAGE_BITS, MAX_VALUE_PAGE_BITS, MIN_PAGE_BITS};
 use super::{CHUNK, Codec, TableInfo, word_at};
 use crate::index::Index;
-use crate::{BoxSize, Domain, Kind, Position, Result, Rules};
+use crate::{BoxSize, Domain, Error, Kind, Position, Result, Rules};
 
 const MAGIC: [u8; 8] = *b"\x89CHOMP\r\n";
 /// The bytes before the extensions.
@@ -25,6 +27,15 @@ const REQUIRED: u64 = 1;
 pub(crate) enum Refusal {
     Damaged(String),
     Newer(String),
+}
+
+impl Refusal {
+    pub fn into_error(self, file: &Path) -> Error {
+        match self {
+            Self::Damaged(reason) => Error::Damaged { file: file.into(), reason },
+            Self::Newer(reason) => Error::NewerFormat { file: file.into(), reason },
+        }
+    }
 }
 
 /// A table's header. After it come the directory, the pages and the chunks' checksums.
@@ -132,16 +143,21 @@ impl Header {
         bytes
     }
 
-    /// Reads and checks the header of a whole file, touching nothing after it.
-    pub(crate) fn decode(file: &[u8]) -> Result<Self, Refusal> {
-        let bytes = sound_header(file)?;
+    /// The length that a file's first bytes give for its header, if that is possible.
+    pub(crate) fn stated_len(start: &[u8]) -> Option<u64> {
+        let len = word_at(start, 12) as u32 as usize;
+        (start.starts_with(&MAGIC) && (20..=MAX_LEN).contains(&len)).then_some(len as u64)
+    }
+
+    /// Reads and checks the header at the start of a file of `len` bytes, touching nothing after it.
+    pub(crate) fn decode(start: &[u8], len: u64) -> Result<Self, Refusal> {
+        let bytes = sound_header(start)?;
         let field = |at: usize, width: usize| word_at(&bytes[at..at + width], 0);
         let unknown = |what: &str, number: u64| Refusal::Newer(format!("it has {what} {number}"));
         let impossible = |what: &str| Refusal::Damaged(format!("its header has impossible {what}"));
         let stated = field(16, 8);
-        if stated != file.len() as u64 {
-            let found = file.len();
-            return Err(Refusal::Damaged(format!("it is {found} bytes long, not {stated}")));
+        if stated != len {
+            return Err(Refusal::Damaged(format!("it is {len} bytes long, not {stated}")));
         }
         let (format_version, index_number) = (field(8, 4) as u32, field(34, 1));
         if !(BOX..=if format_version == 1 { BOX } else { INSIDE }).contains(&index_number) {
@@ -236,11 +252,10 @@ fn sound_header(file: &[u8]) -> Result<&[u8], Refusal> {
     if !file.starts_with(&MAGIC[..file.len().min(8)]) {
         return damaged("it is not a Chomp table: its first bytes are wrong");
     }
-    let len = word_at(file, 12) as u32 as usize;
-    if file.len() < 20 || !(20..=file.len().min(MAX_LEN)).contains(&len) {
+    let Some(whole) = Header::stated_len(file).and_then(|len| file.get(..len as usize)) else {
         return damaged("its header is cut short");
-    }
-    let (bytes, checksum) = file[..len].split_at(len - 4);
+    };
+    let (bytes, checksum) = whole.split_at(whole.len() - 4);
     if crc32fast::hash(bytes).to_le_bytes() != checksum {
         return damaged("its header fails its checksum");
     }

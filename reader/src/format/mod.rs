@@ -7,7 +7,6 @@ use std::fmt;
 use std::str::FromStr;
 
 pub use header::Header;
-pub(crate) use header::Refusal;
 
 use crate::error::quoted;
 use crate::{BoxSize, Domain, Error, Kind, Result, Rules};

@@ -1,15 +1,21 @@
 //! One table, and lookups in it.
 
+mod fetched;
+mod file;
+mod held;
 mod pages;
 
 use std::cell::RefCell;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, io};
 
+use fetched::Fetched;
+use held::Held;
+use pages::Source;
 pub use pages::{Pages, prefetch};
 
-use crate::format::{Header, Refusal};
+use crate::format::Header;
 use crate::index::{Index, Location};
 use crate::value::typed_lookups;
 use crate::{BoxSize, Codec, Error, Kind, Position, Rank, Result, Rules, TableInfo, Value};
@@ -17,37 +23,23 @@ use crate::{BoxSize, Codec, Error, Kind, Position, Rank, Result, Rules, TableInf
 /// One table: the values of one kind for every position of a [`Domain`](crate::Domain).
 ///
 /// A lookup finds the position's place, with one load a row, and then reads one directory entry and one
-/// page, whatever the table's size. Each 4 KiB of the file is checked when it is first touched.
-/// Lookups take no lock, and a single one does not allocate once its thread has made a few.
-/// Clones share the file.
+/// page, whatever the table's size. Clones share the file.
+///
+/// | Bytes from | Opened by | Each 4 KiB is checked |
+/// |---|---|---|
+/// | A mapping | `Table::open` | When it is first touched |
+/// | Memory | [`Table::from_bytes`] | When it is first touched |
+/// | Positioned reads of a file | [`Table::from_file`] | Whenever it is read |
+/// | A function | [`Table::from_source`] | Whenever it is read |
+///
+/// In the first two, lookups take no lock, and a single one does not allocate once its thread has
+/// made a few.
 #[derive(Clone)]
 pub struct Table {
     pages: Arc<Pages>,
 }
 
 impl Table {
-    /// Maps a file. It reads only the header.
-    ///
-    /// # Safety
-    /// Nothing may shorten or rewrite the file while the table lives: the process would be killed,
-    /// or read unchecked bytes. Deleting it, or replacing it as `generate --force` does, is safe.
-    ///
-    /// # Errors
-    /// [`Error::Io`], [`Error::Damaged`] or [`Error::NewerFormat`].
-    #[cfg(feature = "mmap")]
-    pub unsafe fn open(file: impl AsRef<Path>) -> Result<Self> {
-        let file = file.as_ref();
-        let io = |error| Error::Io { file: file.into(), error };
-        // Opening a pipe would wait for a writer.
-        if !file.metadata().map_err(io)?.is_file() {
-            return Err(io(std::io::Error::other("it is not a regular file")));
-        }
-        let opened = std::fs::File::open(file).map_err(io)?;
-        // SAFETY: the caller promises that the file stays as it is.
-        let map = unsafe { memmap2::Mmap::map(&opened) }.map_err(io)?;
-        Self::named(file.into(), Box::new(map))
-    }
-
     /// Reads a table from memory, at any alignment. It reads only the header.
     ///
     /// # Errors
@@ -56,16 +48,57 @@ impl Table {
         Self::named("table in memory".into(), Box::new(bytes))
     }
 
-    pub(crate) fn named(file: PathBuf, bytes: pages::Bytes) -> Result<Self> {
-        let header = match Header::decode((*bytes).as_ref()) {
-            Ok(header) => header,
-            Err(Refusal::Damaged(reason)) => return Err(Error::Damaged { file, reason }),
-            Err(Refusal::Newer(reason)) => return Err(Error::NewerFormat { file, reason }),
-        };
+    /// Reads a table of `len` bytes through a function that fills a buffer from an offset, such as
+    /// by HTTP range requests. Errors call the table `name`.
+    ///
+    /// Opening reads the header and then the checksums, which are a thousandth of the file and stay
+    /// in memory. After that each read is one chunk of 4 KiB, always at the same offsets. It must
+    /// match those checksums, so bytes of a file that has since been replaced give an error. Up to
+    /// 8 MiB of chunks are kept.
+    ///
+    /// A function that cannot wait notes what was asked for, and fails with
+    /// [`WouldBlock`](io::ErrorKind::WouldBlock). The call then gives an error that
+    /// [is pending](Error::is_pending); fetch what was noted, and call again. Calls that look up
+    /// many positions ask for all that they can before they fail, so they take two such rounds in a
+    /// table: one for its directory, and one for its pages.
+    ///
+    /// ```
+    /// use chomptb_reader::{Grundy, Table};
+    ///
+    /// let file = std::fs::read("tables/10x10.grundy.chomp").unwrap();
+    /// let table = Table::from_source("10x10", file.len() as u64, move |offset, buffer| {
+    ///     buffer.copy_from_slice(&file[offset as usize..][..buffer.len()]);
+    ///     Ok(())
+    /// })?;
+    /// assert_eq!(table.grundy(&"3x4".parse()?)?, Grundy(9));
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Io`] with the function's error, [`Error::Damaged`] or [`Error::NewerFormat`].
+    pub fn from_source(
+        name: impl Into<PathBuf>,
+        len: u64,
+        read_at: impl Fn(u64, &mut [u8]) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let file = name.into();
+        let (header, fetched) = Fetched::open(&file, len, Box::new(read_at))?;
+        Self::new(file, header, Source::Fetched(fetched))
+    }
+
+    pub(crate) fn named(file: PathBuf, bytes: held::Bytes) -> Result<Self> {
+        let whole = (*bytes).as_ref();
+        let header = Header::decode(whole, whole.len() as u64);
+        let header = header.map_err(|refusal| refusal.into_error(&file))?;
+        let held = Held::new(&header, bytes);
+        Self::new(file, header, Source::Held(held))
+    }
+
+    fn new(file: PathBuf, header: Header, source: Source) -> Result<Self> {
         if header.info.codec == Codec::Zstd && !cfg!(feature = "zstd") {
             return Err(Error::MissingFeature { file, feature: "zstd" });
         }
-        Ok(Self { pages: Arc::new(Pages::new(file, header, bytes)) })
+        Ok(Self { pages: Arc::new(Pages::new(file, header, source)) })
     }
 
     /// What the header says.

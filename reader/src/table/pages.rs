@@ -2,17 +2,27 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+#[cfg(feature = "zstd")]
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::fetched::Fetched;
+use super::held::Held;
+use crate::error::gather;
 #[cfg(feature = "zstd")]
 use crate::format::codec::zstd;
 use crate::format::codec::{elias_fano, packed, to_signed};
-use crate::format::{CHUNK, Header, chunk_checksum, word_at};
+use crate::format::{Header, word_at};
 use crate::index::Location;
 use crate::{Codec, Error, Kind, Result};
 
-pub(crate) type Bytes = Box<dyn AsRef<[u8]> + Send + Sync>;
+/// No codec makes a longer page, so a directory that claims one is not followed.
+const MAX_PAGE_BYTES: u64 = 1 << 22;
+
+/// Where a table's bytes come from.
+pub(super) enum Source {
+    Held(Held),
+    Fetched(Fetched),
+}
 
 /// What is wrong with a page. It is small, so that lookups return it in registers.
 #[derive(Clone, Copy)]
@@ -29,24 +39,21 @@ enum Damage {
 pub struct Pages {
     pub(super) file: PathBuf,
     pub(super) header: Header,
-    bytes: Bytes,
-    /// A bit for each chunk, set once its checksum has held.
-    checked: Box<[AtomicU64]>,
+    source: Source,
     #[cfg(feature = "zstd")]
     id: u64,
 }
 
 impl Pages {
-    pub(super) fn new(file: PathBuf, header: Header, bytes: Bytes) -> Self {
+    pub(super) fn new(file: PathBuf, header: Header, source: Source) -> Self {
         #[cfg(feature = "zstd")]
         static OPENED: AtomicU64 = AtomicU64::new(0);
         Self {
-            checked: (0..header.chunks().div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
             #[cfg(feature = "zstd")]
             id: OPENED.fetch_add(1, Relaxed),
             file,
             header,
-            bytes,
+            source,
         }
     }
 
@@ -62,31 +69,21 @@ impl Pages {
         Error::damaged(&self.file, reason)
     }
 
-    /// The whole file, as it is: these bytes have not been checked.
-    #[inline]
-    pub fn file_bytes(&self) -> &[u8] {
-        (*self.bytes).as_ref()
-    }
-
-    /// Whether the chunks that hold `start..end`, a part of the body, are sound.
-    #[inline(always)]
-    fn is_sound(&self, start: u64, end: u64) -> bool {
-        let body = self.header.body_start;
-        let (first, last) = ((start - body) as usize / CHUNK, ((end - body) as usize - 1) / CHUNK);
-        let checked =
-            |chunk: usize| self.checked[chunk / 64].load(Relaxed) >> (chunk % 64) & 1 == 1;
-        (checked(first) & checked(last) & (last - first < 2))
-            || (first..=last).all(|chunk| checked(chunk) || self.check_chunk(chunk))
-    }
-
-    #[cold]
-    fn check_chunk(&self, chunk: usize) -> bool {
-        let (start, end) = (self.header.body_start as usize, self.header.body_end as usize);
-        let file = self.file_bytes();
-        let bytes = &file[start + chunk * CHUNK..end.min(start + (chunk + 1) * CHUNK)];
-        let sound = chunk_checksum(chunk as u64, bytes) == word_at(file, end + 4 * chunk) as u32;
-        self.checked[chunk / 64].fetch_or(u64::from(sound) << (chunk % 64), Relaxed);
-        sound
+    /// Passes the whole file to `visit` in pieces, as it is: these bytes are not checked.
+    pub fn read_file(&self, mut visit: impl FnMut(&[u8])) -> Result<()> {
+        const PIECE: u64 = 1 << 20;
+        let (len, mut piece) = (self.header.info.bytes, Vec::new());
+        match &self.source {
+            Source::Held(held) => visit(held.file()),
+            Source::Fetched(fetched) => {
+                for offset in (0..len).step_by(PIECE as usize) {
+                    piece.resize(PIECE.min(len - offset) as usize, 0);
+                    fetched.read_unchecked(&self.file, offset, &mut piece)?;
+                    visit(&piece);
+                }
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -94,22 +91,61 @@ impl Pages {
         self.header.body_start + 8 * page
     }
 
+    /// Whether a page can lie where its directory entry says.
+    #[inline(always)]
+    fn can_lie(&self, entry: u64, start: u64, end: u64) -> bool {
+        entry + 16 <= start && start <= end && end <= self.header.body_end
+    }
+
     /// The checked bytes of a page. It starts fetching them all, as a lookup soon needs several.
     #[inline(always)]
-    fn page<'a>(&self, file: &'a [u8], page: u64) -> Result<&'a [u8], Damage> {
-        let entry = self.entry(page);
+    fn held_page<'a>(&self, held: &'a Held, page: u64) -> Result<&'a [u8], Damage> {
+        let (file, entry) = (held.file(), self.entry(page));
         let (start, end) = (word_at(file, entry as usize), word_at(file, entry as usize + 8));
         (0..4).for_each(|line| prefetch(file, (start as usize).wrapping_add(64 * line)));
-        if !self.is_sound(entry, entry + 16) {
+        if !held.is_sound(&self.header, entry, entry + 16) {
             return Err(Damage::EntryChecksum(page));
         }
-        if start < entry + 16 || start > end || end > self.header.body_end {
+        if !self.can_lie(entry, start, end) {
             return Err(Damage::Malformed(page));
         }
-        if !self.is_sound(start - u64::from(start == end), end) {
+        if !held.is_sound(&self.header, start - u64::from(start == end), end) {
             return Err(Damage::Checksum(page));
         }
         Ok(&file[start as usize..end as usize])
+    }
+
+    /// Where a page starts and ends, by its checked entry in the directory.
+    fn bounds(&self, page: u64) -> Result<(u64, u64)> {
+        let (entry, read) = (self.entry(page), |at: &[u8]| (word_at(at, 0), word_at(at, 8)));
+        let bounds = match &self.source {
+            Source::Held(held) => (held.is_sound(&self.header, entry, entry + 16))
+                .then(|| read(&held.file()[entry as usize..])),
+            Source::Fetched(fetched) => {
+                fetched.with_range(&self.file, &self.header, entry..entry + 16, read)?
+            }
+        };
+        bounds.ok_or_else(|| self.error(Damage::EntryChecksum(page)))
+    }
+
+    /// Lends the checked bytes of a page to a decoder, which gives `None` if they are malformed.
+    #[inline(never)]
+    fn with_page<R>(&self, page: u64, decode: impl FnOnce(&[u8]) -> Option<R>) -> Result<R> {
+        let decoded = match &self.source {
+            Source::Held(held) => self.held_page(held, page).map(decode),
+            Source::Fetched(fetched) => match self.bounds(page)? {
+                (start, end)
+                    if self.can_lie(self.entry(page), start, end)
+                        && end - start <= MAX_PAGE_BYTES =>
+                {
+                    let read = fetched.with_range(&self.file, &self.header, start..end, decode)?;
+                    read.ok_or(Damage::Checksum(page))
+                }
+                _ => Ok(None),
+            },
+        };
+        let decoded = decoded.and_then(|decoded| decoded.ok_or(Damage::Malformed(page)));
+        decoded.map_err(|damage| self.error(damage))
     }
 
     /// The number of places that a page covers.
@@ -119,11 +155,11 @@ impl Pages {
         (self.header.index.places() - (page << bits)).min(1 << bits) as usize
     }
 
-    #[inline]
-    fn read(&self, place: u64) -> Result<i64, Damage> {
+    /// The number at a place, given the bytes of its page.
+    #[inline(always)]
+    fn number(&self, bytes: &[u8], place: u64) -> Option<i64> {
         let (bits, width) = (self.header.page_bits, self.header.value_bytes);
         let (page, offset) = (place >> bits, (place & ((1 << bits) - 1)) as usize);
-        let bytes = self.page(self.file_bytes(), page)?;
         let stored = match self.header.info.codec {
             Codec::EliasFano => elias_fano::contains(bytes, bits, offset).map(|p| u64::from(!p)),
             Codec::Packed => packed::get(bytes, self.places_in(page), width, offset),
@@ -132,13 +168,24 @@ impl Pages {
             #[cfg(not(feature = "zstd"))]
             Codec::Zstd => None,
         };
-        stored.map(|stored| to_signed(self.header.info.kind, stored)).ok_or(Damage::Malformed(page))
+        stored.map(|stored| to_signed(self.header.info.kind, stored))
+    }
+
+    #[inline]
+    fn read_held(&self, held: &Held, place: u64) -> Result<i64, Damage> {
+        let page = place >> self.header.page_bits;
+        self.number(self.held_page(held, page)?, place).ok_or(Damage::Malformed(page))
     }
 
     /// The number of a diagram that the table's index has located.
     #[inline]
     pub fn get(&self, location: Location) -> Result<i64> {
-        location.number(|place| self.read(place)).map_err(|damage| self.error(damage))
+        location.number(|place| match &self.source {
+            Source::Held(held) => self.read_held(held, place).map_err(|damage| self.error(damage)),
+            Source::Fetched(_) => {
+                self.with_page(self.page_of(place), |bytes| self.number(bytes, place))
+            }
+        })
     }
 
     /// Calls `found` with each location's index and number, in any order.
@@ -150,13 +197,17 @@ impl Pages {
         let bits = self.header.page_bits;
         // A diagram with no place borrows the first one, to be sorted and fetched by.
         let place = |location: &Location| location.place().unwrap_or(0);
-        if self.header.info.codec == Codec::Zstd {
-            let mut order: Vec<(Location, usize)> = locations.iter().copied().zip(0..).collect();
-            order.sort_unstable_by_key(|(location, _)| place(location) >> bits);
-            return order.iter().try_for_each(|&(at, index)| self.get(at).map(|n| found(index, n)));
-        }
+        let file = match &self.source {
+            Source::Held(held) if self.header.info.codec != Codec::Zstd => held.file(),
+            // In order, each page is fetched and decompressed once.
+            _ => {
+                let mut order: Vec<_> = locations.iter().copied().zip(0..).collect();
+                order.sort_unstable_by_key(|(location, _)| place(location) >> bits);
+                let get = |&(at, index)| self.get(at).map(|number| found(index, number));
+                return gather(order.iter().map(get));
+            }
+        };
         const AHEAD: usize = 8;
-        let file = self.file_bytes();
         let entry = |place: u64| self.entry(place >> bits) as usize;
         for (index, &location) in locations.iter().enumerate() {
             if let Some(later) = locations.get(index + 2 * AHEAD).map(place) {
@@ -193,7 +244,7 @@ impl Pages {
     /// Appends the places of a page's P-positions, rising.
     pub fn p_places(&self, page: u64, out: &mut Vec<u64>) -> Result<()> {
         let (kind, start) = (self.header.info.kind, out.len());
-        self.decode(page, out).map_err(|damage| self.error(damage))?;
+        self.decode(page, out)?;
         if kind != Kind::Outcome {
             let mut kept = start;
             for (at, place) in (start..).zip(self.places(page)) {
@@ -210,7 +261,7 @@ impl Pages {
     /// Appends the number at each place of a page; outcomes are 0 for P and 1 for N.
     pub fn numbers(&self, page: u64, out: &mut Vec<i64>) -> Result<()> {
         let (kind, mut decoded) = (self.header.info.kind, Vec::new());
-        self.decode(page, &mut decoded).map_err(|damage| self.error(damage))?;
+        self.decode(page, &mut decoded)?;
         if kind == Kind::Outcome {
             let (start, first) = (out.len(), self.places(page).start);
             out.resize(start + self.places_in(page), 1);
@@ -240,7 +291,7 @@ impl Pages {
     pub fn verify_total(&self, found: u64) -> Result<()> {
         let found = found + self.header.index.implied_p_positions();
         let stated = self.header.info.p_positions;
-        let fault = if !self.fill_body() {
+        let fault = if !self.fill_body()? {
             "it has bytes outside its pages".into()
         } else if found != stated {
             format!("it holds {found} P-positions, and its header says {stated}")
@@ -251,11 +302,11 @@ impl Pages {
     }
 
     /// Appends the places of an outcome page's P-positions, or else the page's unsigned numbers.
-    fn decode(&self, page: u64, out: &mut Vec<u64>) -> Result<(), Damage> {
+    fn decode(&self, page: u64, out: &mut Vec<u64>) -> Result<()> {
         assert!(page < self.count(), "page {page} is outside the table");
         let (bits, width) = (self.header.page_bits, self.header.value_bytes);
-        let (bytes, count) = (self.page(self.file_bytes(), page)?, self.places_in(page));
-        let decoded = match self.header.info.codec {
+        let count = self.places_in(page);
+        self.with_page(page, |bytes| match self.header.info.codec {
             Codec::EliasFano => elias_fano::decode(bytes, bits, page << bits, out)
                 .filter(|()| out.last().is_none_or(|&last| last < self.header.index.places())),
             Codec::Packed => packed::decode(bytes, count, width, out),
@@ -263,15 +314,13 @@ impl Pages {
             Codec::Zstd => zstd::decode(bytes, (self.id, page), count, width, out),
             #[cfg(not(feature = "zstd"))]
             Codec::Zstd => None,
-        };
-        decoded.ok_or(Damage::Malformed(page))
+        })
     }
 
     /// Whether the pages fill the body from the directory to the checksums.
-    fn fill_body(&self) -> bool {
-        let offset = |page| word_at(self.file_bytes(), self.entry(page) as usize);
-        offset(0) == self.header.pages_start()
-            && offset(self.header.pages()) == self.header.body_end
+    fn fill_body(&self) -> Result<bool> {
+        let (start, end) = (self.bounds(0)?.0, self.bounds(self.count() - 1)?.1);
+        Ok(start == self.header.pages_start() && end == self.header.body_end)
     }
 }
 

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 pub use directory::table_files;
 pub use moves::Follower;
 
+use crate::error::gather;
 use crate::index::Location;
 use crate::position::{trimmed, width};
 use crate::table::{uncovered, with_rows};
@@ -178,7 +179,7 @@ impl Tablebase {
         let around = self.find_rectangle(tallest as u32, widest, V::KIND);
         match around.or_else(|| self.of_kind(V::KIND).find(covers_each)) {
             Some(table) => table.get_many_rows(items, rows),
-            None => items.iter().map(|item| self.get_rows(rows(item))).collect(),
+            None => gather(items.iter().map(|item| self.get_rows(rows(item)))),
         }
     }
 
@@ -200,7 +201,7 @@ impl Tablebase {
         let sharing = self.sharing(size, last, V::KIND).map(|(table, _)| table);
         match sharing.or(self.find_rectangle(size.rows(), size.cols(), V::KIND)) {
             Some(table) => table.get_many_at(size, ranks),
-            None => ranks.iter().map(|&rank| self.get_at(size, rank)).collect(),
+            None => gather(ranks.iter().map(|&rank| self.get_at(size, rank))),
         }
     }
 
@@ -221,12 +222,10 @@ impl Tablebase {
     pub fn values(&self, position: &Position) -> Result<Values> {
         let rows = position.rows();
         self.table_for(position, self.rules.kinds()[0])?;
-        Ok(Values {
-            outcome: self.get_if_covered(rows)?,
-            grundy: self.get_if_covered(rows)?,
-            length: self.get_if_covered(rows)?,
-            score: self.get_if_covered(rows)?,
-        })
+        // Each table is asked before any error is given, as its bytes may be pending.
+        let (outcome, grundy) = (self.get_if_covered(rows), self.get_if_covered(rows));
+        let (length, score) = (self.get_if_covered(rows), self.get_if_covered(rows));
+        Ok(Values { outcome: outcome?, grundy: grundy?, length: length?, score: score? })
     }
 
     /// [`Tablebase::get`] without making a [`Position`]. The rows may end in zeros. That they are in

@@ -1,6 +1,7 @@
 //! Judging a position's moves.
 
 use super::Tablebase;
+use crate::error::gather;
 use crate::position::cells;
 use crate::{Bite, Kind, Move, Outcome, Position, Result, Rules, Table, Values};
 
@@ -117,14 +118,20 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::values`].
     pub fn moves(&self, position: &Position) -> Result<Vec<Follower>> {
-        let mut moves = Vec::new();
-        self.for_each_merit(self.judge(position)?, position, |action, leaves, merit| {
-            moves.push((merit, action, Position::from_sorted(leaves)));
-        })?;
-        moves.sort_unstable();
-        let valued =
-            |(_, action, leaves)| Ok(Follower { action, values: self.values(&leaves)?, leaves });
-        moves.into_iter().map(valued).collect()
+        let kind = self.judge(position)?.info().kind;
+        let valued = |(action, leaves): (Move, Position)| {
+            Ok(Follower { action, values: self.values(&leaves)?, leaves })
+        };
+        let mut moves: Vec<Follower> = gather(self.rules.moves(position)?.into_iter().map(valued))?;
+        moves.sort_by_cached_key(|Follower { leaves, values, .. }| {
+            let stored = match kind {
+                Kind::Score => values.score.map(|score| score.0),
+                Kind::Length => values.length.map(|length| length.0.into()),
+                _ => values.outcome.map(|outcome| (!outcome.is_p()).into()),
+            };
+            self.merit(kind, leaves.rows(), stored.expect("a table covers all inside a position"))
+        });
+        Ok(moves)
     }
 
     fn best(
@@ -160,15 +167,19 @@ impl Tablebase {
     ) -> Result<()> {
         let kind = table.info().kind;
         self.for_each_stored(table, position, |action, leaves, stored| {
-            let merit = match (kind, kind.is_p(stored)) {
-                (Kind::Score, _) => (false, -self.weight(leaves) - i128::from(stored)),
-                (Kind::Length, true) => (false, stored.into()),
-                (Kind::Length, false) => (true, -i128::from(stored)),
-                (_, true) => (false, 0),
-                (_, false) => (true, -i128::from(cells(leaves))),
-            };
-            visit(action, leaves, merit);
+            visit(action, leaves, self.merit(kind, leaves, stored));
         })
+    }
+
+    /// The merit of a move, by the number that a table of `kind` has for what it leaves.
+    fn merit(&self, kind: Kind, leaves: &[u32], stored: i64) -> Merit {
+        match (kind, kind.is_p(stored)) {
+            (Kind::Score, _) => (false, -self.weight(leaves) - i128::from(stored)),
+            (Kind::Length, true) => (false, stored.into()),
+            (Kind::Length, false) => (true, -i128::from(stored)),
+            (_, true) => (false, 0),
+            (_, false) => (true, -i128::from(cells(leaves))),
+        }
     }
 
     /// Visits each move with the rows that it leaves and the number that `table` stores for them.

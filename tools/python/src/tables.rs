@@ -89,9 +89,10 @@ impl Tables {
         self.stored().rules().to_string()
     }
 
-    fn info(&self, py: Python<'_>, sha256: bool) -> String {
-        let record = if sha256 { Info::with_sha256 } else { Info::new };
-        py.detach(|| json(self.stored().tables().map(record).collect::<Vec<_>>()))
+    fn info(&self, py: Python<'_>, sha256: bool) -> Result<String> {
+        let record = |table| if sha256 { Info::with_sha256(table) } else { Ok(Info::new(table)) };
+        let records = || self.stored().tables().map(record).collect::<reader::Result<Vec<_>>>();
+        Ok(json(py.detach(records)?))
     }
 
     fn probe(

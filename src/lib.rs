@@ -23,7 +23,6 @@ mod engine;
 mod error;
 mod generate;
 pub mod research;
-#[cfg(feature = "cli")]
 mod serve;
 
 pub use chomptb_reader as reader;
@@ -37,7 +36,10 @@ pub use generate::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::answer::advice::Adviser;
-    pub use crate::answer::records::{Record, action_record, fields, has_other_moves, probe, sum};
+    pub use crate::answer::records::{
+        Record, action_record, add_main_line, fields, has_other_moves, probe, sum,
+    };
     pub use crate::engine::{Method, RoundLoad, Squeeze, Team, round_loads};
     pub use crate::generate::{Estimate, estimate, generate_in_team};
+    pub use crate::serve::api::{Games, Request, Response};
 }

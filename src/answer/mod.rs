@@ -17,10 +17,11 @@
 
 pub(crate) mod advice;
 mod cost;
-#[cfg(feature = "cli")]
+mod line;
 pub(crate) mod opponent;
 mod options;
 pub(crate) mod outline;
+pub(crate) mod probed;
 pub(crate) mod records;
 mod run;
 mod solver;
@@ -29,6 +30,7 @@ use chomptb_reader::{Kind, Position, Rules, Tablebase};
 pub use cost::Cost;
 #[cfg(feature = "cli")]
 pub(crate) use cost::duration;
+pub use line::{Ply, main_line};
 pub use options::SolveOptions;
 pub use solver::Solver;
 

@@ -1,9 +1,11 @@
 //! The opponent of `play` and of the web page.
 
-use chomptb_reader::{Move, Position, Result, Tablebase};
+use chomptb_reader::raw::Visit;
+use chomptb_reader::{Move, Position, Result, Rules, Tablebase};
 
 /// How well the opponent plays. Short of perfect, it mixes best moves with random ones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Level {
     /// Any legal move
@@ -38,7 +40,28 @@ impl Level {
         Ok(if random.u8(..10) < in_ten {
             best
         } else {
-            random.choice(tables.rules().moves(position)?)
+            random_move(tables.rules(), position, random)?
         })
     }
+}
+
+/// Any legal move. It goes through them twice, so as to hold the rows of only the one that it picks.
+fn random_move(
+    rules: &Rules,
+    position: &Position,
+    random: &mut fastrand::Rng,
+) -> Result<Option<(Move, Position)>> {
+    let for_each_move = |visit: &mut Visit<'_>| {
+        rules.with_game(|game| game.moves(position.rows(), &mut Vec::new(), visit));
+    };
+    let (mut actions, mut leaves) = (Vec::new(), Vec::new());
+    for_each_move(&mut |action, _| actions.push(action));
+    actions.sort_unstable();
+    let Some(chosen) = random.choice(actions) else { return Ok(None) };
+    for_each_move(&mut |action, rows| {
+        if action == chosen {
+            rows.clone_into(&mut leaves);
+        }
+    });
+    Ok(Some((chosen, Position::new(leaves)?)))
 }

@@ -1,13 +1,15 @@
 //! `serve`: lookups over HTTP, and the web page.
 
 use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use axum::http::HeaderValue;
+use axum::http::{HeaderValue, Uri};
 
-use super::{Dir, bad_argument, note};
+use super::{Dir, bad_argument, note, watch};
 use crate::answer::SolveOptions;
-use crate::serve::{Games, SOLVE_MEMORY, SOLVE_SECONDS};
+use crate::serve::http::{self, SOLVE_MEMORY, SOLVE_SECONDS, Settings};
 
 /// Answer lookups over HTTP, and serve a page to explore and play
 #[derive(clap::Args)]
@@ -23,8 +25,11 @@ pub(super) struct Serve {
     #[arg(long, default_value_t = 8080)]
     port: u16,
     /// Let pages from this origin call the API, or from any if it is * or left out; may be repeated
-    #[arg(long, value_name = "ORIGIN", num_args = 0..=1, default_missing_value = "*")]
+    #[arg(long, value_name = "ORIGIN", num_args = 0..=1, default_missing_value = "*", value_parser = origin)]
     cors: Vec<HeaderValue>,
+    /// Close a connection whose client is idle or stalled for this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
     /// Solve in memory what no table covers, within the limits below
     #[arg(long)]
     solve: bool,
@@ -50,13 +55,32 @@ impl Serve {
             threads: self.threads.map(usize::from),
             ..SolveOptions::default()
         });
-        let games = Games::new(dir.open_all()?, dir.path(), solving);
+        let games = Arc::new(http::games(dir.open_all()?, dir.path(), solving));
         let listener = TcpListener::bind((self.host.as_str(), self.port));
         let listener =
             listener.with_context(|| format!("cannot listen on {}:{}", self.host, self.port))?;
-        let (stop, stopped) = tokio::sync::watch::channel(false);
-        ctrlc::set_handler(move || _ = stop.send(true))?;
+        let stop = watch::stop_on_signals()?;
         note(format_args!("listening on http://{}", listener.local_addr()?));
-        Ok(crate::serve::run(listener, games, &self.cors, stopped)?)
+        let timeout = Duration::from_secs(self.timeout.into());
+        Ok(http::run(listener, games, &Settings { origins: &self.cors, timeout }, &stop)?)
     }
+}
+
+/// An origin as browsers send it, which is all that it is compared with: in lower case, with no
+/// slash at its end, and without its scheme's usual port.
+fn origin(text: &str) -> Result<HeaderValue> {
+    let text = text.trim().to_ascii_lowercase();
+    // A page that was opened from a file has the origin `null`.
+    if ["*", "null"].contains(&text.as_str()) {
+        return Ok(text.parse()?);
+    }
+    let uri: Uri = text.parse().unwrap_or_default();
+    let named = uri.scheme_str().zip(uri.host()).filter(|_| !text.contains(['*', ',']));
+    let (scheme, host) = named.context("give one origin, such as https://example.org, or *")?;
+    let origin = match (scheme, uri.port_u16()) {
+        ("http", Some(80)) | ("https", Some(443)) | (_, None) => format!("{scheme}://{host}"),
+        (_, Some(port)) => format!("{scheme}://{host}:{port}"),
+    };
+    anyhow::ensure!(uri.path() == "/", "an origin has no path; {origin} allows that whole site");
+    Ok(origin.parse()?)
 }

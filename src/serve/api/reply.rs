@@ -1,0 +1,32 @@
+//! `GET /v1/reply`: the opponent's move.
+
+use serde::{Deserialize, Serialize};
+
+use super::call::{Ask, Call};
+use super::{Answer, json};
+use crate::answer::opponent::Level;
+use crate::answer::probed::{MoveFields, has_other_moves};
+
+#[derive(Deserialize)]
+struct Query {
+    position: String,
+    rules: Option<String>,
+    #[serde(default)]
+    level: Level,
+    seed: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Reply {
+    r#move: Option<MoveFields>,
+}
+
+pub(super) fn reply(call: &Call) -> Answer {
+    let query: Query = call.query()?;
+    let (solver, position) = (call.solver(query.rules.as_deref())?, query.position.parse()?);
+    let tables = call.cover(&solver, &position, Ask::Best)?;
+    let mut random = query.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
+    let reply = query.level.reply(&tables, &position, &mut random)?;
+    let typed = has_other_moves(tables.rules());
+    json(&Reply { r#move: reply.map(|(action, leaves)| MoveFields::new(action, leaves, typed)) })
+}

@@ -1,0 +1,42 @@
+//! The files that are built into the server: the page, and the description of the routes.
+
+use axum::Router;
+use axum::http::header;
+use axum::routing::get;
+
+macro_rules! asset {
+    ($path:literal, $type:literal) => {
+        asset!(concat!("/", $path), concat!("page/", $path), $type)
+    };
+    ($route:expr, $file:expr, $type:literal) => {
+        ($route, concat!($type, "; charset=utf-8"), include_str!($file))
+    };
+}
+
+/// The route, type and text of each file that is built in.
+const ASSETS: [(&str, &str, &str); 11] = [
+    asset!("/", "page/index.html", "text/html"),
+    asset!("/openapi.json", "openapi.json", "application/json"),
+    asset!("style.css", "text/css"),
+    asset!("icon.svg", "image/svg+xml"),
+    asset!("app.js", "text/javascript"),
+    asset!("api.js", "text/javascript"),
+    asset!("board.js", "text/javascript"),
+    asset!("explore.js", "text/javascript"),
+    asset!("play.js", "text/javascript"),
+    asset!("learn.js", "text/javascript"),
+    asset!("atlas.js", "text/javascript"),
+];
+
+/// A route for each file.
+pub(super) fn routes() -> Router {
+    ASSETS.into_iter().fold(Router::new(), |router, (route, content_type, text)| {
+        let headers = [
+            (header::CONTENT_TYPE, content_type),
+            (header::CONTENT_SECURITY_POLICY, "default-src 'self'"),
+            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+            (header::CACHE_CONTROL, "no-cache"),
+        ];
+        router.route(route, get(move || async move { (headers, text) }))
+    })
+}

@@ -42,7 +42,6 @@ pub mod raw {
     pub use crate::position::{MAX_SIDE, MAX_TEXT, starts_like_position, without_comment};
     pub use crate::rules::{Game, Visit};
     pub use crate::table::{Pages, prefetch};
-    #[cfg(feature = "mmap")]
     pub use crate::tablebase::table_files;
     pub use crate::value::MAX_VALUE_CELLS;
     pub use crate::walk::{Cursor, Limits, Mark, Scan, View, Want};

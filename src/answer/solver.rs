@@ -194,8 +194,8 @@ impl Solver {
     /// As [`sum::solve`] and [`Solver::cover`].
     pub fn sum(&self, parts: &[Part], convention: Convention) -> Result<Solution> {
         match sum::solve(&self.tables, parts, convention) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotCovered | ErrorKind::NewerFormat) => {}
+            // The lack of a table may be blamed on a file that was passed over.
+            Err(error) if error.kind() != ErrorKind::BadInput => {}
             answer => return Ok(answer?),
         }
         let boards = parts.iter().filter_map(|part| match part {

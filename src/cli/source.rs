@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use chomptb_reader::{Rules, Tablebase};
+use chomptb_reader::{ErrorKind, Rules, Tablebase};
+
+use super::note;
 
 /// Where the tables are.
 #[derive(clap::Args)]
@@ -30,13 +32,24 @@ impl Dir {
     pub(super) fn open(&self, rules: Rules) -> Result<Tablebase> {
         let Some(dir) = self.to_read() else { return Ok(Tablebase::builtin_for(rules)) };
         // SAFETY: `generate` replaces tables by renaming, and the manual says not to edit them.
-        Ok(unsafe { Tablebase::open_rules(dir, rules) }?)
+        Ok(unsafe { Tablebase::open_rules(dir, rules) }.inspect(warn)?)
     }
 
     pub(super) fn open_all(&self) -> Result<Vec<Tablebase>> {
         let Some(dir) = self.to_read() else { return Ok(vec![Tablebase::builtin()]) };
         // SAFETY: as above.
-        Ok(unsafe { Tablebase::open_all(dir) }?)
+        Ok(unsafe { Tablebase::open_all(dir) }.inspect(|all| warn(&all[0]))?)
+    }
+}
+
+/// Names each file that was passed over.
+pub(super) fn warn(tables: &Tablebase) {
+    for error in tables.passed_over() {
+        let remedy = match error.kind() {
+            ErrorKind::Damaged => "; delete it, or copy or generate it again",
+            _ => "",
+        };
+        note(format_args!("warning: passing over a file: {error}{remedy}"));
     }
 }
 

@@ -15,6 +15,33 @@ fn one_file_serves_as_the_directory() {
     sandbox.fails("probe 2,1 --dir notes.txt", 4, "notes.txt");
 }
 
+#[test]
+fn a_file_that_does_not_open_is_passed_over_and_reported_when_needed() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 3x20");
+    let sound = sandbox.read("tables/3x20.grundy.chomp");
+    for bad in [&b""[..], b"<html>Not found</html>", &sound[..sound.len() / 2]] {
+        sandbox.write("tables/bad.chomp", bad);
+        for covered in ["probe 3x4", "probe 3x20", "list 3x20", "sum 3x21 2,1 --solve"] {
+            let ran = sandbox.run(covered);
+            assert_eq!((ran.code, ran.err.lines().count()), (0, 1), "{covered}: {ran:?}");
+            assert!(ran.err.starts_with("warning: ") && ran.err.contains("bad.chomp"));
+        }
+        for uncovered in ["probe 3x21", "list cells:30", "probe 3x4 --rules crosses"] {
+            sandbox.fails(uncovered, 4, "without it, no outcome table covers");
+        }
+        sandbox.fails("verify", 4, "bad.chomp");
+        sandbox.ok("generate 3x12");
+        assert_eq!(sandbox.open(Default::default()).passed_over().len(), 1);
+    }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("gone", sandbox.path("tables/a-link.chomp")).unwrap();
+        sandbox.fails("probe 3x20", 0, "cannot read tables/a-link.chomp");
+        sandbox.fails("probe 3x21", 1, "without it, no outcome table covers");
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn digests_are_those_of_sha256sum() {

@@ -1,22 +1,26 @@
 //! Opening the tables in a directory.
 
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Tablebase;
-use crate::{Error, Result, Rules, Table};
+use crate::{Error, ErrorKind, Result, Rules, Table};
 
 impl Tablebase {
     /// Opens a directory's tables of standard Chomp, with the built-in ones behind them. `dir` may
     /// also be a single table's file.
     ///
-    /// It reads the header of each `*.chomp` file; names otherwise mean nothing. A file of a newer
-    /// format is passed over, and reported by a lookup that nothing else covers.
+    /// It reads the header of each `*.chomp` file; names otherwise mean nothing. A file that is
+    /// damaged, unreadable or too new is [passed over](Tablebase::passed_over).
     ///
     /// # Safety
     /// As [`Table::open`], for each file.
     ///
     /// # Errors
-    /// [`Error::Io`] if the directory or a table cannot be read, and [`Error::Damaged`].
+    /// [`Error::Io`] if the directory cannot be read. If `dir` is one file, that and
+    /// [`Error::Damaged`] for the file.
+    #[cfg(feature = "mmap")]
     pub unsafe fn open(dir: impl AsRef<Path>) -> Result<Self> {
         // SAFETY: the caller makes the same promise.
         unsafe { Self::open_rules(dir, Rules::Standard) }
@@ -29,12 +33,13 @@ impl Tablebase {
     ///
     /// # Errors
     /// As [`Tablebase::open`].
+    #[cfg(feature = "mmap")]
     pub unsafe fn open_rules(dir: impl AsRef<Path>, rules: Rules) -> Result<Self> {
         // SAFETY: the caller makes the same promise.
         let mut all = unsafe { Self::open_all(dir) }?;
         Ok(match all.iter().position(|tables| tables.rules == rules) {
             Some(found) => all.swap_remove(found),
-            None => Self { newer: all.swap_remove(0).newer, ..Self::new(rules) },
+            None => Self { passed_over: all.swap_remove(0).passed_over, ..Self::new(rules) },
         })
     }
 
@@ -46,11 +51,24 @@ impl Tablebase {
     ///
     /// # Errors
     /// As [`Tablebase::open`].
+    #[cfg(feature = "mmap")]
     pub unsafe fn open_all(dir: impl AsRef<Path>) -> Result<Vec<Self>> {
-        let (mut all, mut newer) = (vec![Self::builtin_for(Rules::Standard)], None);
+        // SAFETY: the caller makes the same promise.
+        Self::open_all_with(dir, |file| unsafe { Table::open(file) })
+    }
+
+    /// Opens a tablebase for each of the rules that a directory has tables of, with the caller's
+    /// own way to open a file. The first is always standard Chomp's.
+    ///
+    /// # Errors
+    /// [`Error::Io`] if the directory cannot be read. If `dir` is one file, what `open` gives.
+    pub fn open_all_with(
+        dir: impl AsRef<Path>,
+        mut open: impl FnMut(&Path) -> Result<Table>,
+    ) -> Result<Vec<Self>> {
+        let (mut all, mut refused) = (vec![Self::builtin_for(Rules::Standard)], Vec::new());
         for file in table_files(dir.as_ref())? {
-            // SAFETY: the caller makes the same promise.
-            match unsafe { Table::open(file) } {
+            match open(&file) {
                 Ok(table) => {
                     let rules = &table.info().rules;
                     let at = all.iter().position(|t| t.rules == *rules).unwrap_or(all.len());
@@ -59,12 +77,46 @@ impl Tablebase {
                     }
                     all[at].add(table)?;
                 }
-                Err(Error::NewerFormat { file, reason }) => newer = Some((file, reason)),
-                Err(error) => return Err(error),
+                // The caller asked for this very file, so there is nothing to go on with.
+                Err(error) if file == dir.as_ref() && error.kind() != ErrorKind::NewerFormat => {
+                    return Err(error);
+                }
+                Err(error) => refused.push(error),
             }
         }
-        all.iter_mut().for_each(|tables| tables.newer.clone_from(&newer));
+        // A file that does not open might be for any rules.
+        let refused: Arc<[Error]> = refused.into();
+        all.iter_mut().for_each(|tables| tables.passed_over = refused.clone());
         Ok(all)
+    }
+
+    /// Why each file of the directory that did not open was passed over, in the order of their
+    /// names. A program should show these as warnings.
+    ///
+    /// Such a file may be the very table that a lookup lacks. So a lookup that nothing else covers
+    /// fails with the first of these, in place of [`Error::NotCovered`].
+    pub fn passed_over(&self) -> &[Error] {
+        &self.passed_over
+    }
+
+    /// Blames the lack of a table on a file that was passed over, if there was one.
+    pub(crate) fn or_passed_over(&self, lack: Error) -> Error {
+        match self.passed_over.first().filter(|_| lack.kind() == ErrorKind::NotCovered) {
+            Some(Error::Damaged { file, reason }) => {
+                Error::damaged(file, format!("{reason}; without it, {lack}"))
+            }
+            Some(Error::Io { file, error }) => {
+                let error = io::Error::new(error.kind(), format!("{error}; without it, {lack}"));
+                Error::Io { file: file.clone(), error }
+            }
+            Some(Error::NewerFormat { file, reason }) => {
+                Error::NewerFormat { file: file.clone(), reason: reason.clone() }
+            }
+            Some(Error::MissingFeature { file, feature }) => {
+                Error::MissingFeature { file: file.clone(), feature }
+            }
+            _ => lack,
+        }
     }
 }
 

@@ -1,12 +1,10 @@
 //! The tables of one game, and the choice of which answers.
 
-#[cfg(feature = "mmap")]
 mod directory;
 mod moves;
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
-#[cfg(feature = "mmap")]
 pub use directory::table_files;
 pub use moves::Follower;
 
@@ -15,7 +13,7 @@ use crate::index::Location;
 use crate::position::{trimmed, width};
 use crate::table::{uncovered, with_rows};
 use crate::value::typed_lookups;
-use crate::{BoxSize, Error, ErrorKind, Kind, Position, Rank, Result, Rules, Table, Value, Values};
+use crate::{BoxSize, Error, Kind, Position, Rank, Result, Rules, Table, Value, Values};
 
 /// The tables of one [`Rules`]. Clones share them.
 ///
@@ -27,14 +25,14 @@ pub struct Tablebase {
     rules: Rules,
     /// In the order in which they are tried, each with whether it is built in.
     tables: Vec<(bool, Table)>,
-    /// A file that was passed over as too new, and why.
-    newer: Option<(PathBuf, String)>,
+    /// Why each file that did not open was passed over.
+    passed_over: Arc<[Error]>,
 }
 
 impl Tablebase {
     /// A tablebase with no tables.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, tables: Vec::new(), newer: None }
+        Self { rules, tables: Vec::new(), passed_over: Arc::default() }
     }
 
     /// The built-in outcome, Grundy and length tables of standard Chomp, which cover 10x10.
@@ -96,8 +94,9 @@ impl Tablebase {
     /// The table that gives values of `kind` for the position, and so for all inside it.
     ///
     /// # Errors
-    /// [`Error::NotCovered`], or [`Error::NewerFormat`] if a file that might cover it was passed
-    /// over; [`Error::BadPosition`] for a diagram that the rules do not allow.
+    /// [`Error::NotCovered`], or the fault of a file that might cover it and was
+    /// [passed over](Tablebase::passed_over); [`Error::BadPosition`] for a diagram that the rules
+    /// do not allow.
     pub fn table_for(&self, position: &Position, kind: Kind) -> Result<&Table> {
         self.rules.check(position.rows())?;
         self.require(position.rows(), kind)
@@ -275,14 +274,6 @@ impl Tablebase {
         self.rules
             .check(rows)
             .err()
-            .unwrap_or_else(|| self.or_newer(uncovered(rows, kind, &self.rules)))
-    }
-
-    /// Blames the lack of a table on a file that was too new to read, if there was one.
-    pub(crate) fn or_newer(&self, error: Error) -> Error {
-        match (error.kind(), self.newer.clone()) {
-            (ErrorKind::NotCovered, Some((file, reason))) => Error::NewerFormat { file, reason },
-            _ => error,
-        }
+            .unwrap_or_else(|| self.or_passed_over(uncovered(rows, kind, &self.rules)))
     }
 }

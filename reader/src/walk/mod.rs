@@ -127,7 +127,7 @@ fn covering<'a>(tables: &'a Tablebase, region: &Domain, kind: Kind) -> Result<&'
             tables.rules().check_kind(kind)?;
             let found = tables.of_kind(kind).find(|table| fit(table, region).is_some());
             let missing = || Error::CellsNotCovered { cells, kind, rules: tables.rules().clone() };
-            found.ok_or_else(|| tables.or_newer(missing()))
+            found.ok_or_else(|| tables.or_passed_over(missing()))
         }
     }
 }

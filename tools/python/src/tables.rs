@@ -89,6 +89,18 @@ impl Tables {
         self.stored().rules().to_string()
     }
 
+    /// For each file that was passed over, why, and whether it is damaged.
+    fn passed_over(&self) -> Vec<(String, bool)> {
+        let told =
+            |error: &reader::Error| (error.to_string(), error.kind() == reader::ErrorKind::Damaged);
+        self.stored().passed_over().iter().map(told).collect()
+    }
+
+    /// Whether any table is not built in.
+    fn has_files(&self) -> bool {
+        self.stored().added_tables().next().is_some()
+    }
+
     fn info(&self, py: Python<'_>, sha256: bool) -> Result<String> {
         let record = |table| if sha256 { Info::with_sha256(table) } else { Ok(Info::new(table)) };
         let records = || self.stored().tables().map(record).collect::<reader::Result<Vec<_>>>();

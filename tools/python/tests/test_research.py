@@ -87,6 +87,17 @@ def test_exports_of_variants_have_their_own_fields(tmp_path):
     assert np.array_equal(data["score"], tables.score_batch(data["position"]))
 
 
+def test_a_damaged_file_beside_a_sound_one_is_passed_over(tmp_path):
+    chomptb.generate("3x20", tmp_path)
+    (tmp_path / "empty.chomp").touch()
+    with pytest.warns(RuntimeWarning, match="empty.chomp: it is empty"):
+        tables = chomptb.Tablebase(tmp_path)
+    assert tables.outcome("20,19") == "P"
+    for call in [lambda: tables.outcome("3x21"), tables.verify]:
+        with pytest.raises(chomptb.DamagedTableError, match="empty.chomp"):
+            call()
+
+
 def test_one_file_opens_and_damage_is_raised(directory, tmp_path):
     data = bytearray((directory / "10x12.grundy.chomp").read_bytes())
     file = tmp_path / "copy.chomp"

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, cast
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _chomptb
-from ._errors import BadInputError
+from ._errors import BadInputError, DamagedTableError
 from ._inputs import (
     BoxLike,
     PositionLike,
@@ -42,6 +43,10 @@ class Tablebase:
     ``rules`` is as for ``--rules``. The files are
     mapped, so nothing may shorten or rewrite them; ``generate(force=True)`` is safe.
 
+    A file that does not open is passed over with a warning, and its error is raised by a lookup
+    that nothing else covers. If a file is damaged and none is left for these rules, that is raised
+    at once.
+
     With ``solve``, it solves in memory what no table covers, and reuses its solutions. That is
     for lookups, batches, sums, openings and families. It uses up to ``memory`` bytes, by default
     three quarters of the machine's, on ``threads`` threads. Ctrl-C stops it.
@@ -71,6 +76,15 @@ class Tablebase:
         # Weights may be in no table, so a copy that solves reads their file again.
         self._solving = (rules, limits) if solve else None
         self._tables = _chomptb.Tables(self._dir, rules, False, limits if solve else None)
+        if not self._tables.has_files():
+            self._raise_damage()
+        for reason, _ in self._tables.passed_over():
+            warnings.warn(f"passing over a file: {reason}", RuntimeWarning, stacklevel=2)
+
+    def _raise_damage(self) -> None:
+        for reason, is_damaged in self._tables.passed_over():
+            if is_damaged:
+                raise DamagedTableError(reason)
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._dir, *(self._solving or [self.rules])
@@ -282,6 +296,7 @@ class Tablebase:
         """
         if sample is not None and whole(sample, "sample") == 0:
             raise BadInputError("a sample needs at least one position")
+        self._raise_damage()
         return _records(_chomptb.verify(self._tables, deep, sample, whole(seed, "seed", 64)))
 
     def export(self, box: BoxLike) -> NDArray[np.void]:

@@ -31,6 +31,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("solve", solve::positions),
     ("lookups", lookups::beside_an_array),
     ("research", routes::research),
+    ("batch", routes::batch),
     ("python", routes::python),
     ("http", routes::http),
     ("mpi", cluster::beside_threads),

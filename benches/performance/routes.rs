@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use chomptb::reader::{Outcome, Position, Rank};
+use chomptb::reader::{BoxSize, Outcome, Position, Rank};
 
 use crate::measure::{Bench, Run, has, header, heap, number_after, rounds, seconds};
 
@@ -24,6 +24,24 @@ pub fn research(bench: &Bench) {
         "| `list 18x18` | {list} | {:.1} million positions a second |",
         listed / list.seconds / 1e6
     );
+}
+
+/// `probe --batch` on CSV with an id and a value beside the rows of 6x6 positions.
+pub fn batch(bench: &Bench) {
+    let (size, mut random) = (BoxSize::new(6, 6).unwrap(), fastrand::Rng::with_seed(1));
+    header("`probe --batch` | Time, heap | Lines a second");
+    for lines in [100_000, 10_000_000] {
+        let mut csv = csv::Writer::from_path(bench.path("batch.csv")).unwrap();
+        csv.write_record(["id", "a", "b", "c", "d", "e", "f", "grundy"]).unwrap();
+        for id in 0..lines {
+            let position = size.unrank(Rank(random.u64(1..size.count()))).unwrap();
+            let rows = position.rows().iter().chain(&[0; 6]).take(6);
+            csv.serialize((id, rows.collect::<Vec<_>>(), 0)).unwrap();
+        }
+        csv.flush().unwrap();
+        let [run] = Run::best([bench.chomptb("probe --batch batch.csv --format csv")]);
+        println!("| {lines} lines | {run} | {:.0} |", f64::from(lines) / run.seconds);
+    }
 }
 
 const NUMPY: &str = "

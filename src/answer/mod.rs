@@ -16,6 +16,7 @@
 //! For many positions, keep a [`Solver`]. Solving reads no file and no clock.
 
 pub(crate) mod advice;
+pub mod batch;
 mod cost;
 mod line;
 pub(crate) mod opponent;
@@ -25,6 +26,7 @@ pub(crate) mod probed;
 pub(crate) mod records;
 mod run;
 mod solver;
+mod summed;
 
 use chomptb_reader::{Kind, Position, Rules, Tablebase};
 pub use cost::Cost;

@@ -1,11 +1,11 @@
 //! The JSON records that the command line, the server and the Python module share.
 
-use chomptb_reader::sum::{PartMove, Solution};
 use chomptb_reader::{Move, Position, Result, Tablebase, Values};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::probed::{MoveFields, Probed, ValueFields, ValuedMove};
 pub use super::probed::{has_other_moves, move_fields};
+pub use super::summed::sum;
 use super::{Ply, main_line};
 
 /// A JSON object, whose fields keep their order.
@@ -45,34 +45,4 @@ pub(crate) fn add_values(record: &mut Record, values: Values) {
 /// A move and what it leaves. If `typed`, a field says what sort of move it is.
 pub fn action_record(action: Move, leaves: &Position, typed: bool) -> Record {
     fields(&MoveFields::new(action, leaves.clone(), typed))
-}
-
-/// The value of a sum and its winning moves, whose parts count from 1.
-pub fn sum(solution: &Solution) -> Record {
-    let moves = solution.winning_moves.iter().map(|winning| {
-        let leaves: Vec<String> = winning.leaves.iter().map(ToString::to_string).collect();
-        let mut fields = record([
-            ("part", (winning.part + 1).into()),
-            ("move", winning.action.to_string().into()),
-        ]);
-        fields.extend(match winning.action {
-            PartMove::Board(action) => {
-                let (_, row, col) = move_fields(action);
-                record([("row", row.into()), ("col", col.into())])
-            }
-            PartMove::Take(count) => record([("take", count.into())]),
-            PartMove::Slide { from, to } => record([("from", from.into()), ("to", to.into())]),
-            PartMove::Knock { pin, count } => {
-                record([("pin", pin.into()), ("count", count.into())])
-            }
-            _ => Record::new(),
-        });
-        fields.insert("leaves".into(), json!(leaves));
-        fields
-    });
-    record([
-        ("outcome", solution.outcome.to_string().into()),
-        ("grundy", solution.grundy.map(|grundy| grundy.0).into()),
-        ("winning_moves", moves.collect()),
-    ])
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use chomptb_reader::raw::Ranker;
-use chomptb_reader::sum::{self, Convention, Part, Solution};
+use chomptb_reader::sum::{Convention, Part, Sum};
 use chomptb_reader::{BoxSize, ErrorKind, Kind, Position, Rules, Table, Tablebase};
 
 use super::cost::Budget;
@@ -191,9 +191,9 @@ impl Solver {
     /// Solves a sum of games, with the Grundy values of any boards that no table covers.
     ///
     /// # Errors
-    /// As [`sum::solve`] and [`Solver::cover`].
-    pub fn sum(&self, parts: &[Part], convention: Convention) -> Result<Solution> {
-        match sum::solve(&self.tables, parts, convention) {
+    /// As [`Sum::new`] and [`Solver::cover`].
+    pub fn sum(&self, parts: &[Part], convention: Convention) -> Result<Sum> {
+        match Sum::new(&self.tables, parts, convention) {
             // The lack of a table may be blamed on a file that was passed over.
             Err(error) if error.kind() != ErrorKind::BadInput => {}
             answer => return Ok(answer?),
@@ -202,7 +202,7 @@ impl Solver {
             Part::Board(board) if !board.is_empty() => Some(board),
             _ => None,
         });
-        Ok(sum::solve(&*self.cover_all(boards, &[Kind::Grundy])?, parts, convention)?)
+        Ok(Sum::new(&*self.cover_all(boards, &[Kind::Grundy])?, parts, convention)?)
     }
 
     /// What [`Solver::cover`] would take: a cost for each kind that it would have to solve.

@@ -9,7 +9,7 @@ use chomptb_reader::{Error, Table};
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use super::output::{self, Format, Records};
+use super::output::{self, Format, Out, Records};
 use super::research::moving;
 use super::source::RulesFlag;
 use super::{Dir, Reported, exit_code, note};
@@ -35,8 +35,8 @@ pub(super) struct Info {
 
 impl Info {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let (mut out, mut found) = (std::io::stdout(), Vec::new());
-        let visited = for_each_table(&self.files, dir, |table| {
+        let mut found = Vec::new();
+        let visited = for_each_table(&self.files, dir, |table, out| {
             let info = table.info();
             let record =
                 if self.sha256 { info::Info::with_sha256(table)? } else { info::Info::new(table) };
@@ -109,7 +109,7 @@ pub(super) struct Verify {
 impl Verify {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let (rules, mut sound) = (self.rules.given()?, Vec::new());
-        let visited = for_each_table(&self.files, dir, |table| {
+        let visited = for_each_table(&self.files, dir, |table, out| {
             if let Some(rules) = rules.as_ref().filter(|&rules| *rules != table.info().rules) {
                 let named = self.files.iter().any(|file| file == table.file());
                 let other = format!("{} is not for {rules} rules", table.file().display());
@@ -124,7 +124,7 @@ impl Verify {
                     Depth::Checksums => String::new(),
                     _ => format!(", and {count} values follow from their followers"),
                 };
-                writeln!(std::io::stdout(), "{}: ok; its checksums hold{deep}", verified.file)?;
+                writeln!(out, "{}: ok; its checksums hold{deep}", verified.file)?;
             }
             sound.push(verified);
             Ok(())
@@ -142,7 +142,7 @@ pub(super) fn print_records(
     format: Format,
     records: impl IntoIterator<Item: Serialize>,
 ) -> Result<()> {
-    let mut out = Records::new(format);
+    let mut out = Records::new(format, output::stdout_of_check);
     if format != Format::Text {
         records.into_iter().try_for_each(|record| out.print(&record))?;
     }
@@ -153,7 +153,7 @@ pub(super) fn print_records(
 fn for_each_table(
     named: &[PathBuf],
     dir: &Dir,
-    mut visit: impl FnMut(&Table) -> Result<()>,
+    mut visit: impl FnMut(&Table, &mut Out) -> Result<()>,
 ) -> Result<()> {
     let mut files = Vec::new();
     if let Some(dir) = dir.to_read().filter(|_| named.is_empty()) {
@@ -167,15 +167,16 @@ fn for_each_table(
             "there are no table files; the built-in tables cover 10x10, and `generate` makes more",
         );
     }
-    let mut failure = None;
+    let (mut out, mut failure) = (output::stdout_of_check(), None);
     for file in files {
         // SAFETY: tables are replaced by renaming, and never changed in place.
         let table = unsafe { Table::open(file) };
-        if let Err(error) = table.map_err(Into::into).and_then(|table| visit(&table)) {
+        if let Err(error) = table.map_err(Into::into).and_then(|table| visit(&table, &mut out)) {
             let error: Error = error.downcast()?;
             note(format_args!("error: {error}"));
             failure.get_or_insert(exit_code(&error));
         }
+        out.flush()?;
     }
     failure.map_or(Ok(()), |code| Err(Reported(code).into()))
 }

@@ -125,7 +125,7 @@ impl Generate {
                 "memory_bytes",
                 "seconds",
             ];
-            let mut sheet = Sheet::new(self.format, &columns)?;
+            let mut sheet = Sheet::on(output::stdout_of_check(), self.format, &columns)?;
             for e in &estimates {
                 let (file, kind) = (e.file.to_string_lossy().into(), e.kind.to_string().into());
                 let numbers = [
@@ -141,7 +141,8 @@ impl Generate {
             sheet.finish()?;
             return Ok(room?);
         }
-        let (mut out, to_make) = (output::stdout(), || estimates.iter().filter(|e| !e.kept));
+        let (mut out, to_make) =
+            (output::stdout_of_check(), || estimates.iter().filter(|e| !e.kept));
         for e in &estimates {
             let fate = if e.kept {
                 "already there".into()

@@ -7,6 +7,7 @@ mod files;
 pub mod generate;
 mod output;
 mod play;
+mod printer;
 mod probe;
 mod research;
 mod save;
@@ -128,6 +129,11 @@ fn uncovered(error: &anyhow::Error) -> Option<&chomptb_reader::Error> {
 #[error("exit code {0}")]
 struct Reported(u8);
 
+/// Whether a command stopped because nobody reads its output any more, as after `| head`.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
 /// An error in the arguments.
 fn bad_argument(reason: impl Into<String>) -> anyhow::Error {
     chomptb_reader::Error::argument(reason).into()
@@ -166,10 +172,7 @@ fn report(result: anyhow::Result<()>) -> u8 {
     if let Some(&Reported(code)) = error.downcast_ref() {
         return code;
     }
-    if error
-        .downcast_ref()
-        .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
-    {
+    if is_closed_pipe(&error) {
         return 0;
     }
     let code = match error.downcast_ref() {

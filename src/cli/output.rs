@@ -5,10 +5,10 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 use anyhow::Result;
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::answer::records::{Record, fields};
+use crate::answer::records::fields;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
@@ -47,13 +47,52 @@ impl SequenceFormat {
     }
 }
 
-pub(super) type Out = BufWriter<StdoutLock<'static>>;
-
-pub(super) fn stdout() -> Out {
-    BufWriter::with_capacity(1 << 16, io::stdout().lock())
+/// The standard output.
+pub(super) struct Stdout {
+    lock: StdoutLock<'static>,
+    is_for_check: bool,
 }
 
-pub(super) fn json_line(out: &mut impl Write, record: &Record) -> io::Result<()> {
+impl Stdout {
+    /// The result of a write, or `unread` if nobody reads it and the command is to go on.
+    fn outlast<T>(&self, result: io::Result<T>, unread: T) -> io::Result<T> {
+        match result {
+            Err(error) if self.is_for_check && error.kind() == io::ErrorKind::BrokenPipe => {
+                Ok(unread)
+            }
+            result => result,
+        }
+    }
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.lock.write(bytes);
+        self.outlast(written, bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let flushed = self.lock.flush();
+        self.outlast(flushed, ())
+    }
+}
+
+pub(super) type Out = BufWriter<Stdout>;
+
+/// Output whose closing ends the command, quietly.
+pub(super) fn stdout() -> Out {
+    BufWriter::with_capacity(1 << 16, Stdout { lock: io::stdout().lock(), is_for_check: false })
+}
+
+/// The output of a command whose exit code is a verdict. If its pipe is closed, the rest is dropped
+/// and the command goes on, so that an unfinished check never looks like a success.
+pub(super) fn stdout_of_check() -> Out {
+    let mut out = stdout();
+    out.get_mut().is_for_check = true;
+    out
+}
+
+pub(super) fn json_line(out: &mut impl Write, record: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, record)?;
     out.write_all(b"\n")
 }
@@ -75,8 +114,13 @@ pub(super) struct Sheet {
 impl Sheet {
     /// Prints the header, if the format has one.
     pub fn new(format: Format, columns: &[&str]) -> io::Result<Self> {
+        Self::on(stdout(), format, columns)
+    }
+
+    /// As [`Sheet::new`], on this output.
+    pub fn on(out: Out, format: Format, columns: &[&str]) -> io::Result<Self> {
         let columns: Vec<String> = columns.iter().map(ToString::to_string).collect();
-        let mut sheet = Self { out: stdout(), format, columns: columns.clone() };
+        let mut sheet = Self { out, format, columns: columns.clone() };
         if format != Format::Json {
             sheet.row(columns.into_iter().map(Value::from))?;
         }
@@ -88,13 +132,14 @@ impl Sheet {
         let cells = self.columns.iter().zip(cells);
         match self.format {
             Format::Json => {
-                json_line(&mut self.out, &cells.map(|(name, cell)| (name.clone(), cell)).collect())
+                serde_json::Serializer::new(&mut self.out).collect_map(cells)?;
+                self.out.write_all(b"\n")
             }
             Format::Csv => {
                 // A writer that held `out` would hide from the callers who flush it.
                 let mut line =
                     csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-                line.write_record(cells.map(|(_, cell)| csv_cell(&cell)))?;
+                line.write_record(cells.map(|(name, cell)| csv_cell(name, &cell)))?;
                 line.flush()?;
                 self.out.write_all(line.get_ref())
             }
@@ -116,12 +161,13 @@ impl Sheet {
 /// A stream of records whose columns are the fields of the first.
 pub(super) struct Records {
     format: Format,
+    out: fn() -> Out,
     sheet: Option<Sheet>,
 }
 
 impl Records {
-    pub fn new(format: Format) -> Self {
-        Self { format, sheet: None }
+    pub fn new(format: Format, out: fn() -> Out) -> Self {
+        Self { format, out, sheet: None }
     }
 
     pub fn print(&mut self, record: &impl Serialize) -> Result<()> {
@@ -130,7 +176,7 @@ impl Records {
             Some(sheet) => sheet,
             none => {
                 let columns: Vec<&str> = fields.keys().map(String::as_str).collect();
-                none.insert(Sheet::new(self.format, &columns)?)
+                none.insert(Sheet::on((self.out)(), self.format, &columns)?)
             }
         };
         Ok(sheet.row(fields.into_values())?)
@@ -155,8 +201,12 @@ fn flat(value: &Value, within: &str, between: &str) -> String {
     }
 }
 
-fn csv_cell(value: &Value) -> String {
+fn csv_cell(column: &str, value: &Value) -> String {
     let mut text = flat(value, " ", ";");
+    // The empty diagram must not read back as a cell that was left blank.
+    if column == "position" && value.is_array() && text.is_empty() {
+        text.push('0');
+    }
     // A spreadsheet would run it as a formula.
     if value.is_string() && text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
         text.insert(0, '\'');

@@ -1,19 +1,20 @@
 //! `probe`: the values of one position, or of a batch.
 
+use std::cell::{Cell, RefCell};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use chomptb_reader::{Error, ErrorKind, Kind, Move, Outcome, Position, Tablebase, Values};
-use serde_json::Value;
+use chomptb_reader::{Error, ErrorKind, Position};
 
-use super::batch::Batch;
-use super::output::{self, Format, Sheet, json_line};
+use super::batch::{self, Conversing};
+use super::output::Format;
+use super::printer::{Extras, Printer};
 use super::solve::SolveFlag;
 use super::source::RulesFlag;
-use super::{Dir, Reported, bad_argument, board, failure_code};
+use super::{Dir, Reported, bad_argument, failure_code, is_closed_pipe, note};
 use crate::answer::Solver;
-use crate::answer::records::{self, has_other_moves, record};
+use crate::answer::batch::{Batch, Entry};
 
 /// Look up a position's values and winning bites
 #[derive(clap::Args)]
@@ -21,7 +22,9 @@ use crate::answer::records::{self, has_other_moves, record};
 Examples:
   chomptb probe 5,3,2
   chomptb probe 3x4 --moves
+  chomptb probe 3x4 --line
   chomptb probe --batch positions.csv --format csv
+  chomptb probe --batch results.csv --columns a,b,c
   chomptb probe 30,2,1^20 --solve")]
 pub(super) struct Probe {
     /// Row lengths, longest first: 5,3,2 or 5 3 2 or 5,2^2,1 or 3x4 or cols:3,3,2,1,1
@@ -31,12 +34,14 @@ pub(super) struct Probe {
         allow_negative_numbers = true
     )]
     position: Vec<String>,
-    /// Read one position a line from a file, or from stdin if it is -
+    /// Read positions from a file, or from stdin if it is -: one a line, CSV, JSON Lines or a list
     #[arg(long, value_name = "FILE")]
     batch: Option<PathBuf>,
-    /// List every move with the values that it leaves, best first
-    #[arg(long)]
-    moves: bool,
+    /// The batch's columns that hold the rows, or the one that holds the position, by name or number
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', conflicts_with = "position")]
+    columns: Vec<String>,
+    #[command(flatten)]
+    extras: Extras,
     #[command(flatten)]
     rules: RulesFlag,
     #[command(flatten)]
@@ -46,32 +51,66 @@ pub(super) struct Probe {
     format: Format,
 }
 
-/// The most rows that `--moves` prints for one position, in all.
-const MAX_MOVE_ROWS: u64 = 1 << 24;
-
 /// Advice takes far longer than a lookup, so only this many lines of a batch get it.
 const MAX_ADVISED: u32 = 20;
 
+const NAME_THE_COLUMNS: &str =
+    "; if the wrong columns are read, name the right ones with --columns";
+
 impl Probe {
     pub fn run(&self, dir: &Dir, advise: &dyn Fn(&Error) -> String) -> Result<()> {
-        let printer = Printer::new(self.format, self.moves)?;
+        let printer = Printer::new(self.format, self.extras)?;
         let Some(file) = &self.batch else {
             let position: Position = self.position.join(" ").parse()?;
             return printer.print_one(&self.solve.solver(self.rules.open(dir)?)?, &position, &[]);
         };
-        let (solver, mut batch) = (self.solve.solver(self.rules.open(dir)?)?, Batch::open(file)?);
-        let (mut sheet, mut failure, mut advised) = (printer.sheet(solver.tables())?, None, 0);
-        // Flushing before each wait lets another program converse with this one through pipes.
-        while let Some((line, position)) = batch.next(&mut || sheet.out.flush())? {
+        let (solver, mut failure) = (self.solve.solver(self.rules.open(dir)?)?, None);
+        match (self.answer_batch(file, &solver, &printer, advise, &mut failure), failure) {
+            (Err(error), _) if !is_closed_pipe(&error) => Err(error),
+            (_, Some(code)) => Err(Reported(code).into()),
+            (ended, None) => ended,
+        }
+    }
+
+    /// Prints a record for each position. `failure` gets the exit code of the first that fails.
+    fn answer_batch(
+        &self,
+        file: &Path,
+        solver: &Solver,
+        printer: &Printer,
+        advise: &dyn Fn(&Error) -> String,
+        failure: &mut Option<u8>,
+    ) -> Result<()> {
+        let input = batch::open(file)?;
+        let (sheet, unsent) = (RefCell::new(printer.sheet(solver.tables())?), Cell::new(None));
+        let name = if file.as_os_str() == "-" { Path::new("the input") } else { file };
+        let mut batch = Batch::new(Conversing { input, answers: &sheet, unsent: &unsent }, name)
+            .with_columns(&self.columns);
+        let mut advised = 0;
+        while let Some(entry) = batch.next() {
+            let remedy = if batch.is_in_doubt() { NAME_THE_COLUMNS } else { "" };
+            let (line, position) = match entry {
+                Ok(Entry::Position { line, position }) => (line, position),
+                Ok(Entry::Note(text)) => {
+                    note(text);
+                    continue;
+                }
+                Err(crate::Error::Table(error)) => {
+                    return Err(bad_argument(format!("{error}{remedy}")));
+                }
+                Err(error) => return Err(unsent.take().map_or(error.into(), Into::into)),
+            };
+            let mut sheet = sheet.borrow_mut();
             // Solving may be long, or be interrupted, so the answers before it go out first.
             if solver.options().is_some()
                 && position.as_ref().is_ok_and(|p| !solver.is_stored(p, &[]))
             {
                 sheet.out.flush()?;
             }
+            let remedy = if position.is_err() { remedy } else { "" };
             let answer = position.map_err(Into::into);
             let answer =
-                answer.and_then(|position| printer.answer(&solver, &position, &[], Some(line)));
+                answer.and_then(|position| printer.answer(solver, &position, &[], Some(line)));
             let answer = answer.unwrap_or_else(|error| {
                 failure.get_or_insert(failure_code(&error));
                 let message = match &error {
@@ -81,171 +120,13 @@ impl Probe {
                         advised += 1;
                         advise(error)
                     }
-                    other => other.to_string(),
+                    other => format!("{other}{remedy}"),
                 };
                 printer.failed(solver.tables(), line, &message)
             });
             answer.print(&mut sheet)?;
         }
-        sheet.finish()?;
-        failure.map_or(Ok(()), |code| Err(Reported(code).into()))
+        drop(batch);
+        sheet.into_inner().finish()
     }
-}
-
-/// How the answers of `probe` and `solve` are printed.
-pub(super) struct Printer {
-    format: Format,
-    moves: bool,
-}
-
-impl Printer {
-    pub fn new(format: Format, moves: bool) -> Result<Self> {
-        if moves && format == Format::Csv {
-            return Err(bad_argument("--moves has no CSV form; use --format json"));
-        }
-        Ok(Self { format, moves })
-    }
-
-    pub fn print_one(&self, solver: &Solver, position: &Position, kinds: &[Kind]) -> Result<()> {
-        let answer = self.answer(solver, position, kinds, None)?;
-        let mut sheet = self.sheet(solver.tables())?;
-        answer.print(&mut sheet)?;
-        sheet.finish()
-    }
-
-    fn sheet(&self, tables: &Tablebase) -> Result<Sheet> {
-        let mut columns =
-            vec!["line", "position", "outcome", "grundy", "length", "winning_bites", "error"];
-        columns.extend(extra_column(tables));
-        // Only CSV goes through the sheet's columns.
-        Ok(Sheet::new(
-            if self.format == Format::Csv { Format::Csv } else { Format::Json },
-            &columns,
-        )?)
-    }
-
-    fn answer(
-        &self,
-        solver: &Solver,
-        position: &Position,
-        kinds: &[Kind],
-        line: Option<u64>,
-    ) -> Result<Answer, crate::Error> {
-        if self.moves && position.cells() * u64::from(position.height()) > MAX_MOVE_ROWS {
-            solver.cost(position, kinds)?;
-            let reason = "--moves would print over 2^24 rows; probe the conjugate";
-            return Err(Error::argument(reason).into());
-        }
-        let tables = &*solver.cover(position, kinds)?;
-        let values = tables.values(position)?;
-        Ok(match self.format {
-            Format::Json => {
-                let mut fields =
-                    line.map(|line| record([("line", line.into())])).unwrap_or_default();
-                fields.extend(records::probe(tables, position, self.moves)?);
-                Answer::Json(fields)
-            }
-            Format::Csv => Answer::Cells(cells(tables, position, values, line.unwrap_or(1))?),
-            Format::Text => Answer::Text(self.text(tables, position, values, line)?),
-        })
-    }
-
-    fn failed(&self, tables: &Tablebase, line: u64, error: &str) -> Answer {
-        match self.format {
-            Format::Json => Answer::Json(record([("line", line.into()), ("error", error.into())])),
-            Format::Text => Answer::Text(format!("line {line}: error: {error}\n")),
-            Format::Csv => {
-                let mut cells = vec![Value::Null; 7 + extra_column(tables).iter().len()];
-                (cells[0], cells[6]) = (line.into(), error.into());
-                Answer::Cells(cells)
-            }
-        }
-    }
-
-    fn text(
-        &self,
-        tables: &Tablebase,
-        position: &Position,
-        values: Values,
-        line: Option<u64>,
-    ) -> Result<String, Error> {
-        let winning = tables.winning_moves(position)?;
-        let told = |(action, leaves): &(Move, Position)| {
-            format!("{action} leaves {}", board::brief(leaves))
-        };
-        let best = if values.score.is_some() { "best" } else { "winning" };
-        let mut text = format!("{}: {}", board::brief(position), board::values(values));
-        if let Some(line) = line {
-            text = format!("line {line}: {text}");
-            text.extend(winning.iter().map(|action| format!("; {best} {}", told(action))));
-            text += "\n";
-        } else {
-            let starred: Vec<_> =
-                winning.iter().filter_map(|(action, _)| action.as_bite()).collect();
-            text = board::draw(position, tables.rules(), &starred) + &text;
-            text += match values.outcome {
-                Some(Outcome::P) => "\nThe player to move loses.\n",
-                Some(_) => "\nThe player to move wins.\n",
-                None => "\n",
-            };
-            text.extend(winning.iter().map(|action| format!("* {best} {}\n", told(action))));
-        }
-        if self.moves {
-            text +=
-                "Moves, best first, with the values for the player who faces what they leave:\n";
-            for follower in tables.moves(position)? {
-                let values = board::values(follower.values);
-                text += &format!("  {}: {values}\n", told(&(follower.action, follower.leaves)));
-            }
-        }
-        Ok(text)
-    }
-}
-
-/// One position's output, made whole before any of it is printed.
-enum Answer {
-    Text(String),
-    Json(records::Record),
-    Cells(Vec<Value>),
-}
-
-impl Answer {
-    fn print(self, sheet: &mut output::Sheet) -> std::io::Result<()> {
-        match self {
-            Self::Text(text) => sheet.out.write_all(text.as_bytes()),
-            Self::Json(record) => json_line(&mut sheet.out, &record),
-            Self::Cells(cells) => sheet.row(cells),
-        }
-    }
-}
-
-/// The CSV column that these rules add.
-fn extra_column(tables: &Tablebase) -> Option<&'static str> {
-    let scored = tables.rules().kinds() == [Kind::Score];
-    scored.then_some("score").or(has_other_moves(tables.rules()).then_some("winning_moves"))
-}
-
-fn cells(
-    tables: &Tablebase,
-    position: &Position,
-    values: Values,
-    line: u64,
-) -> Result<Vec<Value>, Error> {
-    let winning = tables.winning_moves(position)?;
-    let named = |(action, _): &(Move, Position)| match records::move_fields(*action) {
-        (_, Some(row), Some(col)) => format!("{row}:{col}"),
-        (_, Some(row), None) => format!("row:{row}"),
-        (_, None, col) => format!("col:{}", col.unwrap_or(0)),
-    };
-    let bites = winning.iter().filter(|(action, _)| action.as_bite().is_some());
-    Ok(vec![
-        line.into(),
-        position.rows().into(),
-        values.outcome.map(|outcome| outcome.to_string()).into(),
-        values.grundy.map(|grundy| grundy.0).into(),
-        values.length.map(|length| length.0).into(),
-        bites.map(named).collect(),
-        Value::Null,
-        values.score.map_or_else(|| winning.iter().map(named).collect(), |score| score.0.into()),
-    ])
 }

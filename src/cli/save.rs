@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::{Context, Result};
 
 use super::{Reported, watch};
+use crate::generate::disk_free;
 
 /// Writes the pieces under another name, and then renames that. A file that is replaced keeps its
 /// mode, and a symbolic link to it stays one.
@@ -24,6 +25,8 @@ pub(super) fn write_file(
     };
     // Ending by an error, and not by the signal itself, lets the scratch file remove itself.
     let stop = watch::stop_on_signals()?;
+    #[cfg(target_os = "linux")]
+    watch::stop_on_hang_up(&stop)?;
     let mut scratch = scratch_for(&target).with_context(failed)?;
     for piece in pieces {
         scratch.as_file_mut().write_all(&piece?).with_context(failed)?;
@@ -34,6 +37,12 @@ pub(super) fn write_file(
     scratch.as_file().sync_all().with_context(failed)?;
     scratch.persist(&target).map_err(io::Error::from).with_context(failed)?;
     Ok(())
+}
+
+/// The free space of the disk that a file would be written to, unless it is a pipe or a device.
+pub(super) fn room_for(path: &Path) -> Option<u64> {
+    let is_special = path.metadata().is_ok_and(|about| !about.is_file());
+    (!is_special).then(|| disk_free(&replaceable(path).unwrap_or_else(|| path.into())))
 }
 
 /// The name at the end of a path's links, unless that is a pipe, a device or an open descriptor.

@@ -9,7 +9,7 @@ use chomptb_reader::{Kind, Position, Tablebase};
 use indicatif::HumanCount;
 
 use super::output::{self, Format, Sheet};
-use super::probe::Printer;
+use super::printer::{Extras, Printer};
 use super::source::RulesFlag;
 use super::{Dir, note, watch};
 use crate::answer::{Cost, SolveOptions, Solver, duration};
@@ -34,9 +34,8 @@ pub(super) struct Solve {
     /// sub-positions, and past that the outcome]
     #[arg(long, value_delimiter = ',')]
     kinds: Vec<Kind>,
-    /// List every move with the values that it leaves, best first
-    #[arg(long)]
-    moves: bool,
+    #[command(flatten)]
+    extras: Extras,
     /// Print what solving would take, and solve nothing
     #[arg(long)]
     dry_run: bool,
@@ -51,7 +50,7 @@ pub(super) struct Solve {
 
 impl Solve {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let printer = Printer::new(self.format, self.moves)?;
+        let printer = Printer::new(self.format, self.extras)?;
         let position: Position = self.position.join(" ").parse()?;
         let solver = self.limits.solver(self.rules.open(dir)?)?;
         match self.dry_run {

@@ -38,9 +38,9 @@ impl Sum {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let parts = self.parts.iter().map(|part| part.parse()).collect::<Result<Vec<Part>, _>>()?;
         let solver = self.solve.solver(self.rules.open(dir)?)?;
-        let solution = solver.sum(&parts, self.convention)?;
-        let record = records::sum(&solution);
-        let moves = solution.winning_moves.iter().map(|winning| {
+        let solved = solver.sum(&parts, self.convention)?;
+        let (outcome, grundy) = (solved.outcome(), solved.grundy());
+        let moves = solved.winning_moves().map(|winning| {
             let leaves: Vec<String> = winning.leaves.iter().map(Part::to_string).collect();
             (winning.part, winning.action, leaves.join(" + "))
         });
@@ -50,22 +50,21 @@ impl Sum {
             let told = |(part, action, leaves): (usize, sum::PartMove, String)| {
                 [Value::from(part + 1), action.to_string().into(), leaves.replace(',', " ").into()]
             };
-            let none = solution.winning_moves.is_empty().then(Default::default);
-            for cells in moves.map(told).chain(none) {
-                sheet.row(
-                    [record["outcome"].clone(), record["grundy"].clone()].into_iter().chain(cells),
-                )?;
+            let values = [Value::from(outcome.to_string()), grundy.map(|grundy| grundy.0).into()];
+            let mut moves = moves.map(told).peekable();
+            let none = moves.peek().is_none().then(Default::default);
+            for cells in moves.chain(none) {
+                sheet.row(values.iter().cloned().chain(cells))?;
             }
             return sheet.finish();
         }
         let mut out = output::stdout();
         if self.format == Format::Json {
-            json_line(&mut out, &record)?;
+            json_line(&mut out, &records::sum(&solved))?;
         } else {
-            let grundy =
-                solution.grundy.map(|grundy| format!(", grundy {grundy}")).unwrap_or_default();
-            let fate = if solution.outcome.is_p() { "loses" } else { "wins" };
-            writeln!(out, "{}{grundy}: the player to move {fate}", solution.outcome)?;
+            let grundy = grundy.map(|grundy| format!(", grundy {grundy}")).unwrap_or_default();
+            let fate = if outcome.is_p() { "loses" } else { "wins" };
+            writeln!(out, "{outcome}{grundy}: the player to move {fate}")?;
             for (part, action, leaves) in moves {
                 writeln!(
                     out,

@@ -18,6 +18,8 @@ use std::time::Instant;
 
 use chomptb_reader::{BoxSize, Domain};
 pub use estimate::{Estimate, estimate};
+#[cfg(feature = "cli")]
+pub(crate) use machine::disk_free;
 pub use options::{Notice, Options, Progress, Report, Stage, TableReport};
 use rayon::ThreadPoolBuilder;
 use request::{Request, Target};
@@ -75,6 +77,11 @@ pub fn generate_in_team(domain: &Domain, options: &Options, team: &dyn Team) -> 
     let plans: Vec<Option<Plan>> = team.follow(|| {
         let estimates = estimate::of(&request, &targets, team.size())?;
         estimate::check_room(&request, &estimates, team.size())?;
+        if let chomptb_reader::Rules::Weighted(grid) = &options.rules
+            && (grid.rows(), grid.cols()) != (size.rows(), size.cols())
+        {
+            options.notify(Notice::SpareWeights { rows: grid.rows(), cols: grid.cols(), size });
+        }
         for target in targets.iter().filter(|target| target.kept) {
             tables.push(pool.install(|| check_kept(target, options))?);
         }

@@ -125,6 +125,9 @@ pub enum Notice {
     /// The journal that is there cannot be resumed from.
     #[non_exhaustive]
     StartingAgain { journal: PathBuf },
+    /// The box leaves some weights unused, as it would if labels had been read as weights.
+    #[non_exhaustive]
+    SpareWeights { rows: u32, cols: u32, size: BoxSize },
 }
 
 impl fmt::Display for Notice {
@@ -137,6 +140,21 @@ impl fmt::Display for Notice {
                 "{} is from another version of chomptb or other options, so the run starts again",
                 journal.display()
             ),
+            Self::SpareWeights { rows, cols, size } => {
+                let spare = [
+                    (rows, size.rows(), "rows", "line may be a header"),
+                    (cols, size.cols(), "columns", "column may be labels"),
+                ];
+                let told = spare.iter().filter(|(grid, used, ..)| *grid > used).map(
+                    |(grid, used, lines, doubt)| {
+                        format!(
+                            "the grid has {grid} {lines} and the box {used}, so its first {doubt}"
+                        )
+                    },
+                );
+                let told = told.collect::<Vec<_>>().join("; ");
+                write!(f, "note: {told}; the weights at its top left are used")
+            }
         }
     }
 }

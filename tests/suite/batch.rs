@@ -47,6 +47,34 @@ fn no_text_makes_a_parser_panic() {
 }
 
 #[test]
+fn mathematics_and_floats_read_as_people_mean_them() {
+    let same = r"5+2+2+1|5 + 2^2 + 1|5,2^{2},1|$(5,2^{2},1)$|\left(5,\,2^{ 2 },\,1\right)|\{5,2,2,1\}|5,2²,1|5 2²1|[5. 2. 2. 1.]|5.00,2.0000,2,1|5.000e+00 2e0 0.2E1 10e-1|5e+00+2+2+1|005,002,002,001,000";
+    for text in same.split('|') {
+        assert_eq!(parse::<Position>(text).rows(), [5, 2, 2, 1], "{text}");
+    }
+    assert_eq!(parse::<Position>(r"$3 \times 4$").rows(), [4, 4, 4]);
+    assert_eq!(parse::<Position>("1.2e3").rows(), [1200]);
+    for (text, cause) in [
+        ("5+3,2", "not a whole number"),
+        ("5,+3", "has a sign"),
+        ("5+3+", "not a whole number"),
+        ("5++3", "row 2 is missing"),
+        ("5.5", "not a whole number"),
+        ("5.000000000000000001e+00", "not a whole number"),
+        ("5e-1", "not a whole number"),
+        ("1e9999", "past the limit"),
+        ("-5.0", "negative"),
+        ("2.000", "may be 2 or 2000"),
+        ("2,000", "without a separator"),
+        ("\t3\t2", "row 1 is missing"),
+        ("5,2^{2,1", "not a whole number"),
+    ] {
+        let error = text.parse::<Position>().unwrap_err().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
 fn saved_files_give_the_expected_answers() {
     let (sandbox, answers) = (Sandbox::new(), expected("inputs/expected.tsv"));
     let mut inputs = ["clean.txt", "python.txt", "quoted.csv", "spreadsheet.csv", "typed.txt"]
@@ -117,7 +145,7 @@ fn another_program_can_converse_through_pipes() {
     let mut probe = sandbox.command("probe --batch - --format json");
     let mut probe = probe.stdin(Stdio::piped()).spawn().unwrap();
     let mut answers = BufReader::new(probe.stdout.take().unwrap()).lines();
-    for (position, grundy) in [("3x4", 9), ("2", 1)] {
+    for (position, grundy) in [("5", 4), ("3x4", 9), ("[(2,),", 1), ("(3,)]", 2)] {
         writeln!(probe.stdin.as_ref().unwrap(), "{position}").unwrap();
         assert_eq!(parse::<Value>(&answers.next().unwrap().unwrap())["grundy"], grundy);
     }

@@ -124,6 +124,53 @@ fn a_closed_pipe_ends_a_command_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_turns_no_failure_into_success() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 2x3000 --kinds outcome");
+    sandbox.write("bad/z.chomp", "");
+    sandbox.write("bad/a.chomp", sandbox.read("tables/2x3000.outcome.chomp"));
+    sandbox.write("batch", format!("2,3\n{}", "3x4\n".repeat(5000)));
+    // The second family's only counterexample is its last member, after many buffers of output.
+    for (arguments, code) in [
+        ("family n,n --for n=2..3000 --expect P", 1),
+        ("family 3000,n --for n=1..2999 --expect N --format json", 1),
+        ("family n+1,n --for n=1..2999 --expect P --format csv", 0),
+        ("verify bad", 4),
+        ("verify bad --format json", 4),
+        ("info bad", 4),
+        ("info bad --format csv", 4),
+        ("generate 30x30 --dry-run", 1),
+        ("generate 30x30 --dry-run --format json", 1),
+        ("probe --batch batch", 2),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(Ran::of(sandbox.command(arguments).stdout(writer)).code, code, "{arguments}");
+    }
+}
+
+#[test]
+fn the_main_line_is_the_same_in_every_format() {
+    let sandbox = Sandbox::new();
+    let line = sandbox.json("probe 3x4 --line")[0]["main_line"].clone();
+    let plies = line.as_array().unwrap();
+    let lengths: Vec<_> = plies.iter().map(|ply| &ply["length"]).collect();
+    assert_eq!((json!(lengths), &plies[6]["leaves"]), (json!([6, 5, 4, 3, 2, 1, 0]), &json!([1])));
+    let bites: Vec<_> = plies.iter().map(|ply| format!("{}:{}", ply["row"], ply["col"])).collect();
+    assert_eq!(
+        sandbox.feed("probe --batch - --line --format csv", "3x4\n1\n-1").out,
+        format!(
+            "line,position,outcome,grundy,length,winning_bites,error,main_line\n\
+             1,4 4 4,N,9,7,2:3,,{}\n2,1,P,0,0,,,\n3,,,,,,\"bad position: \"\"-1\"\" is negative\",\n",
+            bites.join(" ")
+        )
+    );
+    assert!(sandbox.ok("probe 3x4 --line").ends_with(" leaves 1: P, grundy 0, length 0\n"));
+    let solved = &sandbox.json("solve 2x12 --line")[0];
+    assert_eq!(solved["main_line"].as_array().unwrap().len(), solved["length"]);
+}
+
+#[test]
 fn a_file_name_stays_text_in_a_spreadsheet() {
     let sandbox = Sandbox::new();
     sandbox.write("=1+1,x.chomp", crate::fixtures::fixture("outcome"));

@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use chomptb::reader::{Kind, Move, Position, Rules};
+use chomptb::research::QUIET;
+use chomptb::research::export::{Export, Format};
 
 use crate::support::{Sandbox, diagrams, parse};
 use crate::twin::{Twin, is_position};
@@ -71,4 +73,41 @@ fn a_shuffled_sample_has_the_same_positions_in_a_seeded_order() {
         |csv| records(csv)[..400].iter().filter(|record| record["r1"] == "8").count();
     assert_eq!(wide_in_first(&ordered), 0);
     assert!((150..250).contains(&wide_in_first(&shuffled)));
+}
+
+#[test]
+fn the_size_of_an_export_is_known_before_it_starts() {
+    let sandbox = Sandbox::new();
+    sandbox.write("weights.csv", "1,0,0\n0,1,0\n");
+    let weighted = format!("weighted:{}", sandbox.path("weights.csv").display());
+    for name in ["standard", "crosses", &weighted] {
+        sandbox.ok(&format!("generate 2x3 --rules {name}"));
+        let tables = sandbox.open(Rules::load(name).unwrap());
+        let export = Export::all(&tables, parse("2x3")).unwrap();
+        for format in [Format::Npy, Format::Csv] {
+            let body = export.encode(format, QUIET).skip(1).flat_map(Result::unwrap);
+            let body = body.filter(|&byte| format == Format::Npy || byte != b'-');
+            assert_eq!(export.least_bytes(format), body.count() as u64, "{name} {format:?}");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_export_that_no_disk_holds_is_refused_with_a_sample_that_fits() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 2x100000 --kinds outcome");
+    for (output, size, each) in
+        [("-o all.npy", "1.00 PB", 200_009), ("> all.csv", "2.00 PB", 400_006)]
+    {
+        // The limit keeps a fault from filling the disk.
+        let script = format!("ulimit -f 100; chomptb export 2x100000 {output}");
+        let ran = crate::support::Ran::of(sandbox.program("sh").args(["-c", &script]));
+        assert!(ran.code == 1 && ran.err.contains(&format!("needs {size} or more")), "{ran:?}");
+        let advised = ran.err.split("`--sample ").nth(1).unwrap().split('`').next().unwrap();
+        assert!(
+            parse::<u64>(advised) * each < fs4::available_space(sandbox.path("tables")).unwrap()
+        );
+    }
+    assert!(!sandbox.path("all.npy").exists());
 }

@@ -92,12 +92,24 @@ mod saving {
         sandbox.ok("generate 13x13 --kinds outcome");
         sandbox.write("tables/out.npy", "old");
         let before = sandbox.listing();
-        let mut child = sandbox.command("export 13x13 --output tables/out.npy").spawn().unwrap();
-        while sandbox.listing() == before && child.try_wait().unwrap().is_none() {
-            std::thread::yield_now();
-        }
+        let started = |script: &str| {
+            let mut child = sandbox.program("sh").args(["-c", script]).spawn().unwrap();
+            while sandbox.listing() == before && child.try_wait().unwrap().is_none() {
+                std::thread::yield_now();
+            }
+            child
+        };
+        let child = started("exec chomptb export 13x13 --output tables/out.npy");
         signal(&child, "TERM");
         assert_eq!(Ran::from(child.wait_with_output().unwrap()).code, 130);
+        #[cfg(target_os = "linux")]
+        for (hang_up, code) in [("default", 130), ("ignore", 0)] {
+            let export = "chomptb export 10x10 --output tables/new.npy";
+            let child = started(&format!("exec env --{hang_up}-signal=HUP {export}"));
+            signal(&child, "HUP");
+            assert_eq!(Ran::from(child.wait_with_output().unwrap()).code, code);
+            assert_eq!(fs::remove_file(sandbox.path("tables/new.npy")).is_ok(), code == 0);
+        }
 
         let mut table = sandbox.read("tables/13x13.outcome.chomp");
         let middle = table.len() / 2;

@@ -3,6 +3,7 @@
 mod advice;
 mod batch;
 mod cells;
+mod columns;
 mod commands;
 mod damage;
 mod domains;

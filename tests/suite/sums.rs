@@ -189,3 +189,21 @@ fn the_command_tells_moves_in_each_part_s_terms() {
     sandbox.fails("sum nim:-1", 2, "no whole number");
     sandbox.fails("sum 11x11 nim:1", 3, "generate 11x11 --kinds grundy");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_moves_of_a_sum_are_not_all_held() {
+    use std::io::Read;
+
+    let sandbox = Sandbox::new();
+    let peak = |parts: usize| {
+        let arguments = format!("sum{} --format json", " kayles:100000".repeat(parts));
+        let mut child = sandbox.command(&arguments).spawn().unwrap();
+        // It has begun to print, and waits for the pipe, which is far smaller than its output.
+        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        let peak = crate::support::peak_memory(&child);
+        child.kill().and_then(|()| child.wait()).unwrap();
+        peak
+    };
+    assert!(peak(41) < 2 * peak(1));
+}

@@ -193,3 +193,10 @@ pub fn signal(child: &std::process::Child, name: &str) {
     let script = format!("kill -{name} {}", child.id());
     assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
 }
+
+/// The most memory that a running program has had, in KiB.
+#[cfg(target_os = "linux")]
+pub fn peak_memory(child: &std::process::Child) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    parse(status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap())
+}

@@ -164,6 +164,15 @@ fn weights_read_the_same_however_they_are_saved() {
         "My weights,,\nA,B,C\n\"1\",\"-2\",\"3\"\n\n4, 5, 60",
         "# by hand\n1 −2 3\n4   5 60.0\n",
         "1\t-2\t3\r4\t5\t60\r",
+        "1.00,-2.00,3.00\n4.00,5.00,60.00\n",
+        "1.000e+00 -2.000e+00 3.000e+00\n4.000e+00 5.000e+00 6.000e+01\n",
+        "Row,c1,c2,c3\n1,1,-2,3\n2,4,5,60\n",
+        ",0,1,2\n0,1,-2,3\n1,4,5,60\n",
+        "row\\col;1;2;3\n1;1;-2;3\n2;4;5;60\n",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" 1 -2 3\n\"2\" 4 5 60\n",
+        "top,1,-2,3\nbottom,4,5,60\n",
+        "Weights; second try, by Monday\n1,-2,3\n4,5,60\n",
+        ",,Weights\n1,-2,3\n4,5,60\n",
     ] {
         sandbox.write("w.csv", text);
         sandbox.ok("generate 2x3 --rules weighted:w.csv");
@@ -172,8 +181,16 @@ fn weights_read_the_same_however_they_are_saved() {
     let score = Twin::new(&Rules::Weighted(parse("1,-2,3\n4,5,60")), Kind::Score).value(&[3, 3]);
     assert_eq!(sandbox.json("probe 2x3 --rules weighted:w.csv")[0]["score"], score);
     sandbox.ok("verify --deep");
+    sandbox.write("w.csv", "0,1,2\n1,2,3\n4,5,6\n");
+    let doubt = "the grid has 3 rows and the box 2, so its first line may be a header";
+    sandbox.fails("generate 2x3 --rules weighted:w.csv", 0, doubt);
+    assert_eq!(sandbox.run("generate 3x3 --rules weighted:w.csv").err, "");
 
     for (text, cause) in [
+        ("NaN,NaN,NaN\n4,5,6\n7,8,9\n", "line 1, column 1"),
+        ("None 2 3\n4 5 6\n7 8 9\n", "line 1, column 1"),
+        ("1;2;3\n4;5;6.000\n", "may be 6 or 6000"),
+        ("1,2,3\n4,5,1.23457E+11\n", "has lost its last digits"),
         ("1,2,3\n4,5\n", "w.csv: line 2, column 3: this row has 2 weights"),
         ("1,2,3\n\n4,five,6\n", "line 3, column 2: \"five\" is no 64-bit whole number"),
         ("1,,3\n4,5,6\n", "line 1, column 2: the weight is missing"),

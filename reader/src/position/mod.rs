@@ -1,11 +1,14 @@
 //! Positions and bites.
 
+mod cells;
 mod notation;
 
 use std::fmt;
 
-pub use notation::{MAX_TEXT, starts_like_position, without_comment};
-pub(crate) use notation::{cells_of, parse_rectangle, unwrap};
+pub(crate) use cells::{cells_of, whole_number};
+pub use cells::{is_label, is_missing_number, without_comment};
+pub use notation::{MAX_TEXT, starts_like_position};
+pub(crate) use notation::{parse_rectangle, unwrap};
 
 use crate::{Error, Result};
 

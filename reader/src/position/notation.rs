@@ -1,7 +1,9 @@
 //! Positions as people type them.
 
+use std::borrow::Cow;
 use std::str::FromStr;
 
+use super::cells::{SEPARATORS, cells_of, whole_number};
 use super::{MAX_SIDE, Position, check, trimmed};
 use crate::error::quoted;
 use crate::{Error, Result};
@@ -9,9 +11,30 @@ use crate::{Error, Result};
 /// The longest text of one position, in bytes.
 pub const MAX_TEXT: usize = 1 << 20;
 
-const SEPARATORS: [char; 3] = [',', ';', '\t'];
-const WRAPPERS: [(char, char); 7] =
-    [('(', ')'), ('[', ']'), ('{', '}'), ('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+const WRAPPERS: [(char, char); 8] = [
+    ('(', ')'),
+    ('[', ']'),
+    ('{', '}'),
+    ('"', '"'),
+    ('\'', '\''),
+    ('“', '”'),
+    ('‘', '’'),
+    ('$', '$'),
+];
+
+/// What TeX has in place of the plain notation.
+const TEX: [(&str, &str); 10] = [
+    (r"\times", "x"),
+    (r"\left", ""),
+    (r"\right", ""),
+    (r"\(", ""),
+    (r"\)", ""),
+    (r"\{", "{"),
+    (r"\}", "}"),
+    (r"\,", " "),
+    (r"\;", " "),
+    (r"\ ", " "),
+];
 
 impl FromStr for Position {
     type Err = Error;
@@ -20,7 +43,11 @@ impl FromStr for Position {
         if text.len() > MAX_TEXT {
             return Err(Error::position("the text is longer than the limit of 1 MiB"));
         }
-        let text = unwrap(text);
+        if starts_with_empty_cell(text) {
+            return Err(Error::position("row 1 is missing"));
+        }
+        let text = without_typesetting(text);
+        let text = unwrap(&text);
         if let Some(list) = after(text, "cols:") {
             let heights = numbers(list, "column")?;
             check(trimmed(&heights), "column")?;
@@ -39,20 +66,57 @@ impl FromStr for Position {
 /// Whether a line that does not parse was probably meant as a position, rather than as a title.
 pub fn starts_like_position(text: &str) -> bool {
     let opens = |c: char| padding(c) || "+-−.".contains(c) || WRAPPERS.iter().any(|w| w.0 == c);
+    let text = without_typesetting(text);
     let text = text.trim_start_matches(opens);
     text.starts_with(|c: char| c.is_numeric() || c == '#')
         || after(text, "cols:").or(after(text, "counts:")).is_some()
 }
 
-/// A line without its `#` comment. A spreadsheet's error, such as `#REF!` or `#N/A`, is no comment:
-/// it stands for a number, and must be refused rather than dropped.
-pub fn without_comment(line: &str) -> &str {
-    let Some((before, comment)) = line.split_once('#') else { return line };
-    let cell = comment.split(SEPARATORS).next().unwrap_or("").trim_end().trim_end_matches('"');
-    let is_error = (cell.ends_with(['!', '?']) || cell.contains('/'))
-        && cell.contains(char::is_uppercase)
-        && !cell.contains(|c: char| c.is_lowercase() || c.is_whitespace());
-    if is_error { line } else { before }
+/// Whether tabs separate the cells and one comes first. Before other separators, it only indents.
+fn starts_with_empty_cell(text: &str) -> bool {
+    let (indent, rest) = text.split_at(text.len() - text.trim_start().len());
+    indent.contains('\t') && rest.trim_end().contains('\t') && !rest.contains([',', ';'])
+}
+
+/// Writes TeX's commands, and the exponents of `2^{2}` and `2²`, in the plain notation.
+fn without_typesetting(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() && !text.contains(['\\', '{']) {
+        return text.into();
+    }
+    let text = TEX.iter().fold(text.to_owned(), |text, (tex, plain)| text.replace(tex, plain));
+    let mut pieces = text.split("^{");
+    let mut unbraced = pieces.next().unwrap_or("").to_owned();
+    for piece in pieces {
+        match piece.split_once('}') {
+            // The space keeps `2^{2}1` from being 21 rows.
+            Some((times, rest)) if times.trim().parse::<u32>().is_ok() => {
+                unbraced.extend(["^", times, " ", rest]);
+            }
+            _ => unbraced.extend(["^{", piece]),
+        }
+    }
+    let (mut plain, mut was_raised) = (String::new(), false);
+    for c in unbraced.chars() {
+        let raised = "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().zip('0'..='9').find(|&(raised, _)| raised == c);
+        match (was_raised, raised) {
+            (false, Some(_)) => plain.push('^'),
+            (true, None) => plain.push(' '),
+            _ => {}
+        }
+        plain.push(raised.map_or(c, |(_, digit)| digit));
+        was_raised = raised.is_some();
+    }
+    plain.into()
+}
+
+/// Writes a partition as a sum, `5+3+2`, with commas. The sign in `5e+00` stays.
+fn without_pluses(text: &str) -> Cow<'_, str> {
+    if !text.contains('+') || text.contains(SEPARATORS) || text.ends_with('+') {
+        return text.into();
+    }
+    let before = std::iter::once(' ').chain(text.chars());
+    let plain = |(before, c)| if c == '+' && !matches!(before, 'e' | 'E') { ',' } else { c };
+    before.zip(text.chars()).map(plain).collect()
 }
 
 /// Reads `ROWSxCOLS`, or gives `None` if the text is not of that form.
@@ -91,26 +155,14 @@ fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     start.eq_ignore_ascii_case(prefix).then(|| unwrap(rest))
 }
 
-/// Splits a line into cells, each without its spaces and quotes, at the one separator it uses.
-pub(crate) fn cells_of(line: &str) -> Result<impl Iterator<Item = &str>, &'static str> {
-    if line.contains(',') && line.contains(';') {
-        return Err("it mixes commas and semicolons");
-    }
-    let separator = SEPARATORS.into_iter().find(|&c| line.contains(c)).unwrap_or(',');
-    Ok(line.split(separator).map(|cell| {
-        let cell = cell.trim();
-        let bare = |quote: char| cell.strip_prefix(quote)?.strip_suffix(quote);
-        bare('"').or(bare('\'')).unwrap_or(cell).trim()
-    }))
-}
-
 /// Reads a list with its repeats written out. `item` names what the numbers are.
 fn numbers(text: &str, item: &str) -> Result<Vec<u32>> {
     if text.contains(['\n', '\r']) {
         return Err(Error::position("it runs over several lines"));
     }
-    let (mut list, mut gap) = (Vec::new(), None);
-    for cell in cells_of(text).map_err(Error::position)? {
+    let (text, mut list, mut gap) = (without_pluses(text), Vec::new(), None);
+    let mut first_digits = None;
+    for cell in cells_of(&text).map_err(Error::position)? {
         if cell.is_empty() {
             gap.get_or_insert(list.len() + 1);
         } else if let Some(at) = gap {
@@ -121,6 +173,10 @@ fn numbers(text: &str, item: &str) -> Result<Vec<u32>> {
             let (value, times) = word.split_once('^').unwrap_or((word, "1"));
             if value.is_empty() || times.is_empty() {
                 return Err(Error::position(format!("{} is no repeat like 2^3", quoted(word))));
+            }
+            // Where rows are padded to three digits, so is the first.
+            if *first_digits.get_or_insert(value.len()) < 3 && value == "000" {
+                return Err(Error::position("write thousands without a separator, as in 1000"));
             }
             let value = number(value).map_err(Error::position)?;
             let total = list.len() + number(times).map_err(Error::position)? as usize;
@@ -138,16 +194,14 @@ fn numbers(text: &str, item: &str) -> Result<Vec<u32>> {
 }
 
 fn number(word: &str) -> Result<u32, String> {
-    // Data frames write whole numbers as `5.0` once a column has a gap.
-    let digits = word.strip_suffix(".0").unwrap_or(word);
-    let whole = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
-    if whole(digits) {
-        let value = digits.parse().ok().filter(|&value| value <= MAX_SIDE);
-        value.ok_or_else(|| format!("{} is past the limit of {MAX_SIDE} a side", quoted(word)))
-    } else if digits.strip_prefix(['-', '−']).is_some_and(whole) {
+    let value = whole_number(word)?;
+    if word.starts_with('+') {
+        Err(format!("{} has a sign; separate rows by commas or by +, not both", quoted(word)))
+    } else if value < 0 {
         Err(format!("{} is negative", quoted(word)))
     } else {
-        Err(format!("{} is not a whole number", quoted(word)))
+        let value = u32::try_from(value).ok().filter(|&value| value <= MAX_SIDE);
+        value.ok_or_else(|| format!("{} is past the limit of {MAX_SIDE} a side", quoted(word)))
     }
 }
 

@@ -3,6 +3,7 @@
 mod bounded;
 mod crosses;
 mod game;
+mod grid;
 mod skew;
 mod weighted;
 

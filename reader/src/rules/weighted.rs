@@ -1,22 +1,18 @@
 //! Weighted Chomp, and the grids of weights that define it.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use super::game::{Game, Visit, bites};
-use crate::error::quoted;
-use crate::position::{MAX_TEXT, cells_of, trimmed, width, without_comment};
+use crate::position::{trimmed, width};
 use crate::{BoxSize, Error, Result};
 
 const MAX_WEIGHTS: usize = 65_535;
 
 /// A grid of whole numbers: the worth of each cell under [`Rules::Weighted`](crate::Rules).
 ///
-/// It parses from CSV, with commas, semicolons, tabs or spaces between the cells. It has at most
-/// 65,535 cells, whose sizes add up to less than 2^62, so that no total can overflow.
+/// It parses from CSV, with commas, semicolons, tabs or spaces between the cells; titles, a header
+/// and a column of labels are left out. It has at most 65,535 cells, whose sizes add up to less
+/// than 2^62, so that no total can overflow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Weights {
     cols: u32,
@@ -78,20 +74,6 @@ impl Weights {
         size.rows() <= self.rows() && size.cols() <= self.cols
     }
 
-    pub(super) fn read(file: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        File::open(file)
-            .and_then(|opened| opened.take(MAX_TEXT as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error::Io { file: file.into(), error })?;
-        let parsed = match bytes.len() > MAX_TEXT {
-            true => Err(Error::argument("it is larger than the limit of 1 MiB")),
-            false => String::from_utf8(bytes)
-                .map_err(|_| Error::argument("it is not UTF-8 text; save it as CSV UTF-8"))
-                .and_then(|text| text.parse()),
-        };
-        parsed.map_err(|error| Error::argument(format!("{}: {error}", file.display())))
-    }
-
     pub(super) fn encode(&self) -> Vec<i64> {
         std::iter::once(self.cols.into()).chain(self.cells()).collect()
     }
@@ -102,49 +84,6 @@ impl Weights {
         bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
         })
-    }
-}
-
-impl FromStr for Weights {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let (mut grid, mut cols) = (Vec::new(), 0);
-        for (line, text) in (1..).zip(text.split(['\n', '\r'])) {
-            let refuse = |col: usize, why: &str| {
-                Error::argument(format!("line {line}, column {}: {why}", col + 1))
-            };
-            let text = without_comment(text);
-            let mut cells: Vec<&str> = cells_of(text).map_err(|why| refuse(0, why))?.collect();
-            cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |at| at + 1));
-            if let [only] = cells[..] {
-                cells = only.split_whitespace().collect();
-            }
-            // Only a line with no number in it is a title, lest a mistyped row be dropped.
-            let worded = |cell: &&str| cell.is_empty() || cell.starts_with(char::is_alphabetic);
-            let first_is_word =
-                !text.contains([',', ';', '\t']) && cells.first().is_some_and(worded);
-            let is_title = cells.iter().all(worded) || (first_is_word && cells[0].len() > 3);
-            if cells.is_empty() || (grid.is_empty() && is_title) {
-                continue;
-            }
-            if grid.is_empty() {
-                cols = cells.len();
-            }
-            for (col, cell) in cells.iter().enumerate().take(cols) {
-                let digits = cell.strip_suffix(".0").unwrap_or(cell).replace('−', "-");
-                grid.push(digits.parse().map_err(|_| match cell.is_empty() {
-                    true => refuse(col, "the weight is missing"),
-                    false => refuse(col, &format!("{} is no 64-bit whole number", quoted(cell))),
-                })?);
-            }
-            if cells.len() != cols {
-                let why = format!("this row has {} weights, and the first {cols}", cells.len());
-                return Err(refuse(cells.len().min(cols), &why));
-            }
-        }
-        Self::from_grid(cols as u32, &grid)
     }
 }
 

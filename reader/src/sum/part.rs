@@ -10,6 +10,9 @@ use crate::{Bite, Error, Kind, Move, Position, Result, Tablebase};
 
 const MAX_COINS: usize = 1000;
 
+/// Moves in one part, in order, each with what it leaves.
+pub(super) type Moves = Vec<(PartMove, Vec<Part>)>;
+
 /// One game in a sum. It parses from, and displays as, the notation given for each.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -75,32 +78,41 @@ impl Part {
         })
     }
 
-    /// The moves that turn heap number `index` of [`Part::heaps`] into one of size `wanted`.
-    pub(super) fn moves_to(
+    /// The moves that leave a board playing as a heap of size `wanted`. Other parts have none.
+    pub(super) fn board_moves_to(
         &self,
-        index: usize,
         wanted: u32,
         tables: &Tablebase,
         convention: Convention,
-    ) -> Result<Vec<(PartMove, Vec<Self>)>> {
+    ) -> Result<Moves> {
+        let mut moves = Vec::new();
+        if let Self::Board(board) = self
+            && !board.is_empty()
+        {
+            let edible = convention != Convention::Poison;
+            let mut found = |action, leaves: &[u32]| {
+                let leaves = Self::Board(Position::from_sorted(leaves));
+                moves.push((PartMove::Board(action), vec![leaves]));
+            };
+            if edible && wanted == 0 {
+                found(Move::Bite(Bite::new(1, 1)), &[]);
+            }
+            let table = tables.table_for(board, Kind::Grundy)?;
+            tables.for_each_stored(table, board, |action, leaves, value| {
+                if value == i64::from(wanted) - i64::from(edible) {
+                    found(action, leaves);
+                }
+            })?;
+        }
+        moves.sort_unstable_by_key(|&(action, _)| action);
+        Ok(moves)
+    }
+
+    /// The moves that turn heap number `index` of [`Part::heaps`] into one of size `wanted`, in a
+    /// part that needs no table. A board has none.
+    pub(super) fn moves_to(&self, index: usize, wanted: u32) -> Moves {
         let mut moves = Vec::new();
         match *self {
-            Self::Board(ref board) if !board.is_empty() => {
-                let edible = convention != Convention::Poison;
-                let mut found = |action, leaves: &[u32]| {
-                    let leaves = Self::Board(Position::from_sorted(leaves));
-                    moves.push((PartMove::Board(action), vec![leaves]));
-                };
-                if edible && wanted == 0 {
-                    found(Move::Bite(Bite::new(1, 1)), &[]);
-                }
-                let table = tables.table_for(board, Kind::Grundy)?;
-                tables.for_each_stored(table, board, |action, leaves, value| {
-                    if value == i64::from(wanted) - i64::from(edible) {
-                        found(action, leaves);
-                    }
-                })?;
-            }
             Self::Nim(heap) if wanted < heap => {
                 moves.push((PartMove::Take(heap - wanted), vec![Self::Nim(wanted)]));
             }
@@ -137,7 +149,7 @@ impl Part {
             _ => {}
         }
         moves.sort_unstable_by_key(|&(action, _)| action);
-        Ok(moves)
+        moves
     }
 }
 

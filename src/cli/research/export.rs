@@ -1,15 +1,19 @@
 //! `export`: ground truth for learning agents.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use chomptb_reader::Domain;
 
 use super::moving;
 use crate::cli::source::RulesFlag;
-use crate::cli::{Dir, bad_argument, output, save};
+use crate::cli::{Dir, bad_argument, note, output, save};
+use crate::error::bytes;
 use crate::research::export::{self, MAX_SAMPLE, Sample};
+
+/// An export of this many bytes gives its size first.
+const LARGE: u64 = 1_000_000_000;
 
 /// Write positions, values and masks of winning bites, as NumPy or CSV
 #[derive(clap::Args)]
@@ -67,6 +71,7 @@ impl Export {
                 export::Export::sample(&tables, region, sample, &moving(output::bar("sampling", 1)))
             }
         }?;
+        self.check_room(&export, format)?;
         if let Some(file) = &self.output {
             let advance = moving(output::bar("exporting", 1));
             return save::write_file(file, export.encode(format, &advance));
@@ -77,6 +82,31 @@ impl Export {
             out.write_all(&piece?)?;
         }
         Ok(out.flush()?)
+    }
+
+    /// Refuses what the disk cannot hold, and gives the size of what is large.
+    fn check_room(&self, export: &export::Export<'_>, format: export::Format) -> Result<()> {
+        let needed = export.least_bytes(format);
+        let free = match &self.output {
+            Some(file) => save::room_for(file),
+            None => {
+                Some(Path::new("/dev/stdout")).filter(|out| out.is_file()).and_then(save::room_for)
+            }
+        };
+        let size = format!("the export of {} needs {} or more", self.region, bytes(needed));
+        if let Some(free) = free
+            && let Some(count) = export.sample_within(format, free)
+        {
+            let remedy = match count {
+                0 => "make room, or write to another disk".into(),
+                count => format!("`--sample {count}` would fit"),
+            };
+            bail!("{size}, and the disk has {} free; {remedy}", bytes(free));
+        }
+        if needed >= LARGE && self.sample.is_none() {
+            note(format_args!("note: {size}; `--sample N` writes only some positions"));
+        }
+        Ok(())
     }
 
     fn format(&self) -> Result<export::Format> {

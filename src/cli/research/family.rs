@@ -88,7 +88,8 @@ impl Family {
 
         let columns = study.columns(self.repeats);
         let columns: Vec<&str> = columns.iter().map(String::as_str).collect();
-        let mut sheet = Sheet::new(self.format.records().unwrap_or(Format::Json), &columns)?;
+        let out = if expect.is_some() { output::stdout_of_check() } else { output::stdout() };
+        let mut sheet = Sheet::on(out, self.format.records().unwrap_or(Format::Json), &columns)?;
         let series =
             if let [outer, _] = &self.variables[..] { outer.values.clone().count() } else { 1 };
         let (bar, mut last) = (output::bar_beside_output("family", series as u64), None);

@@ -42,7 +42,7 @@ impl Periods {
             let terms = periods::above_one(tables, self.size, advance)?;
             return output::bfile(1, terms.into_iter().map(u64::from));
         };
-        let (mut records, mut text) = (Records::new(format), output::stdout());
+        let (mut records, mut text) = (Records::new(format, output::stdout), output::stdout());
         let mut print = |tail: Tail| match format {
             Format::Text => Ok(writeln!(text, "{}", told(&tail))?),
             _ => records.print(&tail),

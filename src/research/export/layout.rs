@@ -48,6 +48,23 @@ impl<'a> Layout<'a> {
         u64::from(self.rows) * u64::from(self.cols)
     }
 
+    /// The bytes of one position. In CSV it is the least, with numbers of one digit.
+    pub fn least_bytes(&self, format: Format) -> u64 {
+        let bytes = |&field: &Field| {
+            let (count, each) = match field {
+                Field::Rows => (self.rows.into(), 4),
+                Field::Value(Kind::Outcome) => (1, 1),
+                Field::Value(Kind::Score) => (1, 8),
+                Field::Value(_) => (1, 4),
+                Field::Bites => (self.cells(), 1),
+                Field::DeletedRows => (self.rows.into(), 1),
+                Field::DeletedCols => (self.cols.into(), 1),
+            };
+            count * if format == Format::Npy { each } else { 2 }
+        };
+        self.fields.iter().map(bytes).sum()
+    }
+
     /// What comes before `count` positions.
     pub fn header(&self, format: Format, count: u64) -> Vec<u8> {
         if format == Format::Npy {

@@ -72,6 +72,20 @@ impl<'a> Export<'a> {
         Ok(Self { ranks: Some(ranks), count: sample.count, ..all })
     }
 
+    /// The least size of the file. Only a header adds to it, and in CSV numbers of several digits.
+    pub fn least_bytes(&self, format: Format) -> u64 {
+        self.count.saturating_mul(self.layout.least_bytes(format))
+    }
+
+    /// The size of a sample that is sure to fit in so many bytes, if the whole does not: a power of
+    /// ten, or 0 if none fits.
+    pub fn sample_within(&self, format: Format, room: u64) -> Option<u64> {
+        // Half of the room is left for the header, and for digits.
+        let most = (room / 2 / self.layout.least_bytes(format)).min(MAX_SAMPLE);
+        let round = most.checked_ilog10().map_or(0, |digits| 10u64.pow(digits));
+        (self.least_bytes(format) > room).then_some(round)
+    }
+
     /// The file, in pieces of a few megabytes that are each made on all threads.
     pub fn encode(
         &self,

@@ -1,0 +1,150 @@
+//! Choosing columns by their names, and making a position of their cells.
+
+use chomptb_reader::raw::is_label;
+use chomptb_reader::{Error, Position, Result};
+
+/// The values that chomptb prints, and other common names for them, as keys.
+const VALUES: &str = "outcome grundy length score winningbites winningmoves winning moves mainline \
+                      error isp rank cells leaves value result winner nimber nimvalue sg sgvalue \
+                      grundyvalue grundynumber";
+
+/// Why some columns are the ones to read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reason {
+    Asked,
+    Position,
+    Numbered,
+    Rectangle,
+    /// They are all but those that are plainly not rows.
+    Remaining,
+}
+
+pub(super) struct Columns {
+    pub reason: Reason,
+    /// Their places among the names, in the order of the rows.
+    pub read: Vec<usize>,
+}
+
+impl Columns {
+    /// The columns to read among these, if there are any.
+    pub fn choose(names: &[String], asked: &[String]) -> Option<Self> {
+        let keys: Vec<String> = names.iter().map(|name| key(name)).collect();
+        let all = |wanted: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            (0..keys.len()).filter(|&at| wanted(&keys[at])).collect()
+        };
+        let sides = [all(&|key| key == "rows"), all(&|key| matches!(key, "cols" | "columns"))];
+        let rectangle = sides.iter().all(|side| side.len() == 1).then(|| sides.concat());
+        if !asked.is_empty() {
+            let find = |wanted: &String| {
+                let wanted = wanted.trim().to_lowercase();
+                names.iter().position(|name| name.to_lowercase() == wanted)
+            };
+            let read: Vec<usize> = asked.iter().map(find).collect::<Option<_>>()?;
+            let is_rectangle = rectangle.is_some_and(|sides| sides == read);
+            return Some(Self {
+                reason: if is_rectangle { Reason::Rectangle } else { Reason::Asked },
+                read,
+            });
+        }
+        let mut numbered = all(&|key| row_number(key).is_some());
+        numbered.sort_by_key(|&at| row_number(&keys[at]));
+        let choices = [
+            (Reason::Position, all(&|key| key == "position")),
+            (Reason::Numbered, numbered),
+            (Reason::Rectangle, rectangle.unwrap_or_default()),
+            (Reason::Remaining, (0..names.len()).filter(|&at| !is_no_row(&names[at])).collect()),
+        ];
+        let (reason, read) = choices.into_iter().find(|(_, read)| !read.is_empty())?;
+        Some(Self { reason, read })
+    }
+
+    /// The columns that were asked for by number, counted from 1, if all were.
+    pub fn by_number(asked: &[String]) -> Option<Self> {
+        let place = |number: &String| number.trim().parse::<usize>().ok()?.checked_sub(1);
+        Some(Self { reason: Reason::Asked, read: asked.iter().map(place).collect::<Option<_>>()? })
+    }
+
+    /// Refuses a choice that names leave in doubt.
+    pub fn check(&self, names: &[String]) -> Result<(), &'static str> {
+        let numbers = self.read.iter().map(|&at| row_number(&key(&names[at])));
+        let count_from = |first: u32| numbers.clone().zip(first..).all(|(a, b)| a == Some(b));
+        match self.reason {
+            Reason::Position if self.read.len() > 1 => Err("several columns are named position"),
+            Reason::Numbered if !count_from(0) && !count_from(1) => {
+                Err("the numbered columns leave out a row, or have one twice")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What is read from which columns, in words.
+    pub fn told(&self, names: &[String]) -> String {
+        let read = listed(self.read.iter().map(|&at| &names[at]));
+        match (self.reason, self.read.len()) {
+            (Reason::Rectangle, _) => format!("rectangles from the columns {read}"),
+            (_, 1) => format!("positions from the column {read}"),
+            _ => format!("rows from the columns {read}"),
+        }
+    }
+
+    /// The position in a record, given the cell at each place.
+    pub fn position<'a>(&self, cell: impl Fn(usize) -> &'a str) -> Result<Position> {
+        let cells: Vec<&str> = self.read.iter().map(|&at| cell(at)).collect();
+        if let [only] = cells[..] {
+            return only.parse();
+        }
+        // Joined to the others, `5,0` with a decimal comma or `1 000` would be two rows.
+        let is_split = |c: char| c.is_whitespace() || matches!(c, ',' | ';');
+        if let Some(cell) = cells.iter().find(|cell| cell.contains(is_split)) {
+            return Err(Error::position(format!("{} is not a whole number", shown(cell))));
+        }
+        match self.reason {
+            Reason::Rectangle if cells.contains(&"") => Err(Error::position("a side is missing")),
+            Reason::Rectangle => cells.join("x").parse(),
+            _ => cells.join(",").parse(),
+        }
+    }
+}
+
+/// A name without its letter case, spaces and punctuation.
+fn key(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn row_number(key: &str) -> Option<u32> {
+    key.strip_prefix("row").or(key.strip_prefix('r'))?.parse().ok()
+}
+
+/// Whether a column is plainly not a row.
+pub(super) fn is_no_row(name: &str) -> bool {
+    let key = key(name);
+    is_label(name) || VALUES.split_whitespace().any(|value| value == key)
+}
+
+/// Whether a name is plainly a column's, and no word of a title: `a`, `x1`, `rows` or `grundy`.
+pub(super) fn is_column_name(name: &str) -> bool {
+    let key = key(name);
+    let stem = key.trim_end_matches(|c: char| c.is_ascii_digit());
+    key.chars().count() == 1
+        || (stem.len() < key.len() && key.len() - stem.len() <= 3 && !name.contains(' '))
+        || matches!(&*key, "position" | "rows" | "cols" | "columns")
+        || is_no_row(name)
+}
+
+/// Users' text for a message: quoted, escaped and cut short.
+pub(super) fn shown(text: &str) -> String {
+    format!("{:?}", text.chars().take(60).collect::<String>())
+}
+
+/// Names for a message, with the middle of a long list left out.
+pub(super) fn listed<'a>(names: impl Iterator<Item = &'a String>) -> String {
+    let plain = |name: &String| match name.len() <= 60 && name.chars().all(char::is_alphanumeric) {
+        true if !name.is_empty() => name.clone(),
+        _ => shown(name),
+    };
+    let mut names: Vec<String> = names.map(plain).collect();
+    if names.len() > 12 {
+        names.splice(10..names.len() - 1, ["…".into()]);
+    }
+    names.join(", ")
+}

@@ -40,6 +40,8 @@ pub fn add_main_line(record: &mut Record, tables: &Tablebase, position: &Positio
 /// Adds the fields `outcome`, `grundy` and `length`, and `score` if there is one.
 pub(crate) fn add_values(record: &mut Record, values: Values) {
     record.extend(fields(&ValueFields::from(values)));
+    // These records also become rows of CSV, which must all have the same columns.
+    record.shift_remove("score_text");
 }
 
 /// A move and what it leaves. If `typed`, a field says what sort of move it is.

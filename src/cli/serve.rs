@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::http::{HeaderValue, Uri};
+use chomptb_reader::raw::table_files;
 
 use super::{Dir, bad_argument, note, watch};
 use crate::answer::SolveOptions;
-use crate::serve::http::{self, SOLVE_MEMORY, SOLVE_SECONDS, Settings};
+use crate::serve::http::{self, Directory, SOLVE_MEMORY, SOLVE_SECONDS, Settings};
 
 /// Answer lookups over HTTP, and serve a page to explore and play
 #[derive(clap::Args)]
@@ -55,12 +56,19 @@ impl Serve {
             threads: self.threads.map(usize::from),
             ..SolveOptions::default()
         });
-        let games = Arc::new(http::games(dir.open_all()?, dir.path(), solving));
+        // Only the default directory may be missing.
+        dir.named().map(table_files).transpose()?;
+        let mut directory = Directory::new(dir.path());
+        let all = directory.look()?.expect("the first look gives tables");
+        let games = Arc::new(http::games(all, dir.path(), solving));
         let listener = TcpListener::bind((self.host.as_str(), self.port));
         let listener =
             listener.with_context(|| format!("cannot listen on {}:{}", self.host, self.port))?;
         let stop = watch::stop_on_signals()?;
         note(format_args!("listening on http://{}", listener.local_addr()?));
+        let followed = games.clone();
+        let warn = |fault: &str| note(format_args!("warning: passing over a file: {fault}"));
+        std::thread::spawn(move || directory.follow(&followed, warn));
         let timeout = Duration::from_secs(self.timeout.into());
         Ok(http::run(listener, games, &Settings { origins: &self.cors, timeout }, &stop)?)
     }

@@ -34,12 +34,6 @@ impl Dir {
         // SAFETY: `generate` replaces tables by renaming, and the manual says not to edit them.
         Ok(unsafe { Tablebase::open_rules(dir, rules) }.inspect(warn)?)
     }
-
-    pub(super) fn open_all(&self) -> Result<Vec<Tablebase>> {
-        let Some(dir) = self.to_read() else { return Ok(vec![Tablebase::builtin()]) };
-        // SAFETY: as above.
-        Ok(unsafe { Tablebase::open_all(dir) }.inspect(|all| warn(&all[0]))?)
-    }
 }
 
 /// Names each file that was passed over.

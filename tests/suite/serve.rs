@@ -9,27 +9,27 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, parse};
 
-struct Server {
-    child: Child,
+pub struct Server {
+    pub child: Child,
     address: String,
 }
 
 impl Server {
-    fn start(sandbox: &Sandbox, flags: &str) -> Self {
+    pub fn start(sandbox: &Sandbox, flags: &str) -> Self {
         let mut child = sandbox.command(&format!("serve --port 0{flags}")).spawn().unwrap();
         let line = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let port = line.strip_prefix("listening on http://127.0.0.1:").unwrap();
         Self { child, address: format!("127.0.0.1:{port}") }
     }
 
-    fn connect(&self) -> TcpStream {
+    pub fn connect(&self) -> TcpStream {
         let stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         stream
     }
 
     /// The head and the body of the response.
-    fn exchange(&self, request: &str, body: &str) -> (String, String) {
+    pub fn exchange(&self, request: &str, body: &str) -> (String, String) {
         let (mut stream, mut response) = (self.connect(), Vec::new());
         let head = format!("Origin: http://class.test\r\nContent-Length: {}", body.len());
         // A body that is too long may be refused before it is all sent.
@@ -40,21 +40,21 @@ impl Server {
         (head.into(), body.into())
     }
 
-    fn send(&self, request: &str, body: &str) -> (u16, Value) {
+    pub fn send(&self, request: &str, body: &str) -> (u16, Value) {
         let (head, body) = self.exchange(request, body);
         assert!(head.contains("content-type: application/json"), "{head}");
         (parse(&head[9..12]), parse(&body))
     }
 
     #[track_caller]
-    fn get(&self, route: &str) -> Value {
+    pub fn get(&self, route: &str) -> Value {
         let (status, body) = self.send(&format!("GET {route}"), "");
         assert_eq!(status, 200, "{body}");
         body
     }
 
     #[track_caller]
-    fn refuses(&self, request: &str, body: &str, status: u16, cause: &str) {
+    pub fn refuses(&self, request: &str, body: &str, status: u16, cause: &str) {
         let found = self.send(request, body);
         assert!(
             found.0 == status && found.1["error"].as_str().unwrap().contains(cause),
@@ -212,11 +212,17 @@ fn cors_is_opt_in() {
         ("", false),
         (" --cors http://other.test", false),
         (" --cors http://class.test", true),
+        (" --cors http://class.test/", true),
+        (" --cors HTTP://Class.Test:80", true),
+        (" --cors http://class.test:8080", false),
         (" --cors", true),
     ] {
         let (head, _) = Server::start(&sandbox, flags).exchange("GET /healthz", "");
         assert_eq!(head.contains("access-control-allow-origin"), allowed, "{flags}");
     }
+    sandbox.fails("serve --cors class.test", 2, "such as https://example.org");
+    sandbox.fails("serve --cors http://*.class.test", 2, "give one origin");
+    sandbox.fails("serve --cors http://class.test/page", 2, "http://class.test allows");
 }
 
 #[cfg(unix)]

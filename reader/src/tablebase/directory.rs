@@ -36,11 +36,31 @@ impl Tablebase {
     #[cfg(feature = "mmap")]
     pub unsafe fn open_rules(dir: impl AsRef<Path>, rules: Rules) -> Result<Self> {
         // SAFETY: the caller makes the same promise.
-        let mut all = unsafe { Self::open_all(dir) }?;
-        Ok(match all.iter().position(|tables| tables.rules == rules) {
+        Ok(Self::choose(unsafe { Self::open_all(dir) }?, rules))
+    }
+
+    /// Opens a directory's tables of the given rules for [positioned reads](Table::from_file),
+    /// which are safe whatever happens to the files later. Otherwise it is `Tablebase::open_rules`.
+    ///
+    /// ```
+    /// use chomptb_reader::{Grundy, Rules, Tablebase};
+    ///
+    /// let tables = Tablebase::from_dir("tables", Rules::Standard)?;
+    /// assert_eq!(tables.grundy(&"3x4".parse()?)?, Grundy(9));
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Tablebase::open_all_with`].
+    pub fn from_dir(dir: impl AsRef<Path>, rules: Rules) -> Result<Self> {
+        Ok(Self::choose(Self::open_all_with(dir, |file| Table::from_file(file))?, rules))
+    }
+
+    fn choose(mut all: Vec<Self>, rules: Rules) -> Self {
+        match all.iter().position(|tables| tables.rules == rules) {
             Some(found) => all.swap_remove(found),
             None => Self { passed_over: all.swap_remove(0).passed_over, ..Self::new(rules) },
-        })
+        }
     }
 
     /// Opens a tablebase for each of the rules that a directory has tables of. The first is always

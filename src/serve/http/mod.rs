@@ -1,5 +1,6 @@
 //! The HTTP server: connections, their time limits, and the way from them to the routes.
 
+mod directory;
 mod exchange;
 mod lanes;
 mod owner;
@@ -16,6 +17,7 @@ use axum::Router;
 use axum::http::{HeaderValue, Method, header};
 use axum::routing::{MethodFilter, on};
 use axum::serve::Listener;
+pub(crate) use directory::Directory;
 use exchange::Server;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};

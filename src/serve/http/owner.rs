@@ -34,7 +34,7 @@ fn advise(error: &Error, dir: &Path) -> String {
         rules: rules.as_deref(),
         solve: Some(("start the server with `--solve`".into(), options)),
         is_openings: false,
-        afterwards: " into the server's directory, and restart it",
+        afterwards: " into the server's directory",
     };
     adviser.explain(error)
 }

@@ -6,8 +6,8 @@ mod lookup;
 
 use std::ffi::{CString, c_char};
 
-use boundary::{guard, input, output, text, write_list};
-use chomptb_reader::{BoxSize, Position, Rank, Rules};
+use boundary::{Failure, guard, input, output, text, write_list};
+use chomptb_reader::{BoxSize, Position, Rank, Rules, Tablebase as Tables};
 pub use lookup::*;
 
 /// How a call ended. The numbers up to 5 are the command line's exit codes.
@@ -31,7 +31,7 @@ pub enum Status {
 }
 
 /// The tables of one game.
-pub struct Tablebase(chomptb_reader::Tablebase);
+pub struct Tablebase(Tables);
 
 /// Why a call failed.
 pub struct Error(CString);
@@ -76,24 +76,53 @@ pub unsafe extern "C" fn chomptb_open(
 ) -> Status {
     // SAFETY: the caller guarantees the above.
     unsafe {
-        guard(error, || {
-            let tables = output(tables)?;
-            tables.write(std::ptr::null_mut());
-            let rules = if rules.is_null() { Rules::Standard } else { Rules::load(text(rules)?)? };
-            let opened = match dir.is_null() {
-                true => chomptb_reader::Tablebase::builtin_for(rules),
-                false => chomptb_reader::Tablebase::open_rules(text(dir)?, rules)?,
-            };
-            tables.write(Box::into_raw(Box::new(Tablebase(opened))));
-            Ok(())
-        })
+        guard(error, || open(dir, rules, tables, |dir, rules| Tables::open_rules(dir, rules)))
     }
+}
+
+/// As `chomptb_open`, but the files are read by position and not mapped. Lookups are slower, and
+/// whatever happens to a file later, each gives the value in the table that was opened, or fails.
+///
+/// # Safety
+/// - `dir` and `rules` are each NULL, or end in NUL.
+/// - `tables` and `error` are each NULL, or can be written.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_open_unmapped(
+    dir: *const c_char,
+    rules: *const c_char,
+    tables: *mut *mut Tablebase,
+    error: *mut *mut Error,
+) -> Status {
+    // SAFETY: the caller guarantees the above.
+    unsafe { guard(error, || open(dir, rules, tables, |dir, rules| Tables::from_dir(dir, rules))) }
+}
+
+/// Stores in `tables` what `read` makes of a directory, or else NULL.
+///
+/// # Safety
+/// As `chomptb_open_unmapped`.
+unsafe fn open(
+    dir: *const c_char,
+    rules: *const c_char,
+    tables: *mut *mut Tablebase,
+    read: impl FnOnce(&str, Rules) -> chomptb_reader::Result<Tables>,
+) -> Result<(), Failure> {
+    // SAFETY: the caller guarantees the above.
+    unsafe {
+        let tables = output(tables)?;
+        tables.write(std::ptr::null_mut());
+        let rules = if rules.is_null() { Rules::Standard } else { Rules::load(text(rules)?)? };
+        let opened =
+            if dir.is_null() { Tables::builtin_for(rules) } else { read(text(dir)?, rules)? };
+        tables.write(Box::into_raw(Box::new(Tablebase(opened))));
+    }
+    Ok(())
 }
 
 /// Closes a tablebase, or does nothing with NULL.
 ///
 /// # Safety
-/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - `tables` is NULL, or was opened by this library and is not yet closed.
 /// - No other call is using it, and none does afterwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_close(tables: *mut Tablebase) {

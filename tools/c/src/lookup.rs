@@ -86,7 +86,7 @@ impl Query<'_> {
 /// One value of the position with `len` row lengths `rows`. `kind` is a `ChomptbKind`.
 ///
 /// # Safety
-/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - `tables` is NULL, or was opened by this library and is not yet closed.
 /// - `rows` is NULL, or can be read for `len` items.
 /// - `value` and `error` are each NULL, or can be written.
 #[unsafe(no_mangle)]
@@ -108,7 +108,7 @@ pub unsafe extern "C" fn chomptb_value(
 /// misses. `kind` is a `ChomptbKind`.
 ///
 /// # Safety
-/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - `tables` is NULL, or was opened by this library and is not yet closed.
 /// - `ranks` is NULL, or can be read for `count` items.
 /// - `values` is NULL, or can be written for `count` items.
 /// - `error` is NULL, or can be written.
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn chomptb_values_at(
 /// The winning moves, with the bites first, by row and then column; and their number, in `count`.
 ///
 /// # Safety
-/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - `tables` is NULL, or was opened by this library and is not yet closed.
 /// - `rows` is NULL, or can be read for `len` items.
 /// - `moves` is NULL, or can be written for `capacity` items.
 /// - `count` and `error` are each NULL, or can be written.
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn chomptb_winning_moves(
 /// The fastest win or slowest loss, where lengths are known. If there is no move, it is {0, 0}.
 ///
 /// # Safety
-/// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+/// - `tables` is NULL, or was opened by this library and is not yet closed.
 /// - `rows` is NULL, or can be read for `len` items.
 /// - `best` and `error` are each NULL, or can be written.
 #[unsafe(no_mangle)]

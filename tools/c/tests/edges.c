@@ -44,6 +44,12 @@ int main(void) {
     assert(chomptb_best_move(tables, rows, 2, &best, NULL) == 0 && best.row == 1 && best.col == 2);
 
     chomptb_close(tables);
+
+    assert(chomptb_open_unmapped("no such directory", NULL, &tables, NULL) == 1 && tables == NULL);
+    assert(chomptb_open_unmapped("../../tests/fixtures/v1", "crosses", &tables, NULL) == 0);
+    assert(chomptb_value(tables, CHOMPTB_KIND_OUTCOME, poison, 2, values, NULL) == 0);
+    assert(values[0] == 0);
+    chomptb_close(tables);
     chomptb_close(NULL);
     chomptb_error_free(NULL);
     return 0;

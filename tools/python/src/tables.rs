@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use chomptb::answer::Solver;
-use chomptb::internal::{action_record, has_other_moves, probe, sum};
+use chomptb::internal::{action_record, add_main_line, has_other_moves, probe, sum};
 use chomptb::reader::raw::{Cursor, Limits, View, Want};
 use chomptb::reader::sum::Part;
 use chomptb::reader::{
-    self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rules, Score, Tablebase,
+    self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rules, Score, Table, Tablebase,
 };
 use chomptb::research::info::Info;
 use numpy::{Element, IntoPyArray, PyArray1};
@@ -24,17 +24,23 @@ pub(crate) struct Tables {
     pub rules: String,
 }
 
-fn open(dir: Option<&Path>, rules: &str, by_name: bool) -> Result<Tablebase> {
+fn open(dir: Option<&Path>, rules: &str, by_name: bool, mmap: bool) -> Result<Tablebase> {
     let Some(dir) = dir else { return Ok(Tablebase::builtin_for(Rules::load(rules)?)) };
     if by_name {
-        // SAFETY: the class's docstring passes on the promise about the files.
-        let all = unsafe { Tablebase::open_all(dir) }?;
+        let all = Tablebase::open_all_with(dir, |file| match mmap {
+            // SAFETY: the class's docstring passes on the promise about the files.
+            true => unsafe { Table::open(file) },
+            false => Table::from_file(file),
+        })?;
         if let Some(tables) = all.into_iter().find(|tables| tables.rules().to_string() == rules) {
             return Ok(tables);
         }
     }
-    // SAFETY: as above.
-    Ok(unsafe { Tablebase::open_rules(dir, Rules::load(rules)?) }?)
+    Ok(match mmap {
+        // SAFETY: as above.
+        true => unsafe { Tablebase::open_rules(dir, Rules::load(rules)?) }?,
+        false => Tablebase::from_dir(dir, Rules::load(rules)?)?,
+    })
 }
 
 impl Tables {
@@ -75,9 +81,10 @@ impl Tables {
         dir: Option<PathBuf>,
         rules: String,
         by_name: bool,
+        mmap: bool,
         solve: Option<solve::Limits>,
     ) -> Result<Self> {
-        let tables = open(dir.as_deref(), &rules, by_name)?;
+        let tables = open(dir.as_deref(), &rules, by_name, mmap)?;
         let solver = match solve {
             Some(limits) => Solver::new(tables, solve::options(limits)),
             None => Solver::without_solving(tables),
@@ -112,11 +119,18 @@ impl Tables {
         py: Python<'_>,
         position: &str,
         moves: bool,
+        line: bool,
         kinds: Vec<String>,
     ) -> Result<String> {
         let kinds = kinds.iter().map(|kind| kind.parse()).collect::<reader::Result<Vec<Kind>>>()?;
         let position = position.parse()?;
-        Ok(json(self.read(py, &position, &kinds, |tables| probe(tables, &position, moves))?))
+        Ok(json(self.read(py, &position, &kinds, |tables| {
+            let mut record = probe(tables, &position, moves)?;
+            if line {
+                add_main_line(&mut record, tables, &position)?;
+            }
+            Ok(record)
+        })?))
     }
 
     /// One value; an outcome is 0 for P and 1 for N.

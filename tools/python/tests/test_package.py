@@ -162,3 +162,24 @@ def test_the_example_and_the_manual(root, tmp_path, monkeypatch):
     test = doctest.DocTestParser().get_doctest(manual, {}, "python.md", None, 0)
     for result in (doctest.DocTestRunner().run(test), doctest.testmod(chomptb)):
         assert result.attempted and not result.failed
+
+
+def test_the_main_line_is_best_play_to_the_end(tables):
+    line, position = tables.main_line("5x7"), "5x7"
+    assert [move["length"] for move in line] == list(range(tables.length("5x7")))[::-1]
+    for move in line:
+        assert tables.best_move(position).items() <= move.items()
+        position = move["leaves"]
+    assert position == [1] and tables.main_line([1]) == []
+    assert chomptb.solve("5x7", line=True)["main_line"] == line
+
+
+def test_positioned_reads_outlive_their_file(tmp_path):
+    chomptb.generate("12x12", tmp_path, kinds="grundy")
+    opened = chomptb.Tablebase(tmp_path, mmap=False)
+    copy = pickle.loads(pickle.dumps(opened))
+    assert opened.grundy("12x12") == 41
+    (tmp_path / "12x12.grundy.chomp").write_bytes(b"")
+    for tables in opened, copy:
+        with pytest.raises(chomptb.DamagedTableError, match="cut short"):
+            tables.grundy("11,11,5")

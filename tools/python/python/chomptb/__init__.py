@@ -93,6 +93,7 @@ def solve(
     *,
     kinds: str | Iterable[str] = (),
     moves: bool = False,
+    line: bool = False,
     rules: str = "standard",
     threads: int | None = None,
     memory: int | None = None,
@@ -103,7 +104,7 @@ def solve(
     ``Tablebase(solve=True)``, which reuses its solutions.
     """
     tables = Tablebase(rules=rules, solve=True, threads=threads, memory=memory)
-    return tables.probe(position, moves=moves, kinds=kinds)
+    return tables.probe(position, moves=moves, line=line, kinds=kinds)
 
 
 def generate(

@@ -40,8 +40,11 @@ class Tablebase:
     """The tables of one game, with the built-in 10x10 tables behind them.
 
     Without a directory there are only those, and ``dir`` may also be one table's file.
-    ``rules`` is as for ``--rules``. The files are
-    mapped, so nothing may shorten or rewrite them; ``generate(force=True)`` is safe.
+    ``rules`` is as for ``--rules``.
+
+    The files are mapped, so nothing may shorten or rewrite them; ``generate(force=True)`` is safe.
+    With ``mmap=False`` they are read by position. That is slower, and whatever happens to a file,
+    a lookup gives the value in the table that was opened, or raises.
 
     A file that does not open is passed over with a warning, and its error is raised by a lookup
     that nothing else covers. If a file is damaged and none is left for these rules, that is raised
@@ -64,18 +67,20 @@ class Tablebase:
         dir: str | os.PathLike[str] | None = None,
         rules: str = "standard",
         *,
+        mmap: bool = True,
         solve: bool = False,
         threads: int | None = None,
         memory: int | None = None,
     ) -> None:
         self._dir = None if dir is None else os.path.abspath(dir)
+        self._mmap = mmap
         limits = (
             None if threads is None else whole(threads, "threads"),
             None if memory is None else whole(memory, "memory"),
         )
         # Weights may be in no table, so a copy that solves reads their file again.
         self._solving = (rules, limits) if solve else None
-        self._tables = _chomptb.Tables(self._dir, rules, False, limits if solve else None)
+        self._tables = _chomptb.Tables(self._dir, rules, False, mmap, limits if solve else None)
         if not self._tables.has_files():
             self._raise_damage()
         for reason, _ in self._tables.passed_over():
@@ -87,17 +92,19 @@ class Tablebase:
                 raise DamagedTableError(reason)
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._dir, *(self._solving or [self.rules])
+        return self._dir, *(self._solving or (self.rules, None)), self._mmap
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._dir, rules = state[:2]
         limits = state[2] if len(state) > 2 else None
+        self._mmap = state[3] if len(state) > 3 else True
         self._solving = (rules, limits) if limits else None
-        self._tables = _chomptb.Tables(self._dir, rules, limits is None, limits)
+        self._tables = _chomptb.Tables(self._dir, rules, limits is None, self._mmap, limits)
 
     def __repr__(self) -> str:
         solve = ", solve=True" if self._solving else ""
-        return f"Tablebase({self._dir!r}, rules={self.rules!r}{solve})"
+        mmap = "" if self._mmap else ", mmap=False"
+        return f"Tablebase({self._dir!r}, rules={self.rules!r}{mmap}{solve})"
 
     @property
     def rules(self) -> str:
@@ -109,15 +116,23 @@ class Tablebase:
         return _records(self._tables.info(sha256))
 
     def probe(
-        self, position: PositionLike, *, moves: bool = False, kinds: str | Iterable[str] = ()
+        self,
+        position: PositionLike,
+        *,
+        moves: bool = False,
+        line: bool = False,
+        kinds: str | Iterable[str] = (),
     ) -> Record:
         """The position's values and winning bites, and with ``moves`` every move, best first.
+        With ``line`` it also has the ``main_line``.
 
         It must have the values of ``kinds``. By default that is the outcome, and solving adds the
         Grundy value and length up to 100 million sub-positions.
         """
         names = kinds.split(",") if isinstance(kinds, str) else list(kinds)
-        return cast(Record, json.loads(self._tables.probe(position_text(position), moves, names)))
+        return cast(
+            Record, json.loads(self._tables.probe(position_text(position), moves, line, names))
+        )
 
     def outcome(self, position: PositionLike) -> Literal["P", "N"]:
         """``"P"`` if the player to move loses, and ``"N"`` if they win."""
@@ -144,6 +159,11 @@ class Tablebase:
     def best_move(self, position: PositionLike) -> Record | None:
         """The ``row``, ``col`` and ``leaves`` of the fastest win or slowest loss, if any move."""
         return cast(Record | None, json.loads(self._tables.best_move(position_text(position))))
+
+    def main_line(self, position: PositionLike) -> list[Record]:
+        """Each side's ``best_move`` in turn, to the end of the game, with the values that it
+        leaves. With no table of lengths the winner still wins, but may take longer."""
+        return cast(list[Record], self.probe(position, line=True)["main_line"])
 
     def sum(
         self,

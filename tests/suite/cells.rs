@@ -9,8 +9,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use chomptb::internal::{Method, Squeeze};
 use chomptb::reader::{Domain, Kind, Position, Rules};
 use chomptb::{Error, Options, TableReport, generate_domain};
-use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::sample::select;
 
+use crate::any;
+use crate::cases::Cases;
 use crate::support::{
     KINDS, Sandbox, diagrams, expected, in_project, number, number_if_position, parse, solve, table,
 };
@@ -41,17 +44,19 @@ fn fresh(cells: u32, rules: &Rules, kind: Kind, change: impl FnOnce(&mut Options
     make(cells, &options).0
 }
 
-/// Forces small blocks and sections, and a cache that is soon full.
-fn squeeze(options: &mut Options, random: &mut Rng, section: u64) {
-    options.method = Some(Method::Blocks(1 << random.u32(..12)));
-    let cache_bytes = if random.bool() { 0 } else { 1 << 16 };
-    options.squeeze = Some(Squeeze { section: random.u64(section..2 * section), cache_bytes });
-    options.threads = Some(random.usize(1..4));
+/// Small sections, a cache that is soon full, and a number of threads.
+fn any_squeeze(section: u64) -> impl Strategy<Value = (Squeeze, usize)> {
+    (any::squeeze(section..2 * section, select(vec![0, 1 << 16])), 1..4usize)
+}
+
+fn force(options: &mut Options, (squeeze, threads): (Squeeze, usize), block_bits: Option<u32>) {
+    options.method = block_bits.map(|bits| Method::Blocks(1 << bits));
+    (options.squeeze, options.threads) = (Some(squeeze), Some(threads));
 }
 
 #[test]
 fn every_kind_and_game_equals_the_twin_whatever_the_sections() {
-    let mut random = Rng::with_seed(1);
+    let mut cases = Cases::new();
     for (rules, most) in
         [("standard", 24), ("crosses", 16), ("bounded:1", 16), ("bounded:3", 16), ("skew:3,1", 16)]
     {
@@ -67,10 +72,10 @@ fn every_kind_and_game_equals_the_twin_whatever_the_sections() {
                 positions += u64::from(expected.is_some());
             }
             assert_eq!(table.info().positions, positions);
-            for _ in 0..4 {
-                let squeezed = fresh(most, &rules, kind, |o| squeeze(o, &mut random, 150));
+            cases.check(4, (any_squeeze(150), 0..12u32), |(squeeze, block_bits)| {
+                let squeezed = fresh(most, &rules, kind, |o| force(o, squeeze, Some(block_bits)));
                 assert!(squeezed == bytes, "{rules} {kind}");
-            }
+            });
         }
     }
 }
@@ -95,14 +100,13 @@ fn the_smallest_tables_have_their_values() {
 /// At this size a layer crosses several of the cache's chunks.
 #[test]
 fn larger_tables_equal_those_of_boxes() {
-    let mut random = Rng::with_seed(2);
+    let mut cases = Cases::new();
     for kind in KINDS {
         let bytes = fresh(48, &Rules::Standard, kind, |_| ());
-        let squeezed = fresh(48, &Rules::Standard, kind, |options| {
-            squeeze(options, &mut random, 20_000);
-            options.method = Some(Method::Blocks(1 << 13));
+        cases.check(1, any_squeeze(20_000), |squeeze| {
+            let squeezed = fresh(48, &Rules::Standard, kind, |o| force(o, squeeze, Some(13)));
+            assert!(squeezed == bytes, "{kind}");
         });
-        assert!(squeezed == bytes, "{kind}");
         let by_cells = table(&bytes);
         for size in ["3x46", "5x20", "9x9"].map(parse) {
             let by_box = table(&solve(size, kind, |_| ()));
@@ -122,47 +126,52 @@ fn larger_tables_equal_those_of_boxes() {
 
 #[test]
 fn stopped_runs_resume_and_smaller_tables_grow_into_the_same_bytes() {
-    let mut random = Rng::with_seed(3);
+    let mut cases = Cases::new();
     for (rules, most) in [("standard", 38), ("crosses", 28)] {
         for kind in KINDS {
-            let (sandbox, rules) = (Sandbox::new(), parse::<Rules>(rules));
-            let (mut options, whole) =
-                (sandbox.options(kind, None), fresh(most, &rules, kind, |_| ()));
-            options.rules = rules;
-            for share in [0.3 + 0.2 * random.f64(), 0.7 + 0.1 * random.f64()] {
-                let (stop, mut options) = (Arc::new(AtomicBool::new(false)), options.clone());
-                squeeze(&mut options, &mut random, 2000);
-                options.method = None;
-                options.stop = Some(stop.clone());
-                options.progress = Some(Arc::new(move |progress| {
-                    stop.fetch_or(progress.done as f64 >= share * progress.total as f64, Relaxed);
-                }));
-                let stopped = generate_domain(&Domain::Cells(most), &options);
-                assert!(matches!(stopped, Err(Error::Interrupted)));
-            }
-            let (resumed, report) = make(most, &options);
-            assert!(resumed == whole && report.resumed > report.info.positions / 2, "{kind}");
+            let stops = [0.3..0.5, 0.7..0.8].map(|share| (share, any_squeeze(2000)));
+            cases.check(1, stops, |stops: [(f64, _); 2]| {
+                let (sandbox, rules) = (Sandbox::new(), parse::<Rules>(rules));
+                let (mut options, whole) =
+                    (sandbox.options(kind, None), fresh(most, &rules, kind, |_| ()));
+                options.rules = rules;
+                for (share, squeeze) in stops {
+                    let (stop, mut options) = (Arc::new(AtomicBool::new(false)), options.clone());
+                    force(&mut options, squeeze, None);
+                    options.stop = Some(stop.clone());
+                    options.progress = Some(Arc::new(move |progress| {
+                        stop.fetch_or(
+                            progress.done as f64 >= share * progress.total as f64,
+                            Relaxed,
+                        );
+                    }));
+                    let stopped = generate_domain(&Domain::Cells(most), &options);
+                    assert!(matches!(stopped, Err(Error::Interrupted)));
+                }
+                let (resumed, report) = make(most, &options);
+                assert!(resumed == whole && report.resumed > report.info.positions / 2, "{kind}");
 
-            fs::remove_file(report.file).unwrap();
-            let smaller = make(most - 3, &options).1;
-            // The first report comes before any solving, so it shows what is skipped.
-            let first = Arc::new(std::sync::OnceLock::new());
-            let seen = first.clone();
-            options.progress = Some(Arc::new(move |progress| _ = seen.set(progress.done)));
-            let (grown, report) = make(most, &options);
-            assert!(grown == whole && report.grown_from == Some(smaller.file), "{kind}");
-            assert_eq!(first.get(), Some(&(smaller.info.positions + 1)));
+                fs::remove_file(report.file).unwrap();
+                let smaller = make(most - 3, &options).1;
+                // The first report comes before any solving, so it shows what is skipped.
+                let first = Arc::new(std::sync::OnceLock::new());
+                let seen = first.clone();
+                options.progress = Some(Arc::new(move |progress| _ = seen.set(progress.done)));
+                let (grown, report) = make(most, &options);
+                assert!(grown == whole && report.grown_from == Some(smaller.file), "{kind}");
+                assert_eq!(first.get(), Some(&(smaller.info.positions + 1)));
+            });
         }
     }
 }
 
 #[test]
 fn killed_runs_resume_into_the_same_bytes() {
-    let (sandbox, mut random) = (Sandbox::new(), Rng::with_seed(4));
+    let sandbox = Sandbox::new();
     let command = "generate cells:52 --kinds grundy --section-limit 30000 --block-limit 60000";
-    for _ in 0..5 {
+    for millis in [25, 110, 45, 85, 65] {
         let mut run = sandbox.command(command).spawn().unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(random.u64(20..120)));
+        std::thread::sleep(std::time::Duration::from_millis(millis));
         run.kill().unwrap();
         run.wait().unwrap();
     }

@@ -1,8 +1,10 @@
 //! Damaged, hostile, wrong and newer files. The offsets are those of `docs/format.md`.
 
 use chomptb::reader::{Codec, ErrorKind, Kind, Rank, Table};
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
 
+use crate::cases::Cases;
 use crate::fixtures::fixture;
 use crate::support::{Sandbox, diagrams, number, parse, solve, table};
 
@@ -103,31 +105,35 @@ fn verify_reports_every_truncation_and_flipped_bit() {
     assert!(!ran.err.contains("newer"));
 }
 
+/// A change to a field in a file of this length, as its place, its width and its new value.
+fn any_change(len: usize) -> impl Strategy<Value = (usize, usize, u64)> {
+    let at = prop_oneof![8..len.min(160) - 8, 8..len - 8];
+    let power = (0..64).prop_map(|bit| 1u64 << bit);
+    let value = prop_oneof![Just(0), Just(1), Just(u64::MAX), power, 0..2 * len as u64];
+    (at, 0..4, value).prop_map(|(at, log, value)| (at >> log << log, 1usize << log, value))
+}
+
 #[test]
 fn hostile_fields_with_right_checksums_do_no_harm() {
-    let (mut random, mut opened) = (Rng::with_seed(5), 0);
+    let (mut cases, mut opened) = (Cases::new(), 0);
     let variants = ["skew", "weighted-packed", "weighted-zstd"];
     for name in ONE_OF_EACH_CODEC.into_iter().chain(variants).chain(FORMAT_2) {
         let original = fixture(name);
-        for _ in 0..6000 {
+        let changes = vec(any_change(original.len()), 1..3);
+        cases.check(6000, (changes, 0..u64::MAX / 2), |(changes, first)| {
             let hostile = forged(&original, |bytes| {
-                for _ in 0..random.u8(1..3) {
-                    let (width, near) = (1 << random.u8(..4), bytes.len() as u64);
-                    let reach = if random.bool() { bytes.len().min(160) } else { bytes.len() };
-                    let values = [0, 1, u64::MAX, 1 << random.u8(..64), random.u64(..2 * near)];
-                    let at = random.usize(8..reach - 8);
-                    set(bytes, at & !(width - 1), width, values[random.usize(..5)]);
-                }
+                changes.iter().for_each(|&(at, width, value)| set(bytes, at, width, value));
             });
-            let Ok(table) = Table::from_bytes(hostile) else { continue };
+            let Ok(table) = Table::from_bytes(hostile) else { return };
             let size = table.info().size;
             opened += 1;
             table.verify().ok();
             table.p_positions().take(2000).for_each(drop);
-            let ranks: Vec<Rank> = (0..40).map(|_| Rank(random.u64(..size.count()))).collect();
+            let spread = (0..40).map(|at| first + size.count().div_ceil(40) * at);
+            let ranks: Vec<Rank> = spread.map(|rank| Rank(rank % size.count())).collect();
             table.get_many_at::<chomptb::reader::Outcome>(size, &ranks).ok();
             ranks.iter().for_each(|&rank| drop(number(&table, &size.unrank(rank).unwrap())));
-        }
+        });
     }
     assert!(opened > 10_000, "only {opened} got past the header");
 }

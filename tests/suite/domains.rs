@@ -3,8 +3,11 @@
 use chomptb::reader::raw::{Cursor, Limits, Scan, View, Want};
 use chomptb::reader::{BoxSize, Codec, Domain, ErrorKind, Kind, Outcome, Position, Rank, Rules};
 use chomptb::reader::{Table, Tablebase};
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::option::weighted;
+use proptest::prelude::*;
 
+use crate::cases::Cases;
 use crate::naive::{altered, diagrams_of, table_of};
 use crate::support::{KINDS, Sandbox, diagrams, number, parse, solve, table};
 use crate::twin::Twin;
@@ -100,26 +103,56 @@ fn tables_by_cells_and_inside_a_diagram_answer_what_they_hold() {
     }
 }
 
-/// Some rows in order, mostly short.
-fn some_rows(random: &mut Rng, height: u32, width: u32) -> Vec<u32> {
-    let mut rows: Vec<u32> = (0..random.u32(..=height)).map(|_| random.u32(..=width)).collect();
-    rows.sort_by(|a, b| b.cmp(a));
-    rows
+/// A way to walk a region.
+#[derive(Debug)]
+struct Walk {
+    want: Want,
+    limits: Limits,
+    shares: u64,
+    in_pairs: bool,
+    /// The positions that a cursor holds at once.
+    held: usize,
 }
 
-fn some_limits(random: &mut Rng, (height, width): (u32, u32)) -> Limits {
-    let mut limits = Limits::default();
-    if random.u8(..3) == 0 {
-        limits.least = some_rows(random, height + 1, width / 2 + 1);
-    }
-    if random.u8(..3) == 0 {
-        limits.most = Some(some_rows(random, 2 * height, width + 2));
-    }
-    if random.u8(..4) == 0 {
-        let fewest = random.u64(..20);
-        limits.cells = Some(fewest..=fewest + random.u64(..8));
-    }
-    limits
+fn any_rows(height: u32, width: u32) -> impl Strategy<Value = Vec<u32>> {
+    vec(0..=width, 0..=height as usize).prop_map(|mut rows| {
+        rows.sort_by(|a, b| b.cmp(a));
+        rows
+    })
+}
+
+fn any_limits((height, width): (u32, u32)) -> impl Strategy<Value = Limits> {
+    let least = weighted(0.33, any_rows(height + 1, width / 2 + 1));
+    let most = weighted(0.33, any_rows(2 * height, width + 2));
+    (least, most, weighted(0.25, (0..20u64, 0..8u64))).prop_map(|(least, most, cells)| {
+        let mut limits = Limits::default();
+        (limits.least, limits.most) = (least.unwrap_or_default(), most);
+        limits.cells = cells.map(|(fewest, more)| fewest..=fewest + more);
+        limits
+    })
+}
+
+fn any_walk() -> impl Strategy<Value = (Domain, Walk)> {
+    let side = || (1..=8u32, 1..=7u32).prop_map(|(a, b)| a.max(b));
+    let region = prop_oneof![
+        4 => (side(), side()).prop_map(|(rows, cols)| BoxSize::new(rows, cols).unwrap().into()),
+        1 => side().prop_map(|cells| Domain::Cells(cells.min(7))),
+    ];
+    region.prop_flat_map(|region: Domain| {
+        let stored = (1..4i64).prop_map(Want::Stored);
+        let want = prop_oneof![2 => Just(Want::P), 1 => Just(Want::All), 1 => stored];
+        // So few are held that even these small boxes take many windows.
+        let walk = (want, any_limits(region.extent()), 1..5u64, any::<bool>(), 0..10).prop_map(
+            |(want, limits, shares, in_pairs, log)| Walk {
+                want,
+                limits,
+                shares,
+                in_pairs,
+                held: 1usize << log,
+            },
+        );
+        (Just(region), walk)
+    })
 }
 
 fn is_within(limits: &Limits, position: &Position) -> bool {
@@ -132,10 +165,9 @@ fn is_within(limits: &Limits, position: &Position) -> bool {
 }
 
 /// Checks both walks of a region against lookups in a full table. It gives the positions met.
-fn check_walks(view: &View, full: &Table, random: &mut Rng) -> usize {
-    let want = [Want::P, Want::P, Want::All, Want::Stored(random.i64(1..4))][random.usize(..4)];
+fn check_walks(view: &View, full: &Table, walk: Walk) -> usize {
+    let Walk { want, limits, shares, in_pairs, held } = walk;
     let (region, kind) = (view.region(), full.info().kind);
-    let limits = some_limits(random, region.extent());
     let case = format!("{region} in {:?}: {want:?} {limits:?}", view.table().info());
     let wanted = |position: &Position| match (want, number(full, position)) {
         (_, Err(_)) => false,
@@ -146,7 +178,7 @@ fn check_walks(view: &View, full: &Table, random: &mut Rng) -> usize {
     let mut expected = diagrams_of(region, full);
     expected.retain(|position| is_within(&limits, position) && wanted(position));
 
-    let (mut met, shares, in_pairs) = (Vec::new(), random.u64(1..5), random.bool());
+    let mut met = Vec::new();
     for share in 0..shares {
         let scan = Scan::new(view, want, &limits).share(share, shares);
         let mut scan = if in_pairs { scan.in_pairs() } else { scan };
@@ -160,8 +192,7 @@ fn check_walks(view: &View, full: &Table, random: &mut Rng) -> usize {
     met.sort();
     assert_eq!(met, expected, "{case}");
 
-    // So few are held that even these small boxes take many windows.
-    let mut cursor = Cursor::new(view, want, &limits).holding(1 << random.u8(..10));
+    let mut cursor = Cursor::new(view, want, &limits).holding(held);
     met.clear();
     while cursor.advance().unwrap() {
         let position = Position::new(cursor.rows()).unwrap();
@@ -179,22 +210,17 @@ fn check_walks(view: &View, full: &Table, random: &mut Rng) -> usize {
 
 #[test]
 fn walks_meet_what_lookups_find_in_every_layout() {
-    let (mut random, mut met) = (Rng::with_seed(11), 0);
+    let (mut cases, mut met) = (Cases::new(), 0);
     let variants = [("skew:2,1", Kind::Outcome), ("bounded:3", Kind::Grundy)];
     for (rules, kind) in KINDS.map(|kind| ("standard", kind)).into_iter().chain(variants) {
         let full = full("7x8", rules, kind);
         for domain in ["7x8", "half:7x8", "half:7x7", "half:4x8", "cells:7", "inside:8,6,6,3,1,1"] {
             let tables = alone(&table(&table_of(domain, &full)));
-            for _ in 0..60 {
-                let mut side = || random.u32(1..=8).max(random.u32(1..=7));
-                let region = match (BoxSize::new(side(), side()).unwrap(), side()) {
-                    (_, cells) if random.u8(..5) == 0 => Domain::Cells(cells.min(7)),
-                    (size, _) => Domain::Box(size),
-                };
+            cases.check(60, any_walk(), |(region, walk)| {
                 if let Ok(view) = View::upright(&tables, region, kind) {
-                    met += check_walks(&view, &full, &mut random);
+                    met += check_walks(&view, &full, walk);
                 }
-            }
+            });
         }
     }
     assert!(met > 50_000, "only {met} were met");

@@ -3,8 +3,10 @@
 use chomptb::internal::{Method, Squeeze};
 use chomptb::reader::{BoxSize, Codec, Domain, Kind, Rules};
 use chomptb::{Options, generate_domain};
-use fastrand::Rng;
+use proptest::prelude::*;
 
+use crate::any;
+use crate::cases::Cases;
 use crate::support::{KINDS, Sandbox, diagrams, number, parse, solve, table};
 use crate::twin::Twin;
 
@@ -17,7 +19,7 @@ fn half(size: BoxSize, kind: Kind, change: impl FnOnce(&mut Options)) -> Vec<u8>
 
 #[test]
 fn every_kind_codec_and_method_agrees_with_the_definition() {
-    let mut random = Rng::with_seed(11);
+    let mut cases = Cases::new();
     for (rules, kind) in ["standard", "crosses", "bounded:3", "skew:2,1"]
         .into_iter()
         .flat_map(|rules| KINDS.map(|kind| (parse::<Rules>(rules), kind)))
@@ -25,20 +27,23 @@ fn every_kind_codec_and_method_agrees_with_the_definition() {
         let mut twin = Twin::new(&rules, kind);
         let smallest = if rules == Rules::Standard { &["1x1", "1x5", "2x2"][..] } else { &[] };
         for size in ["3x3", "2x140", "3x9", "7x5", "6x7", "7x7"].iter().chain(smallest) {
-            let (size, codec) = (parse(size), [Codec::Zstd, Codec::Packed][random.usize(..2)]);
-            let plain =
-                |options: &mut Options| (options.rules, options.codec) = (rules.clone(), codec);
-            let bytes = half(size, kind, plain);
-            twin.check(&table(&bytes), size);
-            table(&bytes).verify().unwrap();
-            for method in [Method::Stream, Method::Blocks(random.u64(1..99))] {
-                let forced = half(size, kind, |options| {
-                    plain(options);
-                    (options.method, options.threads) = (Some(method), Some(random.usize(1..4)));
-                    options.squeeze = Some(Squeeze { section: random.u64(1..300), cache_bytes: 0 });
-                });
-                assert!(forced == bytes, "{size} {rules} {kind} by {method:?}");
-            }
+            let (size, squeeze) = (parse(size), any::squeeze(1..300, Just(0)));
+            let runs = (any::codec(), 1..99u64, 1..4usize, squeeze);
+            cases.check(1, runs, |(codec, block, threads, squeeze)| {
+                let plain =
+                    |options: &mut Options| (options.rules, options.codec) = (rules.clone(), codec);
+                let bytes = half(size, kind, plain);
+                twin.check(&table(&bytes), size);
+                table(&bytes).verify().unwrap();
+                for method in [Method::Stream, Method::Blocks(block)] {
+                    let forced = half(size, kind, |options| {
+                        plain(options);
+                        (options.method, options.threads) = (Some(method), Some(threads));
+                        options.squeeze = Some(squeeze);
+                    });
+                    assert!(forced == bytes, "{size} {rules} {kind} by {method:?}");
+                }
+            });
         }
     }
 }

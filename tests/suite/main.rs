@@ -1,7 +1,10 @@
 //! The tests of the library and of the program, in one binary so that they link once.
 
 mod advice;
+mod any;
 mod batch;
+#[path = "../../reader/src/cases.rs"]
+mod cases;
 mod cells;
 mod columns;
 mod commands;

@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
-use chomptb::internal::{Method, Squeeze};
+use chomptb::internal::Method;
 use chomptb::reader::raw::{Ranker, next_diagram};
-use chomptb::reader::{Bite, BoxSize, Codec, Grundy, Kind, Outcome, Position, Rank, Rules};
+use chomptb::reader::{Bite, BoxSize, Grundy, Kind, Outcome, Position, Rank, Rules};
 use chomptb::reader::{Length, Tablebase};
-use fastrand::Rng;
+use proptest::collection::vec;
 
+use crate::any;
+use crate::cases::Cases;
 use crate::support::{KINDS, diagrams, parse, solve, table};
 use crate::twin::{self, Twin};
 
@@ -20,24 +22,12 @@ static TABLES: LazyLock<Tablebase> = LazyLock::new(|| {
     tables
 });
 
-fn any_position(size: BoxSize, random: &mut Rng) -> Position {
-    size.unrank(Rank(random.u64(1..size.count()))).unwrap()
-}
-
-/// A box of any shape with at most this many diagrams.
-pub fn any_box(most: u64, random: &mut Rng) -> BoxSize {
-    let boxes = std::iter::repeat_with(|| BoxSize::new(random.u32(1..9), random.u32(1..90)));
-    let size = boxes.flatten().find(|size| (most / 200..=most).contains(&size.count())).unwrap();
-    if random.u8(..4) == 0 { size.transposed() } else { size }
-}
-
 #[test]
 fn rank_and_unrank_are_inverse_and_keep_the_order() {
-    let mut random = Rng::with_seed(1);
+    let mut cases = Cases::new();
     for size in ["1x1", "1x100000", "3x100000", "7x5", "20x20", "32x32", "300x4"] {
         let (size, ranker): (BoxSize, _) = (parse(size), Ranker::new(parse(size)));
-        for _ in 0..200 {
-            let rank = random.u64(..size.count() - 1);
+        cases.check(200, 0..size.count() - 1, |rank| {
             let [position, next] = [rank, rank + 1].map(|rank| size.unrank(Rank(rank)).unwrap());
             assert_eq!(size.rank(&position).unwrap(), Rank(rank));
             assert!(position.rows() < next.rows());
@@ -47,7 +37,7 @@ fn rank_and_unrank_are_inverse_and_keep_the_order() {
             assert_eq!(Position::new(&rows[..]).unwrap(), position);
             next_diagram(&mut rows);
             assert_eq!(ranker.rank(rows), rank + 1);
-        }
+        });
         assert_eq!(size.unrank(Rank(size.count() - 1)).unwrap(), size.rectangle());
         assert!(size.unrank(Rank(size.count())).is_err());
     }
@@ -55,29 +45,27 @@ fn rank_and_unrank_are_inverse_and_keep_the_order() {
 
 #[test]
 fn every_method_agrees_with_the_definition() {
-    let mut random = Rng::with_seed(2);
+    let mut cases = Cases::new();
     for kind in KINDS {
         let mut twin = Twin::new(&Rules::Standard, kind);
-        for _ in 0..25 {
-            let (size, codec) = (any_box(6000, &mut random), [Codec::Zstd, Codec::Packed]);
-            let codec = codec[random.usize(..2)];
+        let runs =
+            (any::box_of_at_most(6000), any::codec(), 1..40u64, any::squeeze(1..300, 0..3000u64));
+        cases.check(25, runs, |(size, codec, block, squeeze)| {
             let bytes = solve(size, kind, |options| options.codec = codec);
             twin.check(&table(&bytes), size);
 
-            let mut methods = vec![Method::Blocks(random.u64(1..40)), Method::Blocks(1 << 9)];
+            let mut methods = vec![Method::Blocks(block), Method::Blocks(1 << 9)];
             methods.extend((size.rows().min(size.cols()) > 1).then_some(Method::Stream));
-            for method in methods {
-                let forced = solve(size, kind, |o| (o.codec, o.method) = (codec, Some(method)));
-                assert!(forced == bytes, "{size} {kind} by {method:?}");
-                let squeeze =
-                    Squeeze { section: random.u64(1..300), cache_bytes: random.u64(..3000) };
-                let squeezed = solve(size, kind, |options| {
-                    (options.codec, options.method) = (codec, Some(method));
-                    options.squeeze = Some(squeeze);
+            for (method, squeeze) in
+                methods.into_iter().flat_map(|m| [(m, None), (m, Some(squeeze))])
+            {
+                let forced = solve(size, kind, |options| {
+                    (options.codec, options.method, options.squeeze) =
+                        (codec, Some(method), squeeze);
                 });
-                assert!(squeezed == bytes, "{size} {kind} by {method:?} in {squeeze:?}");
+                assert!(forced == bytes, "{size} {kind} by {method:?} in {squeeze:?}");
             }
-        }
+        });
     }
 }
 
@@ -113,18 +101,17 @@ fn triangles_of_several_planes_agree_with_blocks() {
 
 #[test]
 fn conjugates_agree_and_so_do_the_kinds() {
-    let mut random = Rng::with_seed(3);
+    let agree = |position: Position| {
+        let values = TABLES.values(&position).unwrap();
+        assert_eq!(TABLES.values(&position.conjugate()).unwrap(), values, "{position}");
+        let is_p = values.outcome.unwrap().is_p();
+        assert_eq!(values.grundy.unwrap().0 == 0, is_p, "{position}");
+        assert_eq!(values.length.unwrap().0.is_multiple_of(2), is_p, "{position}");
+    };
     for size in ["12x12", "2x400"] {
         let p_positions = TABLES.table_for(&parse(size), Kind::Outcome).unwrap().p_positions();
-        let p_positions = p_positions.step_by(5).map(Result::unwrap);
-        for position in p_positions.chain((0..5000).map(|_| any_position(parse(size), &mut random)))
-        {
-            let values = TABLES.values(&position).unwrap();
-            assert_eq!(TABLES.values(&position.conjugate()).unwrap(), values, "{position}");
-            let is_p = values.outcome.unwrap().is_p();
-            assert_eq!(values.grundy.unwrap().0 == 0, is_p, "{position}");
-            assert_eq!(values.length.unwrap().0.is_multiple_of(2), is_p, "{position}");
-        }
+        p_positions.step_by(5).map(Result::unwrap).for_each(agree);
+        Cases::new().check(5000, any::position(parse(size)), agree);
     }
 }
 
@@ -149,16 +136,19 @@ fn hooks_two_rows_rectangles_and_squares_are_as_proved() {
 
 #[test]
 fn batches_and_ranks_in_any_box_give_the_single_answers() {
-    let mut random = Rng::with_seed(4);
+    let mut cases = Cases::new();
     for size in ["12x12", "12x5", "4x9", "2x100", "300x2"].map(parse::<BoxSize>) {
-        let positions: Vec<_> = (0..500).map(|_| any_position(size, &mut random)).collect();
-        let ranks: Vec<_> = positions.iter().map(|p| size.rank(p).unwrap()).collect();
-        let outcomes: Vec<_> = positions.iter().map(|p| TABLES.outcome(p).unwrap()).collect();
-        let values: Vec<_> = positions.iter().map(|p| TABLES.grundy(p).unwrap()).collect();
-        assert_eq!(TABLES.get_many::<Outcome>(&positions).unwrap(), outcomes);
-        assert_eq!(TABLES.get_many_at::<Outcome>(size, &ranks).unwrap(), outcomes);
-        assert_eq!(TABLES.get_many_at::<Grundy>(size, &ranks).unwrap(), values);
-        assert!(ranks.iter().map(|&rank| TABLES.get_at::<Grundy>(size, rank).unwrap()).eq(values));
+        cases.check(4, vec(any::position(size), 0..600), |positions| {
+            let ranks: Vec<_> = positions.iter().map(|p| size.rank(p).unwrap()).collect();
+            let outcomes: Vec<_> = positions.iter().map(|p| TABLES.outcome(p).unwrap()).collect();
+            let values: Vec<_> = positions.iter().map(|p| TABLES.grundy(p).unwrap()).collect();
+            assert_eq!(TABLES.get_many::<Outcome>(&positions).unwrap(), outcomes);
+            assert_eq!(TABLES.get_many_at::<Outcome>(size, &ranks).unwrap(), outcomes);
+            assert_eq!(TABLES.get_many_at::<Grundy>(size, &ranks).unwrap(), values);
+            assert!(
+                ranks.iter().map(|&rank| TABLES.get_at::<Grundy>(size, rank).unwrap()).eq(values)
+            );
+        });
         assert!(TABLES.get_at::<Grundy>(size, Rank(0)).is_err());
         assert!(TABLES.get_many_at::<Outcome>(size, &[Rank(1), Rank(size.count())]).is_err());
     }

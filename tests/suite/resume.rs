@@ -11,8 +11,11 @@ use std::time::Duration;
 use chomptb::internal::{Method, Squeeze};
 use chomptb::reader::{BoxSize, ErrorKind, Kind, Rules, Table};
 use chomptb::{Error, Options, Stage, generate};
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 
+use crate::cases::Cases;
 use crate::support::{KINDS, Ran, Sandbox, in_project, parse, solve};
 
 /// Runs until this share of a stage is done.
@@ -44,19 +47,20 @@ fn squeezed(sandbox: &Sandbox, kind: Kind, method: Option<Method>, section: u64)
     options
 }
 
-fn harm(bytes: &mut Vec<u8>, how: u8, random: &mut Rng) {
-    let at = random.usize(bytes.len() / 2..bytes.len());
+/// Damages the second half of a file, in one of four ways.
+fn harm(bytes: &mut Vec<u8>, how: u8, at: Index, noise: &[u8]) {
+    let at = bytes.len() - 1 - at.index(bytes.len().div_ceil(2));
     match how {
         0 => bytes.truncate(at),
-        1 => bytes[at] ^= 1 << random.u8(..8),
+        1 => bytes[at] ^= 1 << (noise[0] % 8),
         2 => bytes[at..].fill(0),
-        _ => bytes.extend((0..101).map(|_| random.u8(..))),
+        _ => bytes.extend(noise),
     }
 }
 
 #[test]
 fn torn_and_damaged_sections_are_solved_again() {
-    let (mut random, mut resumed) = (Rng::with_seed(6), 0);
+    let (mut cases, mut resumed) = (Cases::new(), 0);
     for (size, rules, method) in [
         ("10x11", "standard", Method::Blocks(200)),
         ("8x9", "crosses", Method::Blocks(50)),
@@ -65,21 +69,29 @@ fn torn_and_damaged_sections_are_solved_again() {
         ("5x34", "standard", Method::Stream),
     ] {
         for (kind, how) in KINDS.into_iter().flat_map(|kind| (0..4).map(move |how| (kind, how))) {
-            let (sandbox, size) = (Sandbox::new(), parse::<BoxSize>(size));
-            let mut options = squeezed(&sandbox, kind, Some(method), size.count() / 100);
-            (options.rules, options.threads) = (parse(rules), Some(random.usize(1..4)));
-            let stopped = interrupt(size, &options, Stage::Solving, 0.6 + 0.3 * random.f64());
-            assert!(matches!(stopped, Err(Error::Interrupted)));
+            let damage =
+                (select(vec!["table", "table", "log"]), any::<Index>(), vec(0..=255u8, 1..200));
+            let runs = (1..4usize, 0.6..0.9, damage, any::<[bool; 2]>());
+            cases.check(
+                1,
+                runs,
+                |(threads, share, (file, at, noise), [same_method, same_sections])| {
+                    let (sandbox, size) = (Sandbox::new(), parse::<BoxSize>(size));
+                    let mut options = squeezed(&sandbox, kind, Some(method), size.count() / 100);
+                    (options.rules, options.threads) = (parse(rules), Some(threads));
+                    let stopped = interrupt(size, &options, Stage::Solving, share);
+                    assert!(matches!(stopped, Err(Error::Interrupted)));
 
-            let file = if random.u8(..3) == 0 { "log" } else { "table" };
-            let file = format!("tables/{}/{file}", sandbox.listing()[0]);
-            let mut bytes = sandbox.read(&file);
-            harm(&mut bytes, how, &mut random);
-            sandbox.write(&file, bytes);
-            // Any method, and any size of section, can go on from any other.
-            options.method = Some(method).filter(|_| random.bool());
-            options.squeeze = options.squeeze.filter(|_| random.bool());
-            resumed += u32::from(finish(&sandbox, size, &options) > 0);
+                    let file = format!("tables/{}/{file}", sandbox.listing()[0]);
+                    let mut bytes = sandbox.read(&file);
+                    harm(&mut bytes, how, at, &noise);
+                    sandbox.write(&file, bytes);
+                    // Any method, and any size of section, can go on from any other.
+                    options.method = Some(method).filter(|_| same_method);
+                    options.squeeze = options.squeeze.filter(|_| same_sections);
+                    resumed += u32::from(finish(&sandbox, size, &options) > 0);
+                },
+            );
         }
     }
     assert!(resumed > 50, "only {resumed} of 60 runs kept any work");
@@ -248,7 +260,7 @@ fn wait_for(sandbox: &Sandbox, run: &mut Child, file: &str, bytes: u64) -> bool 
 
 #[test]
 fn killed_runs_end_with_the_same_bytes() {
-    let (mut random, mut kills) = (Rng::with_seed(7), 0);
+    let (mut cases, mut kills) = (Cases::new(), 0);
     for (name, size, kind, limit) in [
         ("15x15", "15x15", "outcome", 4096),
         ("12x12", "12x12", "grundy", 2048),
@@ -258,29 +270,30 @@ fn killed_runs_end_with_the_same_bytes() {
         ("3x250", "3x250", "length", 0),
         ("4x70", "4x70", "grundy", 0),
     ] {
-        let (sandbox, file) = (Sandbox::new(), format!("{name}.{kind}.chomp"));
+        let (unhurt, file) = (Sandbox::new(), format!("{name}.{kind}.chomp"));
         let plain = format!("generate {size} --kinds {kind}");
-        let positions =
-            sandbox.json(&format!("{plain} --dir plain"))[0]["positions"].as_u64().unwrap();
-        let whole = sandbox.read(&format!("plain/{file}"));
-        let mut points: Vec<_> = (0..10).map(|_| random.u64(1..whole.len() as u64)).collect();
-        points.sort_unstable();
-        for bytes in points {
-            let section = positions / random.u64(100..400);
-            let command = format!("{plain} --block-limit {limit} --section-limit {section}");
-            let mut run = sandbox.command(&command).spawn().unwrap();
-            kills += u32::from(wait_for(
-                &sandbox,
-                &mut run,
-                &format!("tables/{file}.journal/table"),
-                bytes,
-            ));
-            run.kill().unwrap();
-            run.wait().unwrap();
-        }
-        sandbox.ok(&plain);
-        assert!(sandbox.read(&format!("tables/{file}")) == whole, "{plain}");
-        assert_eq!(sandbox.listing().len(), 1);
+        let positions = unhurt.json(&plain)[0]["positions"].as_u64().unwrap();
+        let whole = unhurt.read(&format!("tables/{file}"));
+        cases.check(1, vec((1..whole.len() as u64, 100..400u64), 10), |mut points| {
+            let sandbox = Sandbox::new();
+            points.sort_unstable();
+            for (bytes, sections) in points {
+                let section = positions / sections;
+                let command = format!("{plain} --block-limit {limit} --section-limit {section}");
+                let mut run = sandbox.command(&command).spawn().unwrap();
+                kills += u32::from(wait_for(
+                    &sandbox,
+                    &mut run,
+                    &format!("tables/{file}.journal/table"),
+                    bytes,
+                ));
+                run.kill().unwrap();
+                run.wait().unwrap();
+            }
+            sandbox.ok(&plain);
+            assert!(sandbox.read(&format!("tables/{file}")) == whole, "{plain}");
+            assert_eq!(sandbox.listing().len(), 1);
+        });
     }
     assert!(kills >= 20, "only {kills} runs were killed");
 }

@@ -10,23 +10,37 @@ use chomptb::internal::{Method, Squeeze};
 use chomptb::reader::{BoxSize, Domain, Kind, Position, Rules, Tablebase, Weights};
 use chomptb::research::family::{Family, Query};
 use chomptb::research::openings;
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
 use serde_json::json;
 
+use crate::any;
+use crate::cases::Cases;
 use crate::support::{KINDS, Sandbox, diagrams, number, parse};
 use crate::twin::{self, Rows, Twin};
 
 /// A small core with a long arm, a long leg, both or neither; or a rough staircase.
-fn any_shape(random: &mut Rng, sort: usize) -> Position {
-    let mut rows: Rows = match sort % 5 {
-        4 => (1..=random.u32(4..=6)).map(|len| len + random.u32(0..2)).collect(),
-        _ => (0..random.usize(2..=3)).map(|_| random.u32(2..=4)).collect(),
+fn any_shape(sort: usize) -> impl Strategy<Value = Position> {
+    let stairs = |rough: Rows| (1..).zip(rough).map(|(len, more)| len + more).collect();
+    let core = match sort {
+        4 => vec(0..2u32, 4..=6).prop_map(stairs).boxed(),
+        _ => vec(2..=4u32, 2..=3).boxed(),
     };
-    rows.sort_unstable_by(|a, b| b.cmp(a));
-    let (arm, leg) = [(70, 0), (0, 70), (14, 14), (0, 0), (0, 0)][sort % 5];
-    rows[0] += random.u32(arm / 2..=arm);
-    rows.extend(vec![1; random.usize(leg / 2..=leg)]);
-    Position::new(rows).unwrap()
+    let (arm, leg) = [(70u32, 0usize), (0, 70), (14, 14), (0, 0), (0, 0)][sort];
+    (core, arm / 2..=arm, leg / 2..=leg).prop_map(|(mut rows, arm, leg)| {
+        rows.sort_unstable_by(|a, b| b.cmp(a));
+        rows[0] += arm;
+        rows.extend(vec![1; leg]);
+        Position::new(rows).unwrap()
+    })
+}
+
+/// A shape, and weights for the box around it.
+fn any_weighted_shape(sort: usize) -> impl Strategy<Value = (Position, Vec<i64>)> {
+    any_shape(sort).prop_flat_map(|shape| {
+        let cells = shape.height() * shape.width();
+        (Just(shape), vec(-9..=9i64, cells as usize))
+    })
 }
 
 /// Every diagram inside some rows.
@@ -51,35 +65,37 @@ fn bare(options: SolveOptions) -> Solver {
 
 #[test]
 fn every_kind_and_variant_is_the_twin_s() {
-    let mut random = Rng::with_seed(12);
-    for sort in 0..10 {
-        let outline = any_shape(&mut random, sort);
-        let cells = outline.height() * outline.width();
-        let grid: Vec<i64> = (0..cells).map(|_| random.i64(-9..=9)).collect();
-        let weighted = Rules::Weighted(Weights::from_grid(outline.width(), &grid).unwrap());
-        let variants =
-            ["standard", "bounded:3", "skew:2", "skew:2,1", "crosses"].map(parse::<Rules>);
-        for rules in variants.iter().chain([&weighted]) {
-            for &kind in rules.kinds() {
-                let (mut twin, mut squeezed) = (Twin::new(rules, kind), SolveOptions::default());
-                squeezed.method = Some(Method::Blocks(random.u64(80..160)));
-                squeezed.squeeze = Some(Squeeze { section: random.u64(100..400), cache_bytes: 0 });
-                squeezed.threads = Some(3);
-                for options in [SolveOptions::default(), squeezed] {
-                    let tables = answer::solve(&outline, rules, &[kind], &options).unwrap();
-                    let table = tables.table_for(&outline, kind).unwrap();
-                    let all = inside(outline.rows(), u32::MAX).into_iter();
-                    for rows in all.filter(|rows| twin::is_position(rules, rows)) {
-                        let found = number(table, &Position::new(rows.clone()).unwrap()).unwrap();
-                        assert_eq!(
-                            found,
-                            twin.value(&rows),
-                            "{rules} {kind} {rows:?} in {outline}"
-                        );
+    let mut cases = Cases::new();
+    for sort in 0..5 {
+        let runs = (any_weighted_shape(sort), 80..160u64, any::squeeze(100..400, Just(0)));
+        cases.check(2, runs, |((outline, grid), block, squeeze)| {
+            let weighted = Rules::Weighted(Weights::from_grid(outline.width(), &grid).unwrap());
+            let variants =
+                ["standard", "bounded:3", "skew:2", "skew:2,1", "crosses"].map(parse::<Rules>);
+            for rules in variants.iter().chain([&weighted]) {
+                for &kind in rules.kinds() {
+                    let (mut twin, mut squeezed) =
+                        (Twin::new(rules, kind), SolveOptions::default());
+                    squeezed.method = Some(Method::Blocks(block));
+                    squeezed.squeeze = Some(squeeze);
+                    squeezed.threads = Some(3);
+                    for options in [SolveOptions::default(), squeezed] {
+                        let tables = answer::solve(&outline, rules, &[kind], &options).unwrap();
+                        let table = tables.table_for(&outline, kind).unwrap();
+                        let all = inside(outline.rows(), u32::MAX).into_iter();
+                        for rows in all.filter(|rows| twin::is_position(rules, rows)) {
+                            let found =
+                                number(table, &Position::new(rows.clone()).unwrap()).unwrap();
+                            assert_eq!(
+                                found,
+                                twin.value(&rows),
+                                "{rules} {kind} {rows:?} in {outline}"
+                            );
+                        }
                     }
                 }
             }
-        }
+        });
     }
 }
 

@@ -4,9 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 
 use chomptb::reader::sum::{Convention, Part, solve};
 use chomptb::reader::{Position, Tablebase};
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::strategy::Union;
 use serde_json::json;
 
+use crate::any;
+use crate::cases::Cases;
 use crate::support::{Sandbox, diagrams, parse};
 use crate::twin::{bites, mex};
 use crate::variants::check_rows;
@@ -79,23 +83,25 @@ fn search(parts: &[Part], convention: Convention, known: &mut HashMap<String, i6
     value
 }
 
+fn any_part(convention: Convention) -> impl Strategy<Value = Part> {
+    let mut sorts = vec![
+        (1, (0..5u32).prop_map(Part::Nim).boxed()),
+        (2, any::position(parse("3x3")).prop_map(Part::Board).boxed()),
+        (1, vec(0..4u32, 1..4).prop_map(Part::Nimble).boxed()),
+        (1, (1..4u32, 0..8u32).prop_map(|(most, heap)| Part::Subtract { most, heap }).boxed()),
+    ];
+    if convention != Convention::Misere {
+        sorts.push((1, (0..7u32).prop_map(Part::Kayles).boxed()));
+    }
+    Union::new_weighted(sorts)
+}
+
 #[test]
 fn small_sums_agree_with_a_search() {
-    let (mut random, tables) = (Rng::with_seed(10), Tablebase::builtin());
-    let boards: Vec<Position> = diagrams(parse("3x3")).skip(1).collect();
+    let (mut cases, tables) = (Cases::new(), Tablebase::builtin());
     for convention in [Convention::Poison, Convention::Edible, Convention::Misere] {
         let mut known = HashMap::new();
-        for _ in 0..300 {
-            let sorts = if convention == Convention::Misere { 5 } else { 6 };
-            let count = random.u8(1..=3);
-            let any_part = |_| match random.u8(..sorts) {
-                0 | 1 => Part::Board(boards[random.usize(..boards.len())].clone()),
-                2 => Part::Nim(random.u32(..5)),
-                3 => Part::Nimble((0..random.u8(1..4)).map(|_| random.u32(..4)).collect()),
-                4 => Part::Subtract { most: random.u32(1..4), heap: random.u32(..8) },
-                _ => Part::Kayles(random.u32(..7)),
-            };
-            let parts: Vec<Part> = (0..count).map(any_part).collect();
+        cases.check(300, vec(any_part(convention), 1..=3), |parts| {
             let (solution, value) = (
                 solve(&tables, &parts, convention).unwrap(),
                 search(&parts, convention, &mut known),
@@ -116,7 +122,7 @@ fn small_sums_agree_with_a_search() {
                 winning.map(|(part, left, _)| (part, left)).collect(),
                 "{convention} {parts:?}"
             );
-        }
+        });
     }
 }
 

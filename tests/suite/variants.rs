@@ -1,11 +1,13 @@
 //! Tables of other rules.
 
 use chomptb::internal::Method;
-use chomptb::reader::{BoxSize, Kind, Position, Rules, Table, Tablebase, Weights};
-use fastrand::Rng;
+use chomptb::reader::{BoxSize, Kind, Position, Rank, Rules, Table, Tablebase, Weights};
+use proptest::collection::vec;
+use proptest::prelude::*;
 use serde_json::json;
 
-use crate::properties::any_box;
+use crate::any;
+use crate::cases::Cases;
 use crate::support::{
     KINDS, Sandbox, box_of, diagrams, expected, number, number_if_position, parse, solve, table,
 };
@@ -61,29 +63,34 @@ fn tables_give_the_expected_totals() {
     assert_eq!(checked, 315);
 }
 
+/// A box, with rules of one of the four sorts that fit it.
+fn any_game(sort: u8) -> impl Strategy<Value = (BoxSize, Rules)> {
+    any::box_of_at_most(1500).prop_flat_map(move |size| {
+        let rules = match sort {
+            0 => (1..12u64).prop_map(Rules::Bounded).boxed(),
+            1 => (1..size.count() / 2)
+                .prop_map(move |rank| Rules::Skew(size.unrank(Rank(rank)).unwrap()))
+                .boxed(),
+            2 => Just(Rules::Crosses).boxed(),
+            _ => (0..50)
+                .prop_flat_map(move |bits| vec(-1i64 << bits..=1i64 << bits, size.cells() as usize))
+                .prop_map(move |cells| Weights::from_grid(size.cols(), &cells).unwrap())
+                .prop_map(Rules::Weighted)
+                .boxed(),
+        };
+        (Just(size), rules)
+    })
+}
+
 #[test]
 fn the_general_engine_agrees_with_the_definitions() {
-    let mut random = Rng::with_seed(9);
-    for case in 0..40 {
-        let size = any_box(1500, &mut random);
-        let rules = match case % 4 {
-            0 => Rules::Bounded(random.u64(1..12)),
-            1 => {
-                Rules::Skew(diagrams(size).nth(random.usize(1..size.count() as usize / 2)).unwrap())
-            }
-            2 => Rules::Crosses,
-            _ => {
-                let most = 1 << random.u8(..50);
-                let cells: Vec<i64> = (0..size.cells()).map(|_| random.i64(-most..=most)).collect();
-                Rules::Weighted(Weights::from_grid(size.cols(), &cells).unwrap())
-            }
-        };
+    let agrees = |((size, rules), block): ((BoxSize, Rules), u64)| {
         for &kind in rules.kinds() {
             let bytes = solve(size, kind, |options| options.rules = rules.clone());
             Twin::new(&rules, kind).check(&table(&bytes), size);
             let small = solve(size, kind, |options| {
                 (options.rules, options.threads) = (rules.clone(), Some(3));
-                options.method = Some(Method::Blocks(random.u64(1..30)));
+                options.method = Some(Method::Blocks(block));
             });
             assert!(small == bytes, "{size} {rules} {kind}");
         }
@@ -93,7 +100,9 @@ fn the_general_engine_agrees_with_the_definitions() {
             left.sort();
             assert!(left.iter().map(Position::rows).eq(&twin::followers(&rules, position.rows())));
         }
-    }
+    };
+    let mut cases = Cases::new();
+    (0..4).for_each(|sort| cases.check(10, (any_game(sort), 1..30u64), agrees));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The index against the definitions of its orders.
 
 use super::*;
+use crate::cases::Cases;
 
 fn index(domain: &str, kind: Kind) -> Index {
     Index::new(domain.parse().unwrap(), &Rules::Standard, kind).unwrap()
@@ -71,15 +72,15 @@ fn the_first_places_are_those_that_the_format_lists() {
 
 #[test]
 fn the_largest_halves_invert() {
-    let (mut random, mut rows) = (fastrand::Rng::with_seed(3), Vec::new());
+    let (mut cases, mut rows) = (Cases::new(), Vec::new());
     for domain in ["half:32x32", "half:32x33", "half:4x100000", "half:10x300"] {
         for index in [index(domain, Kind::Outcome), index(domain, Kind::Length)] {
-            for place in (0..200).map(|_| random.u64(..index.places())) {
+            cases.check(200, 0..index.places(), |place| {
                 index.diagram(place, &mut rows);
                 let conjugate: Vec<u32> = columns(&rows).collect();
                 assert_eq!(index.locate(&rows), Some(Location(place)));
                 assert_eq!(index.locate(&conjugate), Some(Location(place)));
-            }
+            });
         }
     }
 }

@@ -224,30 +224,42 @@ pub(crate) fn decode_inlined(
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+
     use super::*;
+    use crate::cases::Cases;
 
     #[test]
     fn pages_of_every_density_give_back_their_offsets() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for case in 0..400 {
-            let page_bits = if case < 3 { 20 } else { random.u32(6..13) };
-            let one_in = [15, 20_000, 60_000].get(case).copied();
-            let one_in = one_in.unwrap_or(1 << random.u32(0..page_bits + 2));
-            let offsets: Vec<u32> =
-                (0..1 << page_bits).filter(|_| random.u32(..one_in) == 0).collect();
-            let (mut page, mut ranks) = (Vec::new(), Vec::new());
-            encode(&offsets, page_bits, &mut page);
-            assert!(page.len() <= bitmap_bytes(page_bits));
-            decode(&page, page_bits, 0, &mut ranks).unwrap();
-            let mut inlined = Vec::new();
-            decode_inlined(&page, page_bits, 0, &mut inlined).unwrap();
-            assert_eq!(inlined, ranks);
-            assert!(ranks.iter().map(|&rank| rank as u32).eq(offsets.iter().copied()));
-            for offset in 0..1 << page_bits {
-                let expected = Some(offsets.binary_search(&(offset as u32)).is_ok());
-                assert_eq!(contains(&page, page_bits, offset), expected);
-                assert_eq!(search(&page, page_bits, offset, select), expected);
-            }
+        let mut cases = Cases::new();
+        let small = (6..13).flat_map(|bits| (0..bits + 2).map(move |gap| (bits, 1u32 << gap, 5)));
+        let large = [30, 40_000, 120_000].map(|widest_gap| (20, widest_gap, 1));
+        for (page_bits, widest_gap, count) in small.chain(large) {
+            // Twice as many gaps as fill the page on average, so that most pages are filled.
+            let most = (4usize << page_bits) / (widest_gap as usize + 1);
+            cases.check(count, vec(1..=widest_gap, most / 3..=most), |gaps: Vec<u32>| {
+                let ends = gaps.iter().scan(0, |end, gap| {
+                    *end += gap;
+                    Some(*end - 1)
+                });
+                let offsets: Vec<u32> = ends.take_while(|&at| at < 1 << page_bits).collect();
+                check_page(&offsets, page_bits);
+            });
+        }
+    }
+
+    fn check_page(offsets: &[u32], page_bits: u32) {
+        let (mut page, mut ranks, mut inlined) = (Vec::new(), Vec::new(), Vec::new());
+        encode(offsets, page_bits, &mut page);
+        assert!(page.len() <= bitmap_bytes(page_bits));
+        decode(&page, page_bits, 0, &mut ranks).unwrap();
+        decode_inlined(&page, page_bits, 0, &mut inlined).unwrap();
+        assert_eq!(inlined, ranks);
+        assert!(ranks.iter().map(|&rank| rank as u32).eq(offsets.iter().copied()));
+        for offset in 0..1 << page_bits {
+            let expected = Some(offsets.binary_search(&(offset as u32)).is_ok());
+            assert_eq!(contains(&page, page_bits, offset), expected);
+            assert_eq!(search(&page, page_bits, offset, select), expected);
         }
     }
 }

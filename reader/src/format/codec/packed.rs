@@ -109,21 +109,23 @@ pub(crate) fn decode<T: Unsigned>(
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+
     use super::*;
+    use crate::cases::Cases;
 
     #[test]
     fn numbers_of_every_width_come_back() {
-        let mut random = fastrand::Rng::with_seed(2);
+        let mut cases = Cases::new();
         for bits in 0..=64u32 {
             let bytes = bits.div_ceil(8).next_power_of_two() as usize;
-            let count = random.usize(1..300);
-            let values: Vec<u64> =
-                (0..count).map(|_| random.u64(..).unbounded_shr(64 - bits)).collect();
-            let (mut page, mut decoded) = (Vec::new(), Vec::<u64>::new());
-            encode(&values, bytes, &mut page);
-            decode(&page, count, bytes, &mut decoded).unwrap();
-            assert_eq!(decoded, values);
-            assert!((0..count).all(|index| get(&page, count, bytes, index) == Some(values[index])));
+            cases.check(4, vec(0..=u64::MAX.unbounded_shr(64 - bits), 1..300), |values| {
+                let (mut page, mut decoded, count) = (Vec::new(), Vec::<u64>::new(), values.len());
+                encode(&values, bytes, &mut page);
+                decode(&page, count, bytes, &mut decoded).unwrap();
+                assert_eq!(decoded, values);
+                assert!((0..count).all(|at| get(&page, count, bytes, at) == Some(values[at])));
+            });
         }
     }
 }

@@ -36,7 +36,7 @@ pub enum Error {
     /// The flag to stop was set.
     #[error("interrupted")]
     Interrupted,
-    #[doc(hidden)]
+    /// Another process of the [`Team`](crate::internal::Team) failed, and has the cause.
     #[error("another process failed")]
     Peer,
 }

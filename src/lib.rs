@@ -17,7 +17,6 @@
 
 pub mod answer;
 #[cfg(feature = "cli")]
-#[doc(hidden)]
 pub mod cli;
 mod engine;
 mod error;
@@ -31,9 +30,17 @@ pub use generate::{
     Notice, Options, Progress, Report, Stage, TableReport, generate, generate_domain,
 };
 
-/// What the other chomptb crates, the tests and the benchmarks need. It is outside the
-/// compatibility promise, as is every other item that these docs hide.
-#[doc(hidden)]
+/// The layer below generating and answering, for front ends, tests and benchmarks.
+///
+/// It follows the engine, so it is outside the compatibility promise and any release may change it.
+///
+/// | To | Use |
+/// |---|---|
+/// | Share a run among processes | [`generate_in_team`](internal::generate_in_team), with a [`Team`](internal::Team) |
+/// | Learn what a run would take | [`estimate`](internal::estimate) and [`round_loads`](internal::round_loads) |
+/// | Choose how a run is solved | [`Method`](internal::Method) and [`Squeeze`](internal::Squeeze), in [`Options`] |
+/// | Give the command's JSON records | [`probe`](internal::probe) and [`sum`](internal::sum) |
+/// | Say what to do about an uncovered position | [`Adviser`](internal::Adviser) |
 pub mod internal {
     pub use crate::answer::advice::Adviser;
     pub use crate::answer::records::{

@@ -27,11 +27,9 @@ pub struct SolveOptions {
     pub starting: Option<Callback<[Cost]>>,
     /// Called often, from any thread, as work is done.
     pub progress: Option<Callback<Progress>>,
-    /// Overrides the choice of method.
-    #[doc(hidden)]
+    /// Overrides the choice of method. Like [its type](crate::internal), it may change in any release.
     pub method: Option<Method>,
-    /// Overrides the sizes of sections and of the cache.
-    #[doc(hidden)]
+    /// Overrides the sizes of sections and of the cache. It too may change in any release.
     pub squeeze: Option<Squeeze>,
 }
 

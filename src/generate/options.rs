@@ -38,11 +38,9 @@ pub struct Options {
     pub progress: Option<Callback<Progress>>,
     /// Called when a run does something that its user may not expect.
     pub notices: Option<Callback<Notice>>,
-    /// Overrides the choice of method.
-    #[doc(hidden)]
+    /// Overrides the choice of method. Like [its type](crate::internal), it may change in any release.
     pub method: Option<Method>,
-    /// Overrides the sizes of sections and of the cache.
-    #[doc(hidden)]
+    /// Overrides the sizes of sections and of the cache. It too may change in any release.
     pub squeeze: Option<Squeeze>,
 }
 

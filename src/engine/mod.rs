@@ -6,7 +6,6 @@ mod blocks;
 pub(crate) mod cells;
 mod cost;
 mod losses;
-#[allow(dead_code)]
 mod memory;
 pub(crate) mod pages;
 mod plan;
@@ -22,7 +21,6 @@ use chomptb_reader::raw::Ranker;
 use chomptb_reader::{Kind, Rules};
 pub(crate) use cost::{largest_value, p_share};
 pub(crate) use losses::LossList;
-#[allow(unused_imports)]
 pub(crate) use memory::MemoryStore;
 pub(crate) use plan::{Means, Plan};
 pub use plan::{Method, Squeeze};

@@ -21,13 +21,13 @@ const STRETCH: usize = 1 << 10;
 
 pub(super) struct Outcomes<'a> {
     /// Where few blocks are ready, short words save three quarters of the traffic to memory.
-    narrow: Batch<'a, u16>,
-    wide: Batch<'a, u64>,
+    narrow: Abreast<'a, u16>,
+    wide: Abreast<'a, u64>,
 }
 
 impl<'a> Outcomes<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        Self { narrow: Batch::new(job), wide: Batch::new(job) }
+        Self { narrow: Abreast::new(job), wide: Abreast::new(job) }
     }
 }
 
@@ -41,7 +41,7 @@ impl Kernel for Outcomes<'_> {
 }
 
 /// Solves as many blocks at once as a word `W` has bits.
-struct Batch<'a, W> {
+struct Abreast<'a, W> {
     job: &'a Job<'a>,
     recursion: Recursion<'a, W>,
     cells: Vec<W>,
@@ -50,7 +50,7 @@ struct Batch<'a, W> {
     found: [LossList; LANES],
 }
 
-impl<'a, W: Lanes> Batch<'a, W> {
+impl<'a, W: Lanes> Abreast<'a, W> {
     fn new(job: &'a Job<'a>) -> Self {
         Self {
             job,
@@ -129,7 +129,7 @@ impl<'a, W: Lanes> Batch<'a, W> {
     }
 }
 
-impl<W: Lanes> Kernel for Batch<'_, W> {
+impl<W: Lanes> Kernel for Abreast<'_, W> {
     fn solve(&mut self, blocks: &[Part], Finished { shelf, watch, .. }: Finished) -> Result<()> {
         let shape = blocks[0].shape;
         let size = shape.size(self.job.ranker) as usize;

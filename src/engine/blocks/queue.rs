@@ -85,7 +85,7 @@ impl Queue {
         state.ready[group].insert(urgency);
     }
 
-    fn take(&self) -> Option<Batch<'_>> {
+    fn take(&self) -> Option<Taken<'_>> {
         let idle = |state: &mut State| {
             !state.failed && state.running > 0 && state.ready.iter().all(BTreeSet::is_empty)
         };
@@ -99,18 +99,18 @@ impl Queue {
         let mut blocks: Vec<u32> = urgent.map(|(.., block)| block).collect();
         blocks.reverse();
         state.running += 1;
-        Some(Batch { queue: self, blocks, solved: false })
+        Some(Taken { queue: self, blocks, solved: false })
     }
 }
 
 /// Blocks that a thread has taken. Dropping it tells the others, after an error or a panic too.
-struct Batch<'a> {
+struct Taken<'a> {
     queue: &'a Queue,
     blocks: Vec<u32>,
     solved: bool,
 }
 
-impl Drop for Batch<'_> {
+impl Drop for Taken<'_> {
     fn drop(&mut self) {
         let (queue, mut state) = (self.queue, self.queue.lock());
         state.running -= 1;

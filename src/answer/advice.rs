@@ -154,11 +154,40 @@ fn domains_around(outline: &Position, rules: &Rules) -> Vec<Domain> {
     domains
 }
 
-/// A word for a POSIX shell. The usual crates would also quote commas, and split at each `^`.
+/// A word for this system's shell.
 pub(crate) fn quoted(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "+,-./:=@_".contains(c);
-    match !word.is_empty() && word.chars().all(is_plain) {
+    if cfg!(windows) { for_windows(word) } else { for_posix(word) }
+}
+
+fn is_plain(word: &str, marks: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+}
+
+/// The usual crates would also quote commas, and split at each `^`.
+fn for_posix(word: &str) -> String {
+    match is_plain(word, "+,-./:=@_") {
         true => word.into(),
         false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+/// Only double quotes work in both `cmd` and PowerShell. Backslashes just before the closing quote
+/// are doubled, or they would escape it.
+fn for_windows(word: &str) -> String {
+    let backslashes = &word[word.trim_end_matches('\\').len()..];
+    match is_plain(word, r"+-./:=\_") {
+        true => word.into(),
+        false => format!("\"{}{backslashes}\"", word.replace('"', "\"\"")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_for_windows_are_in_double_quotes() {
+        let words = [r"C:\tables", "5,2^2", r"my tables\", ""].map(for_windows);
+        assert_eq!(words, [r"C:\tables", r#""5,2^2""#, r#""my tables\\""#, r#""""#]);
     }
 }

@@ -54,10 +54,11 @@ fn replaceable(path: &Path) -> Option<PathBuf> {
     const MOST_LINKS: usize = 40;
     let mut target = path.to_owned();
     for _ in 0..MOST_LINKS {
-        let Ok(next) = target.read_link() else { return Some(target) };
+        // A descriptor is a link on Linux, but on macOS it looks like the file itself.
         if target.starts_with("/dev/fd") || target.starts_with("/proc") {
             return None;
         }
+        let Ok(next) = target.read_link() else { return Some(target) };
         target = target.parent()?.join(next);
     }
     None

@@ -29,7 +29,8 @@ pub struct Options {
     /// The most heap to use, in bytes. `None` allows three quarters of the machine or the process's
     /// control group, and takes up to half of what is unused. More saves reading the table back.
     pub memory: Option<u64>,
-    /// Whether to replace tables that are there. Readers of the old files are not disturbed.
+    /// Whether to replace tables that are there. Readers of the old files are not disturbed,
+    /// but on Windows they may have to close them first.
     /// The run is a fresh one: it does not start from a smaller table.
     pub force: bool,
     /// Set this flag to end the run with [`Error::Interrupted`](crate::Error::Interrupted).

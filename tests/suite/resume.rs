@@ -183,6 +183,20 @@ fn a_run_stopped_while_writing_leaves_no_table_and_solves_nothing_again() {
     assert_eq!(finish(&sandbox, size, &options), size.count());
 }
 
+/// A directory stands in for a file that Windows will not replace.
+#[test]
+fn a_table_whose_name_is_taken_is_kept_for_the_next_run() {
+    let (sandbox, size) = (Sandbox::new(), parse("9x9"));
+    let (mut options, name) =
+        (sandbox.options(Kind::Grundy, None), sandbox.path("tables/9x9.grundy.chomp"));
+    options.force = true;
+    fs::create_dir_all(&name).unwrap();
+    let refused = generate(size, &options).unwrap_err().to_string();
+    assert!(refused.ends_with("run the same command again"), "{refused}");
+    fs::remove_dir(name).unwrap();
+    assert_eq!(finish(&sandbox, size, &options), size.count());
+}
+
 #[test]
 fn a_journal_of_anything_else_is_never_trusted() {
     let (size, method) = (parse("8x9"), Some(Method::Blocks(100)));

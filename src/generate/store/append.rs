@@ -112,7 +112,12 @@ impl TableStore {
     fn check_width(&mut self, totals: Totals) -> Result<()> {
         let needed = totals.value_bytes(self.header.info.kind);
         self.outgrown = Some(needed).filter(|&needed| needed > self.header.value_bytes);
-        self.outgrown.map_or(Ok(()), |_| Err(Error::Interrupted))
+        if self.outgrown.is_none() {
+            return Ok(());
+        }
+        // The file is about to be made anew, and Windows may keep its name while it is open.
+        self.end_sync().map_err(failed("write", &self.table.path))?;
+        Err(Error::Interrupted)
     }
 
     /// Puts in the table the pieces that follow on from it, and parks the other fresh ones.

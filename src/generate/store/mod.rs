@@ -154,8 +154,14 @@ impl TableStore {
             table.sync_all()
         };
         complete().map_err(failed("write", &path))?;
-        fs::rename(&path, file).map_err(failed("write", file))?;
-        // Windows cannot open a directory as a file, and has no need to sync one.
+        // Windows may refuse to replace a file that a program has open or mapped.
+        let advise = |error: std::io::Error| {
+            let advice = "the table is finished, so close or move what has that name, \
+                          and run the same command again";
+            std::io::Error::new(error.kind(), format!("{error}; {advice}"))
+        };
+        fs::rename(&path, file).map_err(advise).map_err(failed("write", file))?;
+        // `File::open` refuses a directory on Windows.
         if cfg!(unix) {
             let dir = file.with_file_name(".");
             File::open(&dir).and_then(|dir| dir.sync_all()).map_err(failed("sync", &dir))?;

@@ -24,29 +24,6 @@ fn every_notation_reads_as_documented() {
 }
 
 #[test]
-fn no_text_makes_a_parser_panic() {
-    let pieces: Vec<&str> =
-        "0|1|7|100000|99999999999|,|;| |\t|^|x|×|(|)|[|\"|“|-|.0|cols:|counts:|é\
-                             |\n|nim:|nimble:|subtract:|skew:|bounded:|#|:"
-            .split('|')
-            .collect();
-    let (mut random, mut read) = (fastrand::Rng::with_seed(8), 0);
-    for _ in 0..20_000 {
-        let text: String =
-            (0..random.u8(..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        text.parse::<chomptb::reader::BoxSize>().ok();
-        text.parse::<chomptb::reader::Rules>().ok();
-        text.parse::<chomptb::reader::Weights>().ok();
-        text.parse::<chomptb::reader::sum::Part>().ok();
-        if let Ok(position) = text.parse::<Position>() {
-            assert_eq!(parse::<Position>(&position.to_string()), position, "{text}");
-            read += 1;
-        }
-    }
-    assert!(read > 100);
-}
-
-#[test]
 fn mathematics_and_floats_read_as_people_mean_them() {
     let same = r"5+2+2+1|5 + 2^2 + 1|5,2^{2},1|$(5,2^{2},1)$|\left(5,\,2^{ 2 },\,1\right)|\{5,2,2,1\}|5,2²,1|5 2²1|[5. 2. 2. 1.]|5.00,2.0000,2,1|5.000e+00 2e0 0.2E1 10e-1|5e+00+2+2+1|005,002,002,001,000";
     for text in same.split('|') {

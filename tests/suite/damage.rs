@@ -1,10 +1,11 @@
 //! Damaged, hostile, wrong and newer files. The offsets are those of `docs/format.md`.
 
-use chomptb::reader::{Codec, ErrorKind, Kind, Rank, Table};
+use chomptb::reader::{Codec, ErrorKind, Kind, Table};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::cases::Cases;
+use crate::checks;
 use crate::fixtures::fixture;
 use crate::support::{Sandbox, diagrams, number, parse, solve, table};
 
@@ -28,15 +29,9 @@ fn set(bytes: &mut [u8], at: usize, width: usize, value: u64) {
 
 /// Changes a file, and makes its checksums right again.
 fn forged(original: &[u8], change: impl FnOnce(&mut [u8])) -> Vec<u8> {
-    let (body, end, mut bytes) =
-        (field(original, 12, 4), field(original, 88, 8), original.to_vec());
+    let mut bytes = original.to_vec();
     change(&mut bytes);
-    let checksum = crc32fast::hash(&bytes[..body - 4]);
-    set(&mut bytes, body - 4, 4, checksum.into());
-    for (index, start) in (body..end).step_by(4096).enumerate() {
-        let checksum = crc32fast::hash(&bytes[start..end.min(start + 4096)]) ^ index as u32;
-        set(&mut bytes, end + 4 * index, 4, checksum.into());
-    }
+    checks::seal(&mut bytes).unwrap();
     bytes
 }
 
@@ -120,19 +115,10 @@ fn hostile_fields_with_right_checksums_do_no_harm() {
     for name in ONE_OF_EACH_CODEC.into_iter().chain(variants).chain(FORMAT_2) {
         let original = fixture(name);
         let changes = vec(any_change(original.len()), 1..3);
-        cases.check(6000, (changes, 0..u64::MAX / 2), |(changes, first)| {
-            let hostile = forged(&original, |bytes| {
-                changes.iter().for_each(|&(at, width, value)| set(bytes, at, width, value));
-            });
-            let Ok(table) = Table::from_bytes(hostile) else { return };
-            let size = table.info().size;
-            opened += 1;
-            table.verify().ok();
-            table.p_positions().take(2000).for_each(drop);
-            let spread = (0..40).map(|at| first + size.count().div_ceil(40) * at);
-            let ranks: Vec<Rank> = spread.map(|rank| Rank(rank % size.count())).collect();
-            table.get_many_at::<chomptb::reader::Outcome>(size, &ranks).ok();
-            ranks.iter().for_each(|&rank| drop(number(&table, &size.unrank(rank).unwrap())));
+        cases.check(6000, changes, |changes| {
+            let mut hostile = original.clone();
+            changes.iter().for_each(|&(at, width, value)| set(&mut hostile, at, width, value));
+            opened += u32::from(checks::table(&hostile).is_some());
         });
     }
     assert!(opened > 10_000, "only {opened} got past the header");

@@ -6,6 +6,8 @@ mod batch;
 #[path = "../../reader/src/cases.rs"]
 mod cases;
 mod cells;
+#[path = "../../fuzz/checks.rs"]
+mod checks;
 mod columns;
 mod commands;
 mod damage;
@@ -19,6 +21,7 @@ mod half;
 mod layers;
 mod manual;
 mod naive;
+mod parsers;
 mod properties;
 mod research;
 mod resume;

@@ -1,0 +1,149 @@
+//! What must hold of any input to each parser. The fuzz targets call these, and so does the suite.
+//!
+//! Each panics at a fault, and gives `None` if the input is refused.
+
+use std::fmt::{Debug, Display};
+use std::str::FromStr;
+
+use chomptb::answer::Solver;
+use chomptb::reader::raw::{CHUNK, Header, PageDecoder, PageEncoder, chunk_checksum};
+use chomptb::reader::sum::{self, Convention, Part};
+use chomptb::reader::{BoxSize, Codec, Domain, Error, Grundy, Kind, Length, Outcome, Position};
+use chomptb::reader::{Rank, Rules, Score, Table, Tablebase, Value, Weights};
+use chomptb::research::family::{Family, Found, Query};
+
+/// Parses text, and checks that what it prints as means the same.
+fn read<T: FromStr<Err: Debug> + Display + PartialEq + Debug>(text: &str) -> Option<T> {
+    let value: T = text.parse().ok()?;
+    assert_eq!(value.to_string().parse::<T>().unwrap(), value);
+    Some(value)
+}
+
+/// A position, a box or a domain.
+pub fn position(text: &str) -> Option<()> {
+    read::<BoxSize>(text);
+    read::<Domain>(text);
+    let position: Position = read(text)?;
+    assert!(position.rows().is_sorted_by(|a, b| a >= b) && !position.rows().contains(&0));
+    assert_eq!(position.conjugate().conjugate(), position);
+    Some(())
+}
+
+/// Rules, or a grid of weights.
+pub fn rules(text: &str) -> Option<()> {
+    if let Ok(weights) = text.parse::<Weights>() {
+        let cells: Vec<String> = weights.cells().map(|cell| cell.to_string()).collect();
+        let lines: Vec<String> =
+            cells.chunks(weights.cols() as usize).map(|row| row.join(",")).collect();
+        assert_eq!(lines.join("\n").parse::<Weights>().unwrap(), weights);
+        return Some(());
+    }
+    read::<Rules>(text).map(drop)
+}
+
+/// The parts of a sum, with `+` between them. Each winning move must leave a P-position.
+pub fn sum(text: &str) -> Option<()> {
+    let parts: Vec<Part> = text.split('+').take(4).map(read).collect::<Option<_>>()?;
+    let tables = Tablebase::builtin();
+    for convention in [Convention::Poison, Convention::Edible, Convention::Misere] {
+        let Ok(solution) = sum::solve(&tables, &parts, convention) else { continue };
+        assert!(solution.winning_moves.is_empty() || !solution.outcome.is_p());
+        for winning in solution.winning_moves.into_iter().take(2) {
+            let mut after = parts.clone();
+            after.splice(winning.part..=winning.part, winning.leaves);
+            assert!(sum::solve(&tables, &after, convention).unwrap().outcome.is_p());
+        }
+    }
+    Some(())
+}
+
+/// A family in `m` and `n`, or in `n`; or else a variable's range.
+pub fn family(text: &str) -> Option<()> {
+    let range = |text: &str| text.parse().ok();
+    let family = Family::new(text, vec![range("m=-1..2")?, range("n=0..3")?])
+        .or_else(|_| Family::new(text, vec!["n=0..3".parse()?]))
+        .or_else(|_| Family::new("n", vec![text.parse()?]))
+        .ok()?;
+    let solver = Solver::without_solving(Tablebase::builtin());
+    let studied = family.study(&solver, Query::default()).ok()?.run(|found| {
+        if let Found::Member(member) = found {
+            assert_eq!(member.values, solver.tables().values(&member.position)?);
+        }
+        Ok::<_, chomptb::Error>(())
+    });
+    studied.unwrap();
+    Some(())
+}
+
+/// A page, after two bytes that choose its codec and size. What decodes must survive encoding.
+pub fn page(bytes: &[u8]) -> Option<()> {
+    let (&[sort, size], page) = bytes.split_first_chunk()?;
+    let codec = [Codec::EliasFano, Codec::Packed, Codec::Zstd][usize::from(sort % 3)];
+    let kind = if codec == Codec::EliasFano { Kind::Outcome } else { Kind::Score };
+    let mut header = Header::new(BoxSize::new(9, 9).ok()?, Rules::Standard, kind, codec);
+    (header.page_bits, header.value_bytes) = (6 + u32::from(size % 19), 1 << (sort / 3 % 4));
+    let (decoder, mut again) = (PageDecoder(&header), Vec::new());
+    if kind == Kind::Outcome {
+        let (mut ranks, mut same) = (Vec::new(), Vec::new());
+        decoder.outcomes(page, 0, &mut ranks)?;
+        let offsets: Vec<u32> = ranks.iter().map(|&rank| rank as u32).collect();
+        PageEncoder::new(&header).outcomes(&offsets, &mut again);
+        decoder.outcomes(&again, 0, &mut same).unwrap();
+        assert_eq!(same, ranks);
+    } else {
+        let (count, mut values, mut same) = (usize::from(size) + 1, Vec::new(), Vec::new());
+        decoder.values(page, count, &mut values)?;
+        PageEncoder::new(&header).values(&values, &mut again).unwrap();
+        decoder.values(&again, count, &mut same).unwrap();
+        assert_eq!(same, values);
+    }
+    Some(())
+}
+
+/// Makes a file's checksums right, if its header says where they are.
+pub fn seal(file: &mut [u8]) -> Option<()> {
+    let body = u32::from_le_bytes(*file.get(12..)?.first_chunk()?) as usize;
+    let end = u64::from_le_bytes(*file.get(88..)?.first_chunk()?) as usize;
+    let (header, checksum) = file.get_mut(..body)?.split_last_chunk_mut()?;
+    *checksum = crc32fast::hash(header).to_le_bytes();
+    let (front, checksums) = file.split_at_mut_checked(end)?;
+    let chunks = (0..).zip(front.get(body..)?.chunks(CHUNK));
+    for ((index, chunk), checksum) in chunks.zip(checksums.as_chunks_mut().0) {
+        *checksum = chunk_checksum(index, chunk).to_le_bytes();
+    }
+    Some(())
+}
+
+/// A table's file. Its checksums are made right first, so that its header and pages are reached.
+pub fn table(bytes: &[u8]) -> Option<()> {
+    let mut file = bytes.to_vec();
+    seal(&mut file);
+    let table = Table::from_bytes(file).ok()?;
+    let is_sound = table.verify().is_ok();
+    for listed in table.p_positions().take(200).map_while(Result::ok) {
+        let found = table.get::<Outcome>(&listed);
+        assert!(!is_sound || found.is_ok_and(Outcome::is_p), "{listed}");
+    }
+    match table.info().kind {
+        Kind::Outcome => look_up::<Outcome>(&table, is_sound),
+        Kind::Grundy => look_up::<Grundy>(&table, is_sound),
+        Kind::Length => look_up::<Length>(&table, is_sound),
+        _ => look_up::<Score>(&table, is_sound),
+    }
+    Some(())
+}
+
+/// A table that verifies must answer for all that it covers, and the same in a batch.
+fn look_up<V: Value + Debug + PartialEq>(table: &Table, is_sound: bool) {
+    let size = table.info().size;
+    let ranks = (0..size.count()).rev().step_by(size.count().div_ceil(30) as usize);
+    let diagrams = ranks.map(|rank| (Rank(rank), size.unrank(Rank(rank)).unwrap()));
+    let (ranks, positions): (Vec<Rank>, Vec<Position>) =
+        diagrams.filter(|(_, position)| table.covers(position)).unzip();
+    let singly: Result<Vec<V>, Error> = positions.iter().map(|p| table.get(p)).collect();
+    let batches = [table.get_many::<V>(&positions), table.get_many_at(size, &ranks)];
+    if is_sound {
+        let singly = singly.unwrap();
+        batches.into_iter().for_each(|batch| assert_eq!(batch.unwrap(), singly));
+    }
+}

@@ -18,11 +18,13 @@
 pub(crate) mod advice;
 pub mod batch;
 mod cost;
+pub(crate) mod history;
 mod line;
 pub(crate) mod opponent;
 mod options;
 pub(crate) mod outline;
 pub(crate) mod probed;
+pub(crate) mod puzzle;
 pub(crate) mod records;
 mod run;
 mod solver;

@@ -32,7 +32,8 @@ pub(crate) fn around(outline: &Position, position: &Position, rules: &Rules) -> 
     }
 }
 
-fn union(a: &Position, b: &Position) -> Position {
+/// The least outline that holds both.
+pub(super) fn union(a: &Position, b: &Position) -> Position {
     let row = |position: &Position, at: usize| position.rows().get(at).copied().unwrap_or(0);
     let rows = (0..a.height().max(b.height()) as usize).map(|at| row(a, at).max(row(b, at)));
     Position::new(rows.collect::<Vec<_>>()).expect("the longer of two falling rows falls too")

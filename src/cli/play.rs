@@ -3,11 +3,12 @@
 use std::io::{self, BufRead, Read, Write};
 
 use anyhow::Result;
-use chomptb_reader::{Bite, Kind, Move, Position, Tablebase};
+use chomptb_reader::{Bite, Move, Position, Tablebase};
 
 use super::solve::SolveFlag;
 use super::source::RulesFlag;
 use super::{Dir, bad_argument, board};
+use crate::answer::history::{History, Player, Slip};
 use crate::answer::opponent::Level;
 
 const MAX_CELLS: u64 = 10_000;
@@ -34,15 +35,6 @@ pub(super) struct Play {
     solve: SolveFlag,
 }
 
-/// A position that the player faced, and the move that they made.
-struct Turn {
-    faced: Position,
-    action: Move,
-    leaves: Position,
-    /// The table's total less the player's, before the move, under weighted rules.
-    lead: i64,
-}
-
 enum Reply {
     Move(Move, Position),
     Undo,
@@ -52,7 +44,7 @@ enum Reply {
 impl Play {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let solver = self.solve.solver(self.rules.open(dir)?)?;
-        let mut position: Position = self.position.join(" ").parse()?;
+        let position: Position = self.position.join(" ").parse()?;
         solver.cost(&position, &[])?;
         if position.cells() > MAX_CELLS {
             return Err(bad_argument(format!("a game has a limit of {MAX_CELLS} cells")));
@@ -60,70 +52,54 @@ impl Play {
         // Every later position is inside the first.
         let tables = solver.cover(&position, &[])?;
         let mut random = self.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
-        let weight =
-            |position: &Position| tables.rules().with_game(|game| game.weight(position.rows()));
-        let (mut out, mut turns, mut yours, mut lead) =
-            (io::stdout(), Vec::<Turn>::new(), !self.second, 0);
+        let (mut out, mut history) = (io::stdout(), History::new(tables.rules(), position)?);
+        let (you, me) = (Player::after(self.second.into()), Player::after((!self.second).into()));
         writeln!(out, "Type a bite as its row and column, such as `2 3`; or hint, undo or quit.")?;
-        while !tables.rules().moves(&position)?.is_empty() {
-            if !yours {
-                if let Some((action, leaves)) = self.level.reply(&tables, &position, &mut random)? {
+        while !history.is_over() {
+            let made = history.actions().len();
+            if Player::after(made) == me {
+                if let Some((action, leaves)) =
+                    self.level.reply(&tables, history.now(), &mut random)?
+                {
                     writeln!(out, "I {action}, which leaves {}.", board::brief(&leaves))?;
-                    lead += weight(&position) - weight(&leaves);
-                    position = leaves;
+                    history.play(action)?;
                 }
-                yours = true;
                 continue;
             }
-            match ask(&tables, &position)? {
+            match ask(&tables, history.now())? {
                 Reply::Quit => return Ok(()),
-                Reply::Undo => match turns.pop() {
-                    Some(turn) => (position, lead) = (turn.faced, turn.lead),
+                Reply::Undo => match made.checked_sub(2) {
+                    Some(earlier) => history.truncate(earlier),
                     None => writeln!(out, "There is nothing to undo.")?,
                 },
                 Reply::Move(action, leaves) => {
                     writeln!(out, "You {action}, which leaves {}.", board::brief(&leaves))?;
-                    turns.push(Turn {
-                        faced: position.clone(),
-                        action,
-                        leaves: leaves.clone(),
-                        lead,
-                    });
-                    lead -= weight(&position) - weight(&leaves);
-                    (position, yours) = (leaves, false);
+                    history.play(action)?;
                 }
             }
         }
-        let lost = if tables.rules().kinds() == [Kind::Score] {
-            writeln!(out, "Your total less mine is {}; lower wins.", -lead)?;
-            if lead == 0 {
-                return Ok(writeln!(out, "It is a draw.")?);
-            }
-            lead < 0
-        } else {
-            yours
-        };
-        writeln!(out, "{}", if lost { "I win." } else { "You win." })?;
-        if lost { explain(&tables, &turns) } else { Ok(()) }
+        if history.is_scored() {
+            let excess = history.eaten(you) - history.eaten(me);
+            writeln!(out, "Your total less mine is {excess}; lower wins.")?;
+        }
+        match history.winner() {
+            None => Ok(writeln!(out, "It is a draw.")?),
+            Some(winner) if winner == you => Ok(writeln!(out, "You win.")?),
+            Some(_) => Ok(writeln!(out, "I win.\n{}", review(&tables, &history)?)?),
+        }
     }
 }
 
-/// Names the player's last move that passed over a winning one.
-fn explain(tables: &Tablebase, turns: &[Turn]) -> Result<()> {
-    for turn in turns.iter().rev() {
-        let winning = tables.winning_moves(&turn.faced)?;
-        if let Some((better, leaves)) =
-            winning.first().filter(|_| winning.iter().all(|m| m.1 != turn.leaves))
-        {
-            let (faced, leaves) = (board::brief(&turn.faced), board::brief(leaves));
-            let text = format!(
-                "The slip was {} from {faced}: {better} would have left {leaves}.",
-                turn.action
-            );
-            return Ok(writeln!(io::stdout(), "{text}")?);
-        }
-    }
-    Ok(writeln!(io::stdout(), "You never had a winning move.")?)
+/// Names the move with which the player lost the game.
+fn review(tables: &Tablebase, history: &History) -> Result<String> {
+    let Some(Slip { after, better: (better, leaves), .. }) = history.slip(tables)? else {
+        return Ok("You never had a winning move.".into());
+    };
+    let (slip, faced) = (history.actions()[after], board::brief(history.position(after)));
+    Ok(format!(
+        "The slip was {slip} from {faced}: {better} would have left {}.",
+        board::brief(&leaves)
+    ))
 }
 
 fn ask(tables: &Tablebase, position: &Position) -> Result<Reply> {

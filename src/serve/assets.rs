@@ -14,23 +14,31 @@ macro_rules! asset {
 }
 
 /// The route, type and text of each file that is built in.
-const ASSETS: [(&str, &str, &str); 11] = [
+const ASSETS: &[(&str, &str, &str)] = &[
     asset!("/", "page/index.html", "text/html"),
     asset!("/openapi.json", "openapi.json", "application/json"),
     asset!("style.css", "text/css"),
     asset!("icon.svg", "image/svg+xml"),
-    asset!("app.js", "text/javascript"),
     asset!("api.js", "text/javascript"),
-    asset!("board.js", "text/javascript"),
-    asset!("explore.js", "text/javascript"),
-    asset!("play.js", "text/javascript"),
-    asset!("learn.js", "text/javascript"),
+    asset!("app.js", "text/javascript"),
     asset!("atlas.js", "text/javascript"),
+    asset!("backend.js", "text/javascript"),
+    asset!("board.js", "text/javascript"),
+    asset!("catalogue.js", "text/javascript"),
+    asset!("dom.js", "text/javascript"),
+    asset!("explore.js", "text/javascript"),
+    asset!("learn.js", "text/javascript"),
+    asset!("navigation.js", "text/javascript"),
+    asset!("notices.js", "text/javascript"),
+    asset!("play.js", "text/javascript"),
+    asset!("puzzles.js", "text/javascript"),
+    asset!("roving.js", "text/javascript"),
+    asset!("words.js", "text/javascript"),
 ];
 
 /// A route for each file.
 pub(super) fn routes() -> Router {
-    ASSETS.into_iter().fold(Router::new(), |router, (route, content_type, text)| {
+    ASSETS.iter().fold(Router::new(), |router, &(route, content_type, text)| {
         let headers = [
             (header::CONTENT_TYPE, content_type),
             (header::CONTENT_SECURITY_POLICY, "default-src 'self'"),

@@ -23,6 +23,7 @@ mod manual;
 mod naive;
 mod parsers;
 mod properties;
+mod replay;
 mod research;
 mod resume;
 mod routes;

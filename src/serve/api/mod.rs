@@ -4,9 +4,11 @@
 
 mod batch;
 mod call;
+mod game;
 mod openings;
 mod probe;
 mod problem;
+mod puzzle;
 mod reply;
 mod tables;
 
@@ -31,6 +33,8 @@ const ROUTES: &[(&str, &str, Route)] = &[
     ("GET", "/v1/probe", probe::probe),
     ("POST", "/v1/probe", batch::batch),
     ("GET", "/v1/reply", reply::reply),
+    ("GET", "/v1/game", game::game),
+    ("GET", "/v1/puzzle", puzzle::puzzle),
     ("GET", "/v1/openings", openings::openings),
     ("GET", "/v1/tables", tables::tables),
 ];

@@ -1,109 +1,132 @@
-// Calls to the server, and what the views share.
+// Questions to the back end, and the shapes of its answers. docs/http.md describes the routes.
+
+import * as backend from "./backend.js";
 
 /**
- * @typedef {{outcome: string | null, grundy: number | null, length: number | null, score?: number}} Values
- * @typedef {{row: number | null, col: number | null, leaves: number[], type?: string}} Move
+ * @typedef {{outcome: string | null, grundy: number | null, length: number | null, score?: number, score_text?: string}} Values
+ * @typedef {{row: number | null, col: number | null, leaves: number[]}} Move
  * @typedef {Values & {position: number[], winning_bites: Move[], winning_moves?: Move[], moves: (Move & Values)[]}} Probe
- * @typedef {{rules: string, symmetric: boolean, weights?: number[][]}} Game
- * @typedef {{rules: string, rows: number, cols: number}} Table
+ *
+ * @typedef {"first" | "second"} Player
+ * @typedef {object} Replay
+ * @property {number[]} start
+ * @property {Move[]} turns
+ * @property {number[]} position
+ * @property {boolean} over
+ * @property {Player | null} winner
+ * @property {number[]} [eaten]
+ * @property {string[]} [eaten_text]
+ * @property {{turn: number, winner: Player | null, better: Move} | null} slip
+ *
+ * @typedef {{done?: number, total?: number, kind?: string, fetching?: boolean}} Progress
+ * @typedef {{status: number, body: any}} Answer A status of 0 means that a host did not answer.
+ * @typedef {object} Wishes
+ * @property {AbortSignal} signal
+ * @property {(progress: Progress) => void} onProgress
+ * @property {"thorough" | "scan"} [effort] For the static site: Grundy values and lengths are
+ *   worth a wait; or the answer takes too many lookups to fetch them from a large table.
+ * @typedef {object} Backend
+ * @property {(url: string, wishes: Wishes) => Promise<Answer>} ask
+ * @property {((file: File, wishes: Wishes) => Promise<Answer>) | undefined} openFile
  */
 
-/** The server's tables, and the game that is chosen. */
-export const state = {
-  /** @type {Table[]} */
-  tables: [],
-  /** @type {Game} */
-  game: { rules: "standard", symmetric: true },
-  /** Counts what the user has begun, so that an answer to something older is dropped. */
-  epoch: 0,
-};
+/** Answers that come sooner than this show no progress, which would only flicker. */
+const SLOW_MS = 400;
 
-/** Thrown in place of an answer that nobody waits for any more. */
-class Outdated extends Error {}
+export const canOpenFiles = Boolean(backend.openFile);
 
-/**
- * @param {string} id
- * @returns {HTMLElement & {value: string, disabled: boolean}}
- */
-export function element(id) {
-  return /** @type {any} */ (document.getElementById(id));
-}
-
-/**
- * Makes an element. Text is only ever set as text.
- * @param {string} tag
- * @param {string | number} text
- * @param {string} className
- */
-export function make(tag, text = "", className = "") {
-  return Object.assign(document.createElement(tag), { textContent: String(text), className });
-}
-
-/**
- * Begins something for the user, in place of whatever was under way, and shows its failure.
- * @param {() => Promise<void>} work
- */
-export async function begin(work) {
-  const epoch = ++state.epoch;
-  element("error").hidden = true;
-  element("stage").ariaBusy = "true";
-  try {
-    await work();
-  } catch (error) {
-    if (!(error instanceof Outdated)) {
-      element("error").textContent = error instanceof Error ? error.message : String(error);
-      element("error").hidden = false;
-    }
+/** Why something could not be done, in words for the user. */
+export class Failure extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status As in HTTP. The default is for a mistake of the user's.
+   */
+  constructor(message, status = 400) {
+    super(message);
+    this.status = status;
   }
-  if (epoch === state.epoch) element("stage").ariaBusy = "false";
 }
 
-/**
- * @template T
- * @param {Promise<T>} promise
- */
-async function unlessOutdated(promise) {
-  const epoch = state.epoch;
-  await promise.catch(() => {});
-  if (epoch !== state.epoch) throw new Outdated();
-  return promise;
-}
+/** Asks on behalf of one thing that the user did, under one game's rules. */
+export class Asker {
+  /**
+   * @param {string} rules
+   * @param {Wishes} wishes
+   */
+  constructor(rules, wishes) {
+    this.rules = rules;
+    this.wishes = wishes;
+  }
 
-/** Lets the user see a move before the next is made. */
-export function pause() {
-  const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  return unlessOutdated(new Promise((resolve) => setTimeout(resolve, still ? 0 : 550)));
-}
+  /**
+   * @param {string} route
+   * @param {Record<string, string>} query
+   * @param {Wishes["effort"]} [effort]
+   */
+  get(route, query = {}, effort) {
+    const url = `v1/${route}?${new URLSearchParams({ rules: this.rules, ...query })}`;
+    return this.#body((wishes) => backend.ask(url, { ...wishes, effort }));
+  }
 
-/**
- * @param {string} route
- * @param {Record<string, string>} query
- */
-export async function get(route, query = {}) {
-  const url = `v1/${route}?${new URLSearchParams({ rules: state.game.rules, ...query })}`;
-  const body = await unlessOutdated(fetch(url).then((response) => response.json()));
-  if (body.error) throw new Error(body.error);
-  return body;
-}
+  /** As `get`, for a route that draws lots. WebAssembly has no random numbers of its own.
+   * @param {string} route
+   * @param {Record<string, string>} query
+   */
+  draw(route, query) {
+    return this.get(route, { ...query, seed: String(Math.floor(Math.random() * 2 ** 32)) });
+  }
 
-/**
- * @param {string | number[]} position
- * @param {string} rules
- * @returns {Promise<Probe>}
- */
-export function probe(position, rules = state.game.rules) {
-  return get("probe", { position: typeof position === "string" ? position : written(position), moves: "true", rules });
-}
+  /**
+   * @param {string} position
+   * @returns {Promise<Probe>}
+   */
+  probe(position, thorough = false) {
+    return this.get("probe", { position, moves: "true" }, thorough ? "thorough" : undefined);
+  }
 
-/** @param {number[]} rows */
-export function written(rows) {
-  return rows.join(",") || "0";
-}
+  /**
+   * @param {string} position
+   * @param {string} played
+   * @returns {Promise<Replay>}
+   */
+  replay(position, played = "") {
+    return this.get("game", { position, played });
+  }
 
-/** @param {Move} move */
-export function told(move) {
-  if (move.col === null) return `delete row ${move.row}`;
-  return move.row === null ? `delete column ${move.col}` : `bite (${move.row},${move.col})`;
+  /**
+   * @param {File} file
+   * @returns {Promise<{rules: string}>}
+   */
+  open(file) {
+    const { openFile } = backend;
+    if (!openFile) throw new Failure("This page reads only its server's tables.");
+    return this.#body((wishes) => openFile(file, wishes));
+  }
+
+  /** Lets the user see a move before the next is made. */
+  async pause() {
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    await new Promise((resolve) => setTimeout(resolve, still ? 0 : 550));
+    this.wishes.signal.throwIfAborted();
+  }
+
+  /** @param {(wishes: Wishes) => Promise<Answer>} ask */
+  async #body(ask) {
+    const { signal } = this.wishes;
+    let [isSlow, latest] = [false, {}];
+    const onProgress = (/** @type {Progress} */ progress) => {
+      latest = progress;
+      if (isSlow && !signal.aborted) this.wishes.onProgress(progress);
+    };
+    const timer = setTimeout(() => {
+      isSlow = true;
+      onProgress(latest);
+    }, SLOW_MS);
+    const { status, body } = await ask({ signal, onProgress }).finally(() => clearTimeout(timer));
+    signal.throwIfAborted();
+    if (status !== 200) throw new Failure(body.error, status);
+    return body;
+  }
 }
 
 /** @param {Probe} probed */
@@ -111,32 +134,20 @@ export function winning(probed) {
   return probed.winning_moves ?? probed.winning_bites;
 }
 
-/** The largest rectangle up to 4x7 that the chosen game has a table for. */
-export function defaultBoard() {
-  const own = state.tables.filter((table) => table.rules === state.game.rules);
-  const table = own.reduce((a, b) => (a.rows * a.cols >= b.rows * b.cols ? a : b));
-  const skew = absent();
-  const [rows, cols] = [Math.max(4, skew.length), Math.max(7, skew[0] ?? 0)];
-  return `${Math.min(rows, table.rows)}x${Math.min(cols, table.cols)}`;
+/**
+ * @param {Probe} probed
+ * @param {Move} move
+ */
+export function wins(probed, move) {
+  return winning(probed).some(({ row, col }) => row === move.row && col === move.col);
 }
 
 /**
- * The rows of the cells that are absent under skew rules.
- * @param {string} rules
+ * One of some values as text, exact even past 2^53; or "" if it is not known.
+ * @param {Values} values
+ * @param {string} kind
  */
-export function absent(rules = state.game.rules) {
-  return rules.startsWith("skew:") ? rules.slice(5).split(",").map(Number) : [];
-}
-
-/**
- * Puts the view's state in the address, so that a link to it shows the same.
- * @param {Record<string, string | null>} fields
- */
-export function remember(fields) {
-  const query = new URLSearchParams(location.search);
-  for (const [name, value] of Object.entries(fields)) {
-    if (value === null) query.delete(name);
-    else query.set(name, value);
-  }
-  history.replaceState(null, "", `?${query}`.replaceAll("%2C", ","));
+export function value(values, kind) {
+  const exact = kind === "score" ? values.score_text : undefined;
+  return String(exact ?? values[/** @type {keyof Values} */ (kind)] ?? "");
 }

@@ -1,136 +1,175 @@
-// The chocolate bar: drawing it, previewing a bite, and moving about it by keyboard.
+// The chocolate bar: drawing it, previewing a move, and taking the user's.
 
-import { absent, element, make, state, told, winning, written } from "./api.js";
+import { value, wins } from "./api.js";
+import { absent } from "./catalogue.js";
+import { all, element, make } from "./dom.js";
+import { Roving, spotOf } from "./roving.js";
+import { told, written } from "./words.js";
 
 /**
  * @typedef {import("./api.js").Probe} Probe
  * @typedef {import("./api.js").Move} Move
- * @typedef {import("./api.js").Game} Game
  * @typedef {object} Scene
+ * @property {import("./catalogue.js").Game} game
  * @property {Probe} probed
  * @property {number[]} frame The position that play began from; its eaten cells leave outlines.
  * @property {number[]} [before] The position before the last move.
  * @property {string} [show] The value to write on each cell.
  * @property {boolean} [stars] Whether to mark the winning moves.
- * @property {Game} [game]
  * @property {(move: Move) => void} [onMove] Absent when it is not the user's turn.
+ * @property {HTMLElement[]} [buttons] More to offer under the board.
  */
 
-const board = element("board");
+const [board, others] = [element("board"), element("other-moves")];
+const keyboard = new Roving(board);
 /** @type {Scene | undefined} */
 let shown;
-/** The cell that the keyboard is on. */
-let cursor = { row: 1, col: 1 };
-
-const cells = () => /** @type {HTMLElement[]} */ ([...board.querySelectorAll(".cell")]);
-const upsideDown = () => element("corner").value === "bottom";
+/** @type {Map<string, Probe["moves"][number]>} The legal moves, by their row and column. */
+let legal = new Map();
 
 /** @param {Move | undefined} move */
 function preview(move) {
-  for (const cell of cells()) {
+  for (const cell of all(".cell", board)) {
     const [row, col] = [Number(cell.dataset.row), Number(cell.dataset.col)];
-    const bitten = move && row >= Number(move.row) && col >= Number(move.col);
-    const doomed = move?.row && move.col ? bitten : row === move?.row || col === move?.col;
-    cell.classList.toggle("doomed", Boolean(doomed));
+    const doomed = move?.row && move.col ? row >= move.row && col >= move.col : row === move?.row || col === move?.col;
+    cell.classList.toggle("doomed", doomed);
   }
   element("preview").textContent = move ? `To ${told(move)} leaves ${written(move.leaves)}.` : "";
 }
 
 /**
- * @param {HTMLElement} button
- * @param {Move} move
- * @param {Scene} scene
+ * The bite that the user can make on the cell that an event is for.
+ * @param {EventTarget | null} target
  */
-function offer(button, move, scene) {
-  button.onpointerenter = button.onfocus = () => preview(move);
-  button.onpointerleave = button.onblur = () => preview(undefined);
-  button.onclick = () => scene.onMove?.(move);
+function biteAt(target) {
+  const spot = spotOf(target);
+  return spot && shown?.onMove && legal.get(`${spot.row},${spot.col}`);
 }
 
 /**
  * @param {Scene} scene
  * @param {number} row
  * @param {number} col
- * @param {Probe["moves"][number] | undefined} move
  */
-function cell(scene, row, col, move) {
-  const game = scene.game ?? state.game;
-  const poison = row === 1 && col === 1 && !game.weights && absent(game.rules).length === 0;
-  const value = move?.[/** @type {"grundy"} */ (scene.show)] ?? "";
-  const star = scene.stars && scene.probed.winning_bites.some((bite) => bite.row === row && bite.col === col);
-  const button = make("button", poison ? "☠" : value, `cell ${poison ? "poison" : ""} ${star ? "winning" : ""}`);
-  const weight = game.weights?.[row - 1][col - 1];
+function cell({ game, probed, show = "", stars, onMove }, row, col) {
+  const move = legal.get(`${row},${col}`);
+  const poison = row === 1 && col === 1 && !game.weights && absent(game).length === 0;
+  const [text, star] = [move ? value(move, show) : "", move && stars && wins(probed, move)];
+  const sort = poison ? "poison" : !move ? "illegal" : star ? "winning" : "";
+  const button = make("button", poison ? "☠" : text, `cell ${sort}`);
+  const weight = (game.weights_text ?? game.weights)?.[row - 1][col - 1];
   if (weight !== undefined) button.append(make("small", weight));
-  const notes = [poison && "poison", value !== "" && `leaves ${scene.show} ${value}`, star && "winning"];
-  button.ariaLabel = [`Row ${row}, column ${col}`, weight !== undefined && `worth ${weight}`, ...notes].filter(Boolean).join(", ");
-  button.ariaDisabled = String(!move || !scene.onMove);
+  const notes = [weight !== undefined && `worth ${weight}`, text && `leaves ${show} ${text}`, sort === "illegal" ? "not a legal bite" : sort];
+  button.ariaLabel = [`Row ${row}, column ${col}`, ...notes].filter(Boolean).join(", ");
+  button.ariaDisabled = String(!move || !onMove);
   button.tabIndex = -1;
   Object.assign(button.dataset, { row, col });
-  if (move && scene.onMove) offer(button, move, scene);
   return button;
 }
 
-/** @param {Scene | undefined} scene The default draws the last again. */
-export function draw(scene = shown) {
-  shown = scene;
-  if (!scene) return;
-  const { probed, frame } = scene;
-  const [hadFocus, skew] = [element("stage").contains(document.activeElement), absent(scene.game?.rules)];
-  const bites = new Map(probed.moves.map((move) => [`${move.row},${move.col}`, move]));
-  board.style.setProperty("--rows", String(frame.length || 1));
-  board.style.setProperty("--cols", String(frame[0] ?? 1));
-  board.replaceChildren();
+/**
+ * A button for a move that is no bite.
+ * @param {Scene} scene
+ * @param {Probe["moves"][number]} move
+ */
+function otherMove({ probed, show = "", stars, onMove }, move) {
+  const text = value(move, show);
+  const button = make("button", told(move) + (stars && wins(probed, move) ? " ★" : "") + (text && ` (${text})`));
+  button.dataset.move = told(move);
+  button.onpointerenter = button.onfocus = () => preview(move);
+  button.onpointerleave = button.onblur = () => preview(undefined);
+  button.onclick = () => onMove?.(move);
+  return button;
+}
+
+/**
+ * The numbers of the rows and columns, the cells, and the outlines of those that are eaten.
+ * @param {Scene} scene
+ */
+function pieces(scene) {
+  const { frame, probed, before } = scene;
+  const [skew, fragment] = [absent(scene.game), new DocumentFragment()];
+  /** Row 0 and column 0 hold the numbers.
+   * @type {(piece: HTMLElement, row: number, col: number) => void} */
+  const put = (piece, row, col) => {
+    piece.style.gridArea = `${1 + (keyboard.isUpsideDown ? frame.length - row : row)} / ${1 + col}`;
+    // Each cell's own label has its row and column.
+    if (!piece.dataset.row) piece.ariaHidden = "true";
+    fragment.append(piece);
+  };
+  put(make("div", "", "number row col"), 0, 0);
+  for (let col = 1; col <= frame[0]; col++) put(make("div", col, "number col"), 0, col);
   frame.forEach((length, index) => {
+    put(make("div", index + 1, "number row"), index + 1, 0);
     for (let col = (skew[index] ?? 0) + 1; col <= length; col++) {
-      const fresh = col <= (scene.before?.[index] ?? 0);
-      const piece = col <= probed.position[index]
-        ? cell(scene, index + 1, col, bites.get(`${index + 1},${col}`))
-        : make("div", "", fresh ? "gone fresh" : "gone");
-      piece.style.gridArea = `${upsideDown() ? frame.length - index : index + 1} / ${col}`;
-      board.append(piece);
+      const gone = () => make("div", "", col <= (before?.[index] ?? 0) ? "gone fresh" : "gone");
+      put(col <= probed.position[index] ? cell(scene, index + 1, col) : gone(), index + 1, col);
     }
   });
-  const others = probed.moves.filter((move) => scene.onMove && (move.row === null || move.col === null));
-  element("other-moves").replaceChildren(...others.map((move) => {
-    const star = scene.stars && winning(probed).some((best) => told(best) === told(move));
-    const button = make("button", told(move) + (star ? " ★" : ""));
-    offer(button, move, scene);
-    return button;
-  }));
-  place(cursor, hadFocus);
+  return fragment;
+}
+
+/**
+ * How many full-sized characters a cell must hold. A weight's are smaller.
+ * @param {Scene} scene
+ */
+function widestText({ game, probed, show = "" }) {
+  const weights = (game.weights_text ?? game.weights ?? []).flat().map((weight) => 0.7 * String(weight).length);
+  return [...probed.moves.map((move) => value(move, show).length), ...weights].reduce((a, b) => Math.max(a, b), 1);
+}
+
+/** @param {Scene} scene */
+export function draw(scene) {
+  const { probed, frame } = scene;
+  const hadFocus = [board, others].some((part) => part.contains(document.activeElement));
+  const isUpsideDown = element("corner").value === "bottom";
+  const isNew = String(shown?.frame) !== String(frame) || isUpsideDown !== keyboard.isUpsideDown;
+  [shown, keyboard.isUpsideDown] = [scene, isUpsideDown];
+  legal = new Map(probed.moves.map((move) => [`${move.row},${move.col}`, move]));
+
+  const sizes = { rows: frame.length || 1, cols: frame[0] ?? 1, characters: widestText(scene) };
+  for (const [name, size] of Object.entries(sizes)) board.style.setProperty(`--${name}`, String(size));
+  board.className = isUpsideDown ? "upside-down" : "";
+  board.hidden = false;
+  board.replaceChildren(pieces(scene));
+  if (isNew) board.scrollTo(0, isUpsideDown ? board.scrollHeight : 0);
+  const noBites = probed.moves.filter((move) => scene.onMove && (move.row === null || move.col === null));
+  others.replaceChildren(...noBites.map((move) => otherMove(scene, move)), ...(scene.buttons ?? []));
+
   preview(undefined);
+  const stop = keyboard.settle() ?? board;
+  if (hadFocus) stop.focus({ preventScroll: true });
+  if (stop.matches(":focus-visible")) stop.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+/**
+ * Scrolls a move into view, and puts the keyboard's place there.
+ * @param {Move} move
+ */
+export function reveal(move) {
+  const { row, col } = move;
+  const button = row && col ? keyboard.settle({ row, col }) : others.querySelector(`[data-move="${told(move)}"]`);
+  button?.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
 /** Takes the board away. */
 export function clear() {
   shown = undefined;
-  for (const id of ["board", "other-moves", "preview", "status"]) element(id).replaceChildren();
+  board.hidden = true;
+  for (const id of ["board", "other-moves", "preview"]) element(id).replaceChildren();
 }
 
-/**
- * Puts the keyboard on the nearest cell.
- * @param {{row: number, col: number}} to
- * @param {boolean} focus
- */
-function place(to, focus) {
-  const distance = (/** @type {HTMLElement} */ { dataset }) =>
-    Math.abs(Number(dataset.row) - to.row) + Math.abs(Number(dataset.col) - to.col);
-  const all = cells();
-  if (all.length === 0) return;
-  const nearest = all.reduce((a, b) => (distance(b) < distance(a) ? b : a));
-  for (const cell of all) cell.tabIndex = cell === nearest ? 0 : -1;
-  if (focus) nearest.focus();
-}
-
-board.addEventListener("focusin", ({ target }) => {
-  const { row, col } = /** @type {HTMLElement} */ (target).dataset;
-  if (row) cursor = { row: Number(row), col: Number(col) };
+board.addEventListener("pointerover", ({ target }) => preview(biteAt(target)));
+board.addEventListener("pointerleave", () => preview(undefined));
+// A cell that has the focus only because its neighbour was clicked is not one that the user means.
+board.addEventListener("focusin", ({ target }) => board.querySelector(":focus-visible") && preview(biteAt(target)));
+board.addEventListener("focusout", () => preview(undefined));
+board.addEventListener("click", ({ target }) => {
+  const move = biteAt(target);
+  if (move) shown?.onMove?.(move);
+  else if (target instanceof Element && target.closest(".illegal")) element("preview").textContent = "These rules do not allow that bite.";
 });
 
-board.addEventListener("keydown", (event) => {
-  const down = upsideDown() ? -1 : 1;
-  const step = { ArrowUp: [-down, 0], ArrowDown: [down, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  place({ row: cursor.row + step[0], col: cursor.col + step[1] }, true);
-});
+// A double click or a held key is one move. The rest would land on whatever is drawn next.
+element("stage").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+element("stage").addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());

@@ -1,109 +1,138 @@
 // Play: a game against the table.
+//
+// The address has the `position` that it began from, its `moves`, the `level`, and who went `first`.
 
-import { begin, defaultBoard, element, get, make, pause, probe, remember, state, told, winning, written } from "./api.js";
-import { draw } from "./board.js";
+import { Failure, winning } from "./api.js";
+import { draw, reveal } from "./board.js";
+import { defaultBoard, gameOf } from "./catalogue.js";
+import { choice, element, enable, make, say } from "./dom.js";
+import { amend, attempt, go, here, inView, rulesOf } from "./navigation.js";
+import { played, told, written } from "./words.js";
 
 /**
- * @typedef {import("./api.js").Probe} Probe
+ * @typedef {import("./api.js").Replay} Replay
  * @typedef {import("./api.js").Move} Move
- * @typedef {{faced: Probe, move: Move, yours: boolean}} Turn
+ * @typedef {import("./api.js").Player} Player
  */
 
-/** @type {Turn[]} */
-let turns = [];
-/** @type {Probe} */
-let now;
-let yourTurn = true;
+/** The game that the form was last filled in for. It is left alone while that game goes on. */
+let filledFor = "";
 
-/** @param {number[]} rows */
-function weight(rows) {
-  return rows.flatMap((length, row) => state.game.weights?.[row].slice(0, length) ?? []).reduce((a, b) => a + b, 0);
-}
+/**
+ * The position after so many moves.
+ * @param {Replay} replay
+ * @param {number} moves
+ */
+const positionAfter = (replay, moves) => replay.turns[moves - 1]?.leaves ?? replay.start;
 
-/** Whether you won, or null for a draw, and the words for it. */
-function result() {
-  if (!state.game.weights) {
-    return { won: !yourTurn, words: yourTurn ? "You have no move left. You lose." : "Your opponent has no move left. You win!" };
-  }
-  const [yours, theirs] = [true, false].map((side) =>
-    turns.filter((turn) => turn.yours === side).reduce((sum, turn) => sum + weight(turn.faced.position) - weight(turn.move.leaves), 0));
-  const won = yours === theirs ? null : yours < theirs;
-  return { won, words: `You ate ${yours}, and your opponent ${theirs}. ${won === null ? "A draw." : won ? "You win!" : "You lose."}` };
+/**
+ * @param {Replay} replay
+ * @param {Player} you
+ */
+function result({ winner, eaten, eaten_text }, you) {
+  const totals = eaten_text ?? eaten;
+  if (!totals) return winner === you ? "Your opponent has no move left. You win!" : "You have no move left. You lose.";
+  const [yours, theirs] = you === "first" ? totals : totals.toReversed();
+  return `You ate ${yours}, and your opponent ${theirs}. ${winner === null ? "A draw." : winner === you ? "You win!" : "You lose."}`;
 }
 
 /**
- * Names the loser's last move that passed over a winning one.
- * @param {boolean} won
+ * @param {Replay} replay
+ * @param {Player} you
  */
-function review(won) {
-  const slipped = (/** @type {Turn} */ { faced, move, yours }) =>
-    yours !== won && winning(faced).length > 0 && winning(faced).every((best) => told(best) !== told(move));
-  const slip = turns.findLast(slipped);
-  const who = won ? "Your opponent" : "You";
-  element("review").textContent = slip
-    ? `The move that lost the game: move ${turns.indexOf(slip) + 1}, ${told(slip.move)}. ${who} should have chosen to ${told(winning(slip.faced)[0])}.`
-    : `${who} never had a winning move.`;
-  element("show-slip").hidden = !slip;
-  element("show-slip").dataset.position = slip ? written(slip.faced.position) : "";
+function review({ turns, winner, slip }, you) {
+  if (!slip) return winner === null ? "Neither side ever had a win." : `${winner === you ? "Your opponent" : "You"} never had a winning move.`;
+  const who = (slip.turn % 2 === 1) === (you === "first") ? "You" : "Your opponent";
+  const cost = winner === null ? "gave up a win" : slip.winner === null ? "gave up a draw" : "lost the game";
+  return `The move that ${cost}: move ${slip.turn}, ${told(turns[slip.turn - 1])}. ${who} should have chosen to ${told(slip.better)}.`;
 }
 
-function render(hint = false) {
-  const [over, last] = [now.moves.length === 0, turns.at(-1)];
-  const theirs = last && !last.yours ? `Your opponent chose to ${told(last.move)}. ` : "";
-  const advice = winning(now).length > 0 ? `Hint: ${told(now.moves[0])}.` : `Nothing wins against best play. Try to ${over || told(now.moves[0])}.`;
-  element("status").textContent = over ? result().words : !yourTurn ? "Your opponent is choosing…" : hint ? advice : `${theirs}Your move.`;
-  element("log").replaceChildren(...turns.map((turn) => make("li", `${turn.yours ? "You" : "Opponent"}: ${told(turn.move)}, leaving ${written(turn.move.leaves)}`)));
-  element("hint").disabled = over || !yourTurn;
-  element("take-back").disabled = !turns.some((turn) => turn.yours);
-  element("review").textContent = "";
+/**
+ * @param {number[]} start
+ * @param {string} first
+ */
+function fillForm(start, first) {
+  if (filledFor === `${start} ${first}`) return;
+  filledFor = `${start} ${first}`;
+  let [shape, text] = ["typed", written(start)];
+  if (start.length > 0 && start[0] === start.at(-1)) [shape, text] = ["rectangle", `${start.length}x${start[0]}`];
+  else if (start.length > 0 && start.every((length, row) => length === start.length - row)) [shape, text] = ["staircase", `${start.length}`];
+  [element("shape").value, element("start").value, element("first").value] = [shape, text, first];
+}
+
+/** @type {import("./app.js").View["load"]} */
+export async function load({ place }, ask, game) {
+  const [level, first] = [choice("level", place.level), choice("first", place.first)];
+  const replay = await ask.replay(place.position ?? defaultBoard(game), place.moves);
+  const probed = await ask.probe(written(replay.position));
+  const { start, turns, over, slip } = replay;
+
+  const you = first === "you" ? "first" : "second";
+  const isYours = (/** @type {number} */ turn) => (turn % 2 === 0) === (you === "first");
+  const [yourTurn, yourLast] = [isYours(turns.length), turns.findLastIndex((_, turn) => isYours(turn))];
+  const withMoves = (/** @type {Move[]} */ moves) => ({ ...place, position: written(start), moves: played(moves) });
+  const onMove = yourTurn ? (/** @type {Move} */ move) => attempt({ place: withMoves([...turns, move]) }) : undefined;
+  const scene = { game, probed, frame: start, before: positionAfter(replay, turns.length - 1), onMove };
+
+  function hint() {
+    const [best] = probed.moves;
+    say(winning(probed).length > 0 ? `Hint: ${told(best)}.` : `Nothing wins against best play. Try to ${told(best)}.`);
+    draw({ ...scene, stars: true });
+    reveal(best);
+  }
+
+  /** Back then goes to before the user's move, and not to a turn that the opponent takes at once.
+   * @param {import("./api.js").Asker} ask */
+  async function reply(ask) {
+    await ask.pause();
+    const { move } = await ask.draw("reply", { position: written(replay.position), level });
+    return { place: withMoves([...turns, move]), replaces: true };
+  }
+
+  return {
+    place: withMoves(turns),
+    next: over || yourTurn ? undefined : reply,
+    draw() {
+      const last = turns.at(-1);
+      const theirs = last ? `Your opponent chose to ${told(last)}. ` : "";
+      say(over ? result(replay, you) : yourTurn ? `${theirs}Your move.` : "Your opponent is choosing…");
+      fillForm(start, first);
+      element("level").value = level;
+      element("log").replaceChildren(...turns.map((move, turn) => make("li", `${isYours(turn) ? "You" : "Opponent"}: ${told(move)}, leaving ${written(move.leaves)}`)));
+      element("log").scrollTop = element("log").scrollHeight;
+      element("review").textContent = over ? review(replay, you) : "";
+      element("show-slip").hidden = !slip;
+      enable("show-slip", slip !== null && (() => go({ place: inView("explore", { position: written(positionAfter(replay, slip.turn - 1)) }) })));
+      enable("hint", yourTurn && !over && hint);
+      enable("take-back", yourLast >= 0 && (() => attempt({ place: withMoves(turns.slice(0, yourLast)) })));
+      draw(scene);
+    },
+  };
+}
+
+/** @type {import("./app.js").View["blank"]} */
+export function blank() {
+  filledFor = "";
+  for (const id of ["log", "review"]) element(id).replaceChildren();
+  for (const id of ["hint", "take-back"]) enable(id, false);
   element("show-slip").hidden = true;
-  if (over && result().won !== null) review(Boolean(result().won));
-  const onMove = (/** @type {Move} */ move) => begin(() => advance(move));
-  draw({ probed: now, frame: (turns[0]?.faced ?? now).position, before: last?.faced.position, stars: hint, onMove: yourTurn ? onMove : undefined });
-}
-
-/** @param {Move | null} move The move of the side whose turn it is, or null to carry on. */
-async function advance(move) {
-  if (move) {
-    const next = await probe(move.leaves);
-    turns.push({ faced: now, move, yours: yourTurn });
-    [now, yourTurn] = [next, !yourTurn];
-  }
-  render();
-  if (!yourTurn && now.moves.length > 0) {
-    await pause();
-    await advance((await get("reply", { position: written(now.position), level: element("level").value })).move);
-  }
 }
 
 async function newGame() {
-  let start = element("start").value;
+  let position = element("start").value;
   if (element("shape").value === "staircase") {
-    if (!/^\s*[1-9]\d?\s*$/.test(start)) throw new Error("A staircase needs its number of steps, from 1 to 99.");
-    start = Array.from({ length: Number(start) }, (_, row) => Number(start) - row).join(",");
+    if (!/^\s*[1-9]\d?\s*$/.test(position)) throw new Failure("A staircase needs its number of steps, from 1 to 99.");
+    position = Array.from({ length: Number(position) }, (_, row) => Number(position) - row).join(",");
   }
-  [now, turns, yourTurn] = [await probe(start), [], element("first").value === "you"];
-  remember({ position: written(now.position) });
-  await advance(null);
-}
-
-/** @param {string | null} position */
-export function open(position) {
-  element("shape").value = position === null ? "rectangle" : "typed";
-  element("start").value = position ?? defaultBoard();
-  element("hint").disabled = element("take-back").disabled = true;
-  return newGame();
+  const first = element("first").value === "you" ? undefined : element("first").value;
+  return { place: inView("play", { position, level: element("level").value, first }) };
 }
 
 element("play-form").onsubmit = (event) => {
   event.preventDefault();
-  begin(newGame);
+  attempt(newGame, "start");
 };
 element("shape").onchange = () => {
-  element("start").value = { staircase: "5", typed: "7,5,5,2" }[element("shape").value] ?? defaultBoard();
+  element("start").value = { staircase: "5", typed: "7,5,5,2" }[element("shape").value] ?? defaultBoard(gameOf(rulesOf(here())));
 };
-element("hint").onclick = () => render(true);
-element("take-back").onclick = () => begin(async () => {
-  [now, yourTurn] = [turns.splice(turns.findLastIndex((turn) => turn.yours))[0].faced, true];
-  render();
-});
+element("level").onchange = () => amend({ level: element("level").value });

@@ -1,0 +1,78 @@
+//! The HTTP routes as WebAssembly, for the static site. `site/engine.js` is the other side.
+//!
+//! The module has two calls. Each takes one text from its host, and hands back a status and JSON.
+
+// It links only for a browser, but it can be linted anywhere.
+#![cfg(any(target_family = "wasm", clippy))]
+
+mod host;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use chomptb::answer::SolveOptions;
+use chomptb::internal::{Games, Request};
+use chomptb::reader::{Rules, Table, Tablebase};
+
+struct Site {
+    games: Games,
+    /// Each with whether its pages are fetched one by one.
+    tables: Vec<(Table, bool)>,
+}
+
+thread_local! {
+    static SITE: RefCell<Site> = {
+        // As equals of the others, these answer for small positions before any table on the host.
+        let tables = Tablebase::builtin().tables().map(|table| (table.clone(), false)).collect();
+        RefCell::new(Site { games: Games::new(Vec::new(), None), tables })
+    };
+}
+
+/// A tablebase for each game that the tables are for.
+fn by_rules<'a>(tables: impl Iterator<Item = &'a Table>) -> Vec<Tablebase> {
+    let mut all = vec![Tablebase::new(Rules::Standard)];
+    for table in tables {
+        let rules = &table.info().rules;
+        let at = all.iter().position(|game| game.rules() == rules).unwrap_or(all.len());
+        if at == all.len() {
+            all.push(Tablebase::new(rules.clone()));
+        }
+        all[at].add(table.clone()).expect("it has the table's rules");
+    }
+    all
+}
+
+/// Opens the host's file number `source` as a table. The text is its name.
+#[unsafe(no_mangle)]
+pub extern "C" fn open_table(name_len: usize, source: u32, bytes: f64, is_remote: bool) {
+    let read = move |offset, buffer: &mut [u8]| host::read_at(source, offset, buffer);
+    match Table::from_source(host::argument(name_len), bytes as u64, read) {
+        Ok(table) => {
+            SITE.with_borrow_mut(|site| site.tables.push((table, is_remote)));
+            host::answer(200, b"{}");
+        }
+        Err(error) => {
+            let json = serde_json::json!({ "error": error.to_string() });
+            host::answer(500, json.to_string().as_bytes());
+        }
+    }
+}
+
+/// Answers a `GET`, and solves for at most so many estimated seconds. The text is the URL's path
+/// and query. A **scan** makes too many lookups, one after another, to use remote tables.
+#[unsafe(no_mangle)]
+pub extern "C" fn ask(url_len: usize, seconds: f64, is_scan: bool) {
+    let url = host::argument(url_len);
+    let (path, query) = url.split_once('?').unwrap_or((&url, ""));
+    let mut options = SolveOptions::default();
+    options.threads = Some(1);
+    options.seconds = seconds;
+    options.progress = Some(Arc::new(host::report));
+    let response = SITE.with_borrow_mut(|Site { games, tables }| {
+        let usable = tables.iter().filter(|(_, is_remote)| !(is_scan && *is_remote));
+        games.replace(by_rules(usable.map(|(table, _)| table)));
+        games.solving = Some(options);
+        games.respond(&Request { method: "GET", path, query, body: &[] })
+    });
+    host::answer(response.status, &response.json);
+}

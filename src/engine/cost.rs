@@ -14,9 +14,8 @@ use super::blocks::grid::{Cutter, Part};
 /// It sets the size of a table's pages, so changing it changes the bytes that are written. For the
 /// same reason it uses only arithmetic that rounds alike on every processor.
 pub(crate) fn p_share(job: &Job) -> f64 {
-    let (short, long) = (job.rows().min(job.cols()), job.rows().max(job.cols()));
-    let aspect = short as f64 / long as f64;
-    let factor = match short {
+    let aspect = aspect(job);
+    let factor = match job.rows().min(job.cols()) {
         1 => 1.0,
         2 => 0.25,
         _ => 0.3 + 0.24 * aspect + 0.14 * (aspect * aspect) * (aspect * aspect),
@@ -27,6 +26,18 @@ pub(crate) fn p_share(job: &Job) -> f64 {
         Rules::Crosses => (1.9 * standard).min(1.0),
         _ => standard,
     }
+}
+
+/// The outline's shorter side over its longer.
+fn aspect(job: &Job) -> f64 {
+    job.rows().min(job.cols()) as f64 / job.rows().max(job.cols()) as f64
+}
+
+/// The mean of a function at evenly spaced ranks.
+fn mean(ranks: Range<u64>, samples: u64, at: impl Fn(u64) -> f64) -> f64 {
+    let step = (ranks.end - ranks.start) / samples;
+    (0..samples).map(|sample| at(ranks.start + step * sample + step / 2)).sum::<f64>()
+        / samples as f64
 }
 
 /// About the largest Grundy value, length or score.
@@ -107,12 +118,9 @@ impl<'a> Model<'a> {
         solve + (2000.0 + pull * self.pulled(block) + 70.0 * runs) / size
     }
 
-    /// The time of some ranks on one core, from evenly spaced samples.
+    /// The time of some ranks on one core.
     fn seconds_of(&self, ranks: Range<u64>, samples: u64) -> f64 {
-        let (len, step) = (ranks.end - ranks.start, (ranks.end - ranks.start) / samples);
-        let nanos: f64 =
-            (0..samples).map(|at| self.nanos_at(ranks.start + step * at + step / 2)).sum();
-        nanos / samples as f64 * len as f64 / 1e9
+        (ranks.end - ranks.start) as f64 * mean(ranks, samples, |rank| self.nanos_at(rank)) / 1e9
     }
 
     /// The time of a section on one core.
@@ -125,23 +133,34 @@ impl<'a> Model<'a> {
         self.seconds_of(0..self.job.ranker.count(), 64)
     }
 
+    /// The bytes for each diagram of the block that holds a rank.
+    ///
+    /// This must not be a mean over the job: bites lead to small diagrams, so what a round pulls
+    /// from has up to three times the usual share of P-positions.
+    fn bytes_at(&self, rank: u64) -> f64 {
+        let block = self.blocks.part_at(rank);
+        let head = f64::from(block.head_cells);
+        let tail =
+            (f64::from(block.shape.tail) * f64::from(block.shape.bound)).min(self.cells - head);
+        match self.job.kind {
+            Kind::Score => 8.0,
+            Kind::Outcome => {
+                // A diagram of the mean size has half the cells. The share falls with the size, and
+                // the more steeply the squarer the outline is.
+                let smallness = self.cells / (2.0 * head + tail);
+                let steepness = 0.75 + 0.75 * aspect(self.job);
+                2.0 * (self.p_share * smallness.powf(steepness).min(8.0)).min(1.0) + 1e-4
+            }
+            // A record is wide if any of its values passes 255.
+            _ => (1.3 * self.largest * (head + tail) / self.cells / 100.0 - 1.2).clamp(1.0, 2.0),
+        }
+    }
+
     /// The memory of the records of some ranks.
     pub fn record_bytes(&self, ranks: Range<u64>) -> f64 {
         let len = (ranks.end - ranks.start) as f64;
-        let each = match self.job.kind {
-            Kind::Score => 8.0,
-            Kind::Outcome => {
-                // Small diagrams are more often P, and a diagram of the mean size has half the cells.
-                let middle = self.blocks.part_at(ranks.start.midpoint(ranks.end));
-                let tail_cells = f64::from(middle.shape.tail) * f64::from(middle.shape.bound);
-                let cells = f64::from(middle.head_cells) + tail_cells.min(self.cells) / 2.0;
-                2.0 * (self.p_share * (self.cells / 2.0 / cells).sqrt().clamp(0.95, 4.0)).min(1.0)
-                    + 1e-4
-            }
-            // A record is wide if any of its values passes 255.
-            _ => (self.largest / 200.0 - 0.27).clamp(1.0, 2.0),
-        };
-        len * (each + BLOCK_BYTES / self.mean_block)
+        let samples = (self.blocks_in(len).sqrt() as u64).clamp(1, 64);
+        len * (mean(ranks, samples, |rank| self.bytes_at(rank)) + BLOCK_BYTES / self.mean_block)
     }
 
     /// The blocks among so many ranks.

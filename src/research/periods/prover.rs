@@ -7,8 +7,6 @@ use chomptb_reader::{BoxSize, Error};
 
 use crate::research::Advance;
 
-/// The most first rows that are held at once. Tails are read in groups that fit.
-const HELD: usize = 1 << 24;
 /// The most tails, each of which is remembered in 20 bytes.
 const MAX_TAILS: u64 = 1 << 27;
 
@@ -51,6 +49,12 @@ struct Known {
 
 const NONE: u32 = u32::MAX;
 
+/// The most first rows that are held at once. Tails are read in groups that fit, and each group
+/// passes over the whole table, so a wide box gets more: three rows then take eight passes at most.
+fn most_held(cols: u32) -> usize {
+    ((cols as usize).pow(2) / 16).max(1 << 24)
+}
+
 /// Visits the first `count` tails of a box of three rows or more, in rank order.
 pub(super) fn for_each<E: From<Error>>(
     view: &View,
@@ -69,7 +73,7 @@ pub(super) fn for_each<E: From<Error>>(
     let mut prover = Prover { ranker: Ranker::new(tails), known: Vec::new(), cols };
     let mut rows = vec![0; tails.rows() as usize];
     while (prover.known.len() as u64) < count {
-        let group = Group::read(view, &prover.ranker, &rows, count)?;
+        let group = Group::read(view, &prover.ranker, &rows, count, most_held(cols))?;
         for bounds in group.starts.windows(2) {
             visit(prover.decide(&rows, &group.first_rows[bounds[0]..bounds[1]]))?;
             next_diagram(&mut rows);
@@ -86,16 +90,34 @@ struct Group {
 }
 
 impl Group {
-    fn read(view: &View, tails: &Ranker, first: &[u32], count: u64) -> Result<Self, Error> {
+    fn read(
+        view: &View,
+        tails: &Ranker,
+        first: &[u32],
+        count: u64,
+        most_held: usize,
+    ) -> Result<Self, Error> {
         let (cols, first_rank) = (view.size().cols(), tails.rank(first.iter().copied()));
         let (mut starts, mut past, mut held) = (vec![0], first.to_vec(), 0);
-        while held + 2 * starts.len() < HELD && first_rank + (starts.len() as u64) <= count {
+        while held + 2 * starts.len() < most_held && first_rank + (starts.len() as u64) <= count {
             held += (cols + 1 - past[0]) as usize;
             starts.push(held);
             next_diagram(&mut past);
         }
         let mut first_rows = vec![0; held];
         let mut cursor = Cursor::new(view, Want::P, &Limits::default());
+        if let [third] = *first {
+            // Two rows have one P-position at most, so reading all is quicker than seeking each.
+            cursor.seek(cursor.mark([third; 3]));
+            while cursor.advance()? {
+                if let &[p, q, r] = cursor.rows()
+                    && (third..past[0]).contains(&r)
+                {
+                    first_rows[starts[(r - third) as usize] + (q - r) as usize] = p;
+                }
+            }
+            return Ok(Self { first_rows, starts });
+        }
         for (p, q) in (first[0]..=cols).flat_map(|p| (first[0]..=p).map(move |q| (p, q))) {
             let mark = |tail: &[u32]| cursor.mark([p, q].iter().chain(tail).copied());
             let (from, to) = (mark(first), if past[0] <= q { mark(&past) } else { mark(&[q + 1]) });
@@ -204,4 +226,37 @@ impl Prover {
 
 fn gcd(a: u32, b: u32) -> u32 {
     if b == 0 { a } else { gcd(b, a % b) }
+}
+
+#[cfg(test)]
+mod tests {
+    use chomptb_reader::{Kind, Outcome, Position, Tablebase};
+
+    use super::*;
+
+    #[test]
+    fn small_groups_hold_the_first_rows_that_lookups_find() {
+        let tables = Tablebase::builtin();
+        for (height, cols) in [(3, 10), (4, 9), (5, 6)] {
+            let size = BoxSize::new(height, cols).unwrap();
+            let view = View::upright(&tables, size, Kind::Outcome).unwrap();
+            let tails = BoxSize::new(height - 2, cols).unwrap();
+            let (ranker, mut tail, mut seen) =
+                (Ranker::new(tails), vec![0; height as usize - 2], 0);
+            while seen < tails.count() {
+                let group = Group::read(&view, &ranker, &tail, tails.count(), 20).unwrap();
+                for bounds in group.starts.windows(2) {
+                    let is_p = |p, q| {
+                        let position = Position::new([&[p, q], &tail[..]].concat()).unwrap();
+                        tables.get::<Outcome>(&position).unwrap() == Outcome::P
+                    };
+                    let first_row = |q: u32| (q.max(1)..=cols).find(|&p| is_p(p, q)).unwrap_or(0);
+                    let expected: Vec<_> = (tail[0]..=cols).map(first_row).collect();
+                    assert_eq!(group.first_rows[bounds[0]..bounds[1]], expected, "{tail:?}");
+                    next_diagram(&mut tail);
+                    seen += 1;
+                }
+            }
+        }
+    }
 }

@@ -85,14 +85,14 @@ impl<'a> Losses<'a> {
 
     /// A walk through the P-positions from `offset` on.
     #[inline(always)]
-    pub fn walk(self, offset: u64) -> Walk<'a> {
+    pub fn walk(self, offset: u64) -> LossCursor<'a> {
         let segment = (offset / SEGMENT) as usize;
         let mut at = self.start(segment);
         if offset as u16 > 0 {
             let lows = &self.lows[at..self.ends[segment] as usize];
             at += lows.partition_point(|&low| low < offset as u16);
         }
-        Walk { losses: self, from: offset, segment, at }
+        LossCursor { losses: self, from: offset, segment, at }
     }
 
     /// Visits the P-positions among `offsets` in order, a segment at a time: its first offset, and
@@ -130,14 +130,14 @@ impl<'a> Losses<'a> {
 }
 
 /// A place among a record's P-positions.
-pub(crate) struct Walk<'a> {
+pub(crate) struct LossCursor<'a> {
     losses: Losses<'a>,
     from: u64,
     segment: usize,
     at: usize,
 }
 
-impl Walk<'_> {
+impl LossCursor<'_> {
     /// Starts fetching what comes next.
     #[inline(always)]
     pub fn prefetch(&self) {

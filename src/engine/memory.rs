@@ -5,7 +5,7 @@ use std::ops::Range;
 use chomptb_reader::raw::{CHUNK, Header, chunk_checksum};
 use chomptb_reader::{Codec, Domain, Error, Kind, Table};
 
-use super::pages::{self, Run, Totals};
+use super::pages::{self, Gathered, Totals};
 use super::{Job, Record, Store, Workers, p_share};
 use crate::error::Result;
 
@@ -82,7 +82,7 @@ impl Store for MemoryStore {
     fn read(&self, cuts: &[u64]) -> Result<Vec<Record>> {
         let (bits, end) = (self.header.page_bits, cuts[cuts.len() - 1]);
         let pages = cuts[0] >> bits..self.page.min(end.div_ceil(1 << bits));
-        let mut run = Run::new(self.header.info.kind, pages.start << bits);
+        let mut run = Gathered::new(self.header.info.kind, pages.start << bits);
         let decoded = run.push_pages(&self.header, pages.map(|page| self.page_bytes(page)));
         decoded.expect("pages in memory are as they were encoded");
         if let Some(loose) = self.loose.as_ref().filter(|loose| loose.places.start < end) {
@@ -108,7 +108,7 @@ impl Store for MemoryStore {
         }
         self.totals = self.totals.plus(totals);
         let (kind, rest) = (self.header.info.kind, self.paged()..end);
-        self.loose = (!rest.is_empty()).then(|| Run::copy(kind, &records, rest));
+        self.loose = (!rest.is_empty()).then(|| Gathered::copy(kind, &records, rest));
         Ok(())
     }
 }

@@ -68,11 +68,6 @@ impl Encoded {
     }
 }
 
-/// The places of a page.
-pub(crate) fn places_of(header: &Header, page: u64) -> Range<u64> {
-    page << header.page_bits..header.index.places().min((page + 1) << header.page_bits)
-}
-
 /// The pages that lie wholly within some places. It is empty, at the next page, if there is none.
 pub(crate) fn whole_pages(header: &Header, places: Range<u64>) -> Range<u64> {
     let first = places.start.div_ceil(1 << header.page_bits);
@@ -114,10 +109,10 @@ fn encode_each(
 ) -> io::Result<(Encoded, Totals)> {
     let (kind, mut encoder) = (header.info.kind, PageEncoder::new(header));
     let (mut out, mut totals, mut offsets) = (Encoded::default(), Totals::default(), Vec::new());
-    let mut run = Run::new(kind, 0);
-    let all = places_of(header, pages.start).start..places_of(header, pages.end - 1).end;
+    let mut run = Gathered::new(kind, 0);
+    let all = header.places_of(pages.start).start..header.places_of(pages.end - 1).end;
     let records: Vec<&Record> = overlapping(records, all).map(|(record, _)| record).collect();
-    for places in pages.map(|page| places_of(header, page)) {
+    for places in pages.map(|page| header.places_of(page)) {
         let first = places.start;
         offsets.clear();
         run.restart(first);
@@ -170,7 +165,7 @@ fn encode_each(
 }
 
 /// Values that are being gathered from pages and records, to be cut into other records.
-pub(crate) struct Run {
+pub(crate) struct Gathered {
     pub places: Range<u64>,
     values: Plain,
 }
@@ -182,7 +177,7 @@ enum Plain {
     Scores(Vec<i64>),
 }
 
-impl Run {
+impl Gathered {
     /// An empty run that starts at a place.
     pub fn new(kind: Kind, first: u64) -> Self {
         let values = match kind {
@@ -237,7 +232,7 @@ impl Run {
             #[inline(always)]
             || {
                 for bytes in pages {
-                    let places = places_of(header, self.places.end >> header.page_bits);
+                    let places = header.places_of(self.places.end >> header.page_bits);
                     let (decoder, len) =
                         (PageDecoder(header), (places.end - places.start) as usize);
                     match &mut self.values {

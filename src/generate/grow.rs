@@ -4,7 +4,7 @@ use chomptb_reader::raw::{Header, table_files};
 use chomptb_reader::{Domain, Table};
 use rayon::prelude::*;
 
-use crate::engine::pages::Run;
+use crate::engine::pages::Gathered;
 use crate::engine::{Record, Store, Workers};
 use crate::error::Result;
 
@@ -50,7 +50,7 @@ pub(super) fn copy(smaller: &Table, store: &mut dyn Store, workers: &Workers) ->
     let Some(gap) = store.missing(0..places(smaller)).first().cloned() else { return Ok(()) };
     let read = |first: u64| {
         watch.check()?;
-        let mut run = Run::new(smaller.info().kind, pages.places(first).start);
+        let mut run = Gathered::new(smaller.info().kind, pages.places(first).start);
         (first..pages.count().min(first + task_pages))
             .try_for_each(|_| run.push_table_page(smaller))?;
         Ok(run.record(run.places.clone()))

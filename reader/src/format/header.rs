@@ -92,6 +92,12 @@ impl Header {
         self.index.places().div_ceil(1 << self.page_bits)
     }
 
+    /// The places that a page covers.
+    #[inline]
+    pub fn places_of(&self, page: u64) -> std::ops::Range<u64> {
+        page << self.page_bits..self.index.places().min((page + 1) << self.page_bits)
+    }
+
     /// Where the directory ends and the first page starts.
     pub fn pages_start(&self) -> u64 {
         self.body_start + 8 * (self.pages() + 1)

@@ -151,8 +151,8 @@ impl Pages {
     /// The number of places that a page covers.
     #[inline]
     fn places_in(&self, page: u64) -> usize {
-        let bits = self.header.page_bits;
-        (self.header.index.places() - (page << bits)).min(1 << bits) as usize
+        let places = self.places(page);
+        (places.end - places.start) as usize
     }
 
     /// The number at a place, given the bytes of its page.
@@ -232,8 +232,7 @@ impl Pages {
 
     /// The places that a page covers.
     pub fn places(&self, page: u64) -> Range<u64> {
-        let first = page << self.header.page_bits;
-        first..first + self.places_in(page) as u64
+        self.header.places_of(page)
     }
 
     /// The page that covers a place.

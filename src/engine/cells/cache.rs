@@ -111,9 +111,9 @@ const BUCKETS: usize = CHUNK / BUCKET;
 const STRIDE: usize = 16;
 
 /// A chunk's P-positions: how many come before each bucket, then their offsets, then padding.
-pub(super) struct Losses(Box<[u16]>);
+pub(super) struct ChunkLosses(Box<[u16]>);
 
-impl Losses {
+impl ChunkLosses {
     /// The offsets from the start of the bucket of `offset` on, with the padding.
     #[inline(always)]
     pub fn near(&self, offset: usize) -> &[u16] {
@@ -121,7 +121,7 @@ impl Losses {
     }
 }
 
-/// Of the offsets that [`Losses::near`] gave, those from `offset` on.
+/// Of the offsets that [`ChunkLosses::near`] gave, those from `offset` on.
 #[inline(always)]
 pub(super) fn skip_to(mut near: &[u16], offset: usize) -> &[u16] {
     loop {
@@ -134,7 +134,7 @@ pub(super) fn skip_to(mut near: &[u16], offset: usize) -> &[u16] {
     }
 }
 
-impl Chunk for Losses {
+impl Chunk for ChunkLosses {
     fn new(record: &Record) -> Self {
         let mut offsets = Vec::new();
         record.losses().for_each_segment(0..record.len(), |_, lows| offsets.extend(lows));

@@ -12,6 +12,7 @@ use crate::engine::Watch;
 use crate::engine::record::Record;
 use crate::error::Result;
 
+/// A kernel for each thread, and the cache that they share.
 pub(super) struct Crew<'a, K: Kernel> {
     ranker: &'a CellRanker,
     kernels: Vec<K>,

@@ -7,7 +7,7 @@ use chomptb_reader::raw::{CellRanker, prefetch};
 
 use super::Kernel;
 use super::blocks::Block;
-use super::cache::{CHUNK, Finished, Losses, skip_to};
+use super::cache::{CHUNK, ChunkLosses, Finished, skip_to};
 use super::pull::{Pull, Source};
 use super::tails::{self, Join, Stacks};
 use crate::engine::losses::LossList;
@@ -72,10 +72,10 @@ impl<'a, M> Marker<'a, M> {
 }
 
 impl<M: Marks> Kernel for Marker<'_, M> {
-    type Chunk = Losses;
+    type Chunk = ChunkLosses;
     const LANES: usize = M::LANES;
 
-    fn solve(&mut self, blocks: &[Block], finished: Finished<Losses>) -> Result<Vec<Record>> {
+    fn solve(&mut self, blocks: &[Block], finished: Finished<ChunkLosses>) -> Result<Vec<Record>> {
         self.pull.begin(blocks);
         self.entries.clear();
         self.entries.resize(self.pull.layout.len, M::NONE);

@@ -18,7 +18,7 @@ mod winning;
 use std::ops::Range;
 
 use blocks::Block;
-use cache::{Chunk, Finished, Losses, Numbers};
+use cache::{Chunk, ChunkLosses, Finished, Numbers};
 use chomptb_reader::raw::{CellRanker, FILLER};
 use chomptb_reader::{Kind, Rules};
 use crew::Crew;
@@ -64,29 +64,29 @@ pub(crate) fn solve(
     workers: &Workers,
 ) -> Result<()> {
     let Job { rules, kind, ranker } = *job;
-    let run = Run { job, plan, store, workers };
+    let solving = Solving { job, plan, store, workers };
     match (rules, kind) {
-        (Rules::Standard, Kind::Outcome) => run.with(|| Marker::<u64>::new(ranker)),
+        (Rules::Standard, Kind::Outcome) => solving.with(|| Marker::<u64>::new(ranker)),
         (Rules::Standard, Kind::Grundy) if ranker.cells() <= 128 => {
-            run.with(|| Values::<Set<2>>::new(ranker))
+            solving.with(|| Values::<Set<2>>::new(ranker))
         }
-        (Rules::Standard, Kind::Grundy) => run.with(|| Values::<Set<4>>::new(ranker)),
-        (Rules::Standard, _) => run.with(|| Values::<Best>::new(ranker)),
+        (Rules::Standard, Kind::Grundy) => solving.with(|| Values::<Set<4>>::new(ranker)),
+        (Rules::Standard, _) => solving.with(|| Values::<Best>::new(ranker)),
         // The least number missing from the followers' outcomes is 0 exactly on P-positions.
-        (_, Kind::Outcome) => run.with(|| General::<Set<1>, Losses>::new(ranker, rules)),
-        (_, Kind::Grundy) => run.with(|| General::<Set<4>, Numbers>::new(ranker, rules)),
-        _ => run.with(|| General::<Best, Numbers>::new(ranker, rules)),
+        (_, Kind::Outcome) => solving.with(|| General::<Set<1>, ChunkLosses>::new(ranker, rules)),
+        (_, Kind::Grundy) => solving.with(|| General::<Set<4>, Numbers>::new(ranker, rules)),
+        _ => solving.with(|| General::<Best, Numbers>::new(ranker, rules)),
     }
 }
 
-struct Run<'a> {
+struct Solving<'a> {
     job: &'a Job<'a>,
     plan: &'a Plan,
     store: &'a mut dyn Store,
     workers: &'a Workers<'a>,
 }
 
-impl Run<'_> {
+impl Solving<'_> {
     /// Solves in rounds. Each process takes a section of the first places that the store lacks.
     fn with<K: Kernel>(self, kernel: impl Fn() -> K) -> Result<()> {
         let Self { job, plan, store, workers } = self;

@@ -25,7 +25,7 @@ struct Tails {
 }
 
 /// How the first few of some tails lie among the square's ranks.
-struct Pattern {
+struct TailRanks {
     /// The longest row among them.
     bound: usize,
     /// Each one's rank, less that of the empty tail.
@@ -38,7 +38,7 @@ pub(super) struct Folder<'a> {
     index: Index,
     kind: Kind,
     ranker: &'a Ranker,
-    patterns: RwLock<HashMap<Tails, Arc<Pattern>>>,
+    patterns: RwLock<HashMap<Tails, Arc<TailRanks>>>,
 }
 
 /// The values of one part that have been picked from one record so far.
@@ -128,7 +128,7 @@ impl<'a> Folder<'a> {
         }
     }
 
-    fn pattern(&self, tails: Tails) -> Arc<Pattern> {
+    fn pattern(&self, tails: Tails) -> Arc<TailRanks> {
         if let Some(known) =
             self.patterns.read().unwrap_or_else(PoisonError::into_inner).get(&tails)
         {
@@ -152,7 +152,7 @@ impl<'a> Folder<'a> {
                 .zip(&offsets)
                 .for_each(|(number, &at)| numbers[usize::from(at)] = number);
         }
-        let pattern = Arc::new(Pattern { bound, offsets, numbers });
+        let pattern = Arc::new(TailRanks { bound, offsets, numbers });
         self.patterns
             .write()
             .unwrap_or_else(PoisonError::into_inner)
@@ -163,7 +163,7 @@ impl<'a> Folder<'a> {
 
 impl Picked<'_> {
     /// Takes those of a pattern's first `count` tails that the record has.
-    fn take(&mut self, pattern: &Pattern, count: usize, rank: u64, place: u64) {
+    fn take(&mut self, pattern: &TailRanks, count: usize, rank: u64, place: u64) {
         let Range { start, end } = self.record.places;
         let before =
             |edge: u64| pattern.offsets[..count].partition_point(|&at| rank + u64::from(at) < edge);

@@ -16,7 +16,7 @@ use fold::Folder;
 use rayon::prelude::*;
 
 use super::store::TableStore;
-use crate::engine::pages::{Run, choose_pages};
+use crate::engine::pages::{Gathered, choose_pages};
 use crate::engine::{Job, Record, Store, Workers, overlapping, p_share};
 use crate::error::Result;
 
@@ -134,7 +134,7 @@ impl Store for HalfStore<'_> {
         let mut both = self.read(&[inside.start, inside.end])?;
         both.extend(self.read(&[inside.end, cuts[cuts.len() - 1]])?);
         let (kind, both) = (self.table.header.info.kind, [&both[0], &both[1]]);
-        Ok(cuts.windows(2).map(|pair| Run::copy(kind, &both, pair[0]..pair[1])).collect())
+        Ok(cuts.windows(2).map(|pair| Gathered::copy(kind, &both, pair[0]..pair[1])).collect())
     }
 
     fn fetch_ahead(&self, ranks: Range<u64>) {
@@ -152,7 +152,7 @@ impl Store for HalfStore<'_> {
         halved.extend(overlapping(records, edge..ranks).map(|(record, offsets)| {
             let past = match offsets.start {
                 0 => record.clone(),
-                _ => Run::copy(kind, &[record], edge..record.places.end),
+                _ => Gathered::copy(kind, &[record], edge..record.places.end),
             };
             past.moved(|rank| self.place(rank))
         }));

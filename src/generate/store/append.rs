@@ -9,7 +9,7 @@ use super::TableStore;
 use super::file::Sums;
 use super::log::{self, Checkpoint, Front};
 use super::piece::{Parked, Piece};
-use crate::engine::pages::{self, Encoded, Run, Totals};
+use crate::engine::pages::{self, Encoded, Gathered, Totals};
 use crate::engine::{Record, Workers};
 use crate::error::{Error, Result, failed};
 
@@ -172,11 +172,11 @@ impl TableStore {
     fn advance(&self, front: &mut Front, piece: Piece) -> Result<Option<Encoded>> {
         let (header, mut seam) = (&self.header, None);
         if let Some(before) = piece.before {
-            let page = pages::places_of(header, front.page);
+            let page = header.places_of(front.page);
             let loose: Vec<&Record> = front.loose.iter().chain([&before]).collect();
             if before.places.end < page.end {
                 front.loose =
-                    Some(Run::copy(header.info.kind, &loose, page.start..before.places.end));
+                    Some(Gathered::copy(header.info.kind, &loose, page.start..before.places.end));
                 return Ok(None);
             }
             let encoded = pages::encode_few(header, &loose, front.page..front.page + 1);

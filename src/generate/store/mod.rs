@@ -23,7 +23,7 @@ use file::PageFile;
 use log::Front;
 use piece::Parked;
 
-use crate::engine::pages::{Run, Totals};
+use crate::engine::pages::{Gathered, Totals};
 use crate::engine::{Record, Store, Workers};
 use crate::error::{Result, failed};
 
@@ -177,18 +177,18 @@ impl Store for TableStore {
 
     fn read(&self, cuts: &[u64]) -> Result<Vec<Record>> {
         let (kind, places) = (self.header.info.kind, cuts[0]..cuts[cuts.len() - 1]);
-        let mut run: Option<Run> = None;
+        let mut run: Option<Gathered> = None;
         for (holder, held) in self.holders(places.clone()) {
             match holder {
                 Holder::Loose(record) => {
                     let offsets = held.start - record.places.start..held.end - record.places.start;
-                    run.get_or_insert_with(|| Run::new(kind, held.start))
+                    run.get_or_insert_with(|| Gathered::new(kind, held.start))
                         .push_record(record, offsets);
                 }
                 Holder::Pages(file) => {
                     let pages = self.pages_of(held);
-                    let run =
-                        run.get_or_insert_with(|| Run::new(kind, self.first_place(pages.start)));
+                    let run = run
+                        .get_or_insert_with(|| Gathered::new(kind, self.first_place(pages.start)));
                     let pushed = run.push_pages(&self.header, file.read(pages)?.pages());
                     pushed.ok_or_else(|| file.damaged())?;
                 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file::{PageFile, Sums};
 use super::log::{FRAME_BYTES, frame, unframe};
-use crate::engine::pages::{self, Encoded, Run, Totals};
+use crate::engine::pages::{self, Encoded, Gathered, Totals};
 use crate::engine::{Record, Watch};
 use crate::error::{Result, failed};
 
@@ -42,8 +42,9 @@ impl Piece {
         let pages = pages::whole_pages(header, places.clone());
         let (encoded, totals) = pages::encode(header, records, pages.clone())?;
         let start = |page: u64| places.end.min(page << header.page_bits);
-        let loose =
-            |run: Range<u64>| (!run.is_empty()).then(|| Run::copy(header.info.kind, records, run));
+        let loose = |run: Range<u64>| {
+            (!run.is_empty()).then(|| Gathered::copy(header.info.kind, records, run))
+        };
         let (before, after) =
             (loose(places.start..start(pages.start)), loose(start(pages.end)..places.end));
         let bytes = encoded.iter().map(|run| run.bytes.len() as u64).sum();

@@ -120,7 +120,9 @@ pub fn table(bytes: &[u8]) -> Option<()> {
     seal(&mut file);
     let table = Table::from_bytes(file).ok()?;
     let is_sound = table.verify().is_ok();
-    for listed in table.p_positions().take(200).map_while(Result::ok) {
+    // Forged rules can make a stored P-position no position at all, which only a deep check sees.
+    let listed = table.p_positions().take(200).map_while(Result::ok);
+    for listed in listed.filter(|listed| table.info().rules.check(listed.rows()).is_ok()) {
         let found = table.get::<Outcome>(&listed);
         assert!(!is_sound || found.is_ok_and(Outcome::is_p), "{listed}");
     }

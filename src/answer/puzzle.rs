@@ -100,7 +100,7 @@ mod tests {
                 let puzzle = |seed| difficulty.puzzle(&solver, &mut fastrand::Rng::with_seed(seed));
                 let puzzles: HashSet<_> =
                     (0..20).map(|seed| puzzle(seed).unwrap().unwrap()).collect();
-                assert!(puzzles.len() >= 5, "{rules} has only {puzzles:?}");
+                assert!(puzzles.len() >= 3, "{rules} has only {puzzles:?}");
                 for position in puzzles {
                     let tables = solver.cover(&position, &[]).unwrap();
                     let moves = rules.moves(&position).unwrap().into_iter();

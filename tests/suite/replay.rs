@@ -30,10 +30,10 @@ fn a_game_is_replayed_and_reviewed() {
         get(&games, "/v1/game", "position=2x3&played=1.2,2.1").1,
         json!({"start": [3, 3], "turns": turns, "position": [1], "over": true, "winner": "second", "slip": slip})
     );
-    let going = get(&games, "/v1/game", "rules=crosses&position=4,3,2&played=r2,c3").1;
+    let going = get(&games, "/v1/game", "rules=crosses&position=4,3,2&played=r2,c2").1;
     assert_eq!(
         [&going["position"], &going["over"], &going["winner"]],
-        [&json!([3, 2]), &json!(false), &Value::Null]
+        [&json!([3, 1]), &json!(false), &Value::Null]
     );
 }
 
@@ -41,7 +41,7 @@ fn a_game_is_replayed_and_reviewed() {
 fn the_weights_eaten_stay_exact() {
     let huge = weighted("9007199254740993,2\n4,6", "2x2", "2.1,1.1");
     assert_eq!(huge["eaten_text"], json!(["10", "9007199254740995"]));
-    assert_eq!([&huge["winner"], &huge["slip"]], [&json!("first"), &Value::Null]);
+    assert_eq!([&huge["winner"], &huge["slip"]["turn"]], [&json!("first"), &json!(2)]);
 }
 
 #[test]

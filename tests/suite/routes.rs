@@ -124,7 +124,8 @@ fn limits_follow_the_cost() {
     // With no weight anywhere every move is a best one, and would be listed with its rows.
     let rules = Rules::Weighted(Weights::from_grid(1, &[0; 2001]).unwrap());
     let target = format!("/v1/probe?position=2001x1&rules={rules}");
-    refuses(&games("2001x1", &rules), &target, "", 413, "4000000 rows");
+    let solving = Games::new(vec![Tablebase::new(rules)], Some(SolveOptions::default()));
+    refuses(&solving, &target, "", 413, "4000000 rows");
     // A position with few moves is cheap, however tall.
     let target = "/v1/probe?position=3000x1&rules=bounded:2&moves=true";
     assert_eq!(ask(&games("3000x1", &parse("bounded:2")), target, "").0, 200);

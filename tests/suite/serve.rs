@@ -105,7 +105,7 @@ fn routes_give_the_command_line_s_answers() {
 
     let described = server.get("/openapi.json");
     let routes: Vec<_> = described["paths"].as_object().unwrap().keys().collect();
-    assert_eq!(routes.len(), 5);
+    assert_eq!(routes.len(), 7);
     routes.iter().for_each(|route| drop(server.get(&format!("{route}?position=3x4"))));
 }
 

@@ -3,9 +3,11 @@
 //! Each panics at a fault, and gives `None` if the input is refused.
 
 use std::fmt::{Debug, Display};
+use std::io::Read;
 use std::str::FromStr;
 
 use chomptb::answer::Solver;
+use chomptb::answer::batch::{Batch, Entry};
 use chomptb::reader::raw::{CHUNK, Header, PageDecoder, PageEncoder, chunk_checksum};
 use chomptb::reader::sum::{self, Convention, Part};
 use chomptb::reader::{BoxSize, Codec, Domain, Error, Grundy, Kind, Length, Outcome, Position};
@@ -73,6 +75,26 @@ pub fn family(text: &str) -> Option<()> {
     });
     studied.unwrap();
     Some(())
+}
+
+/// A batch. Where a pipe cuts it must change nothing, and its positions must read back as a batch.
+pub fn batch(bytes: &[u8]) -> Option<()> {
+    // A few bytes can spell 100,000 rows, so a long input would only be slow.
+    let entries = |input: &mut dyn Read| Batch::new(input, "file").take(20).collect::<Vec<_>>();
+    let positions = |entries: Vec<Result<Entry, _>>| -> Vec<Position> {
+        let position = |entry| match entry {
+            Ok(Entry::Position { position, .. }) => position.ok(),
+            _ => None,
+        };
+        entries.into_iter().filter_map(position).collect()
+    };
+    let (whole, (front, back)) = (entries(&mut &bytes[..]), bytes.split_at(bytes.len() / 2));
+    assert_eq!(format!("{:?}", entries(&mut front.chain(back))), format!("{whole:?}"));
+
+    let found = positions(whole);
+    let written: String = found.iter().map(|position| format!("{position}\n")).collect();
+    assert_eq!(positions(entries(&mut written.as_bytes())), found);
+    found.first().map(drop)
 }
 
 /// A page, after two bytes that choose its codec and size. What decodes must survive encoding.

@@ -51,6 +51,7 @@ impl History {
         self.position(self.actions.len())
     }
 
+    #[cfg(feature = "cli")]
     pub fn actions(&self) -> &[Move] {
         &self.actions
     }

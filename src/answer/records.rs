@@ -4,7 +4,7 @@ use chomptb_reader::{Move, Position, Result, Tablebase, Values};
 use serde_json::{Map, Value};
 
 use super::probed::{MoveFields, Probed, ValueFields, ValuedMove};
-pub use super::probed::{has_other_moves, move_fields};
+pub use super::probed::has_other_moves;
 pub use super::summed::sum;
 use super::{Ply, main_line};
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::output::{self, Format, Sheet, json_line};
 use super::{bad_argument, board};
+use crate::answer::probed::move_fields;
 use crate::answer::records::{self, has_other_moves, record};
 use crate::answer::{Ply, Solver, main_line};
 
@@ -209,7 +210,7 @@ fn cells(
 
 /// A move as a word of a CSV cell.
 fn named(action: Move) -> String {
-    match records::move_fields(action) {
+    match move_fields(action) {
         (_, Some(row), Some(col)) => format!("{row}:{col}"),
         (_, Some(row), None) => format!("row:{row}"),
         (_, None, col) => format!("col:{}", col.unwrap_or(0)),

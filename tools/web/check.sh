@@ -11,7 +11,8 @@ eslint --config tools/web/eslint.config.js src/serve/page tools/web
 tsc --project tools/web/tsconfig.json
 tsc --project tools/web/tsconfig.worker.json
 
-cargo build --locked
+# This is the build of the program that `cargo test` makes, so after that it takes no time.
+cargo test --locked --no-run --quiet
 export CHOMPTB=$PWD/target/debug/chomptb WORK=$work
 tools/web/tests/tables.sh "$work"
 .ci/cross tools/web/build.sh "$work/bare"

@@ -58,7 +58,8 @@ function cell({ game, probed, show = "", stars, onMove }, row, col) {
   const sort = poison ? "poison" : !move ? "illegal" : star ? "winning" : "";
   const button = make("button", poison ? "☠" : text, `cell ${sort}`);
   const weight = (game.weights_text ?? game.weights)?.[row - 1][col - 1];
-  if (weight !== undefined) button.append(make("small", weight));
+  // The style sheet draws it. As text it would run on from the value, and the two read as one number.
+  if (weight !== undefined) button.dataset.weight = String(weight);
   const notes = [weight !== undefined && `worth ${weight}`, text && `leaves ${show} ${text}`, sort === "illegal" ? "not a legal bite" : sort];
   button.ariaLabel = [`Row ${row}, column ${col}`, ...notes].filter(Boolean).join(", ");
   button.ariaDisabled = String(!move || !onMove);

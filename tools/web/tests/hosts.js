@@ -47,9 +47,12 @@ export class Host {
     this.#server = createServer((request, response) => {
       if (!request.url.startsWith(`${PREFIX}/`)) return response.writeHead(404).end();
       request.url = request.url.slice(PREFIX.length);
-      if (this.ignoresRanges) delete request.headers.range;
-      if (request.url.startsWith("/tables/")) this.#note(request, response);
-      files(request, response);
+      if (!request.url.startsWith("/tables/")) return files(request, response);
+      this.#note(request, response);
+      if (!this.ignoresRanges) return files(request, response);
+      // It starts on the whole file and never ends, so only a page that hangs up can go on.
+      this.hungUp = once(response, "close");
+      response.writeHead(200).write(Buffer.alloc(1 << 16));
     });
     await once(this.#server.listen(this.#port, "127.0.0.1"), "listening");
     this.#port = this.#server.address().port;

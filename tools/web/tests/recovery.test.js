@@ -95,10 +95,10 @@ onBoth("only legal bites look and act legal", async ({ page, open, after, cell, 
 
 // Deleting a row puts another button where the first was, so a second click would land on that.
 onBoth("a double click or a held Enter is one move", async ({ page, open, settle, after, cell, rows }) => {
-  await open("rules=crosses&position=4x5");
+  await open("rules=crosses&position=5,4,3,2");
   await page.hover('[data-move="delete row 2"]');
   for (const clickCount of [1, 2]) await after(page.mouse.down({ clickCount }).then(() => page.mouse.up({ clickCount })));
-  assert.equal(await rows(), "5,5,5");
+  assert.equal(await rows(), "5,3,2");
 
   await open("view=play&position=6x7&level=perfect");
   await after(cell(6, 7).dblclick());

@@ -5,6 +5,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Host } from "./hosts.js";
 import { BOTH, assertValues, inWork, pageTest, probe, run, weighted } from "./support.js";
@@ -93,15 +94,13 @@ pageTest("a damaged page gives an error, and never a value", copy, async (user) 
 });
 
 pageTest("a host that ignores ranges gets a message, and no download", copy, async ({ host, open, text }) => {
-  truncateSync(host.large, 500e6);
   writeFileSync(join(host.dir, "tables.json"), JSON.stringify([{ name: LARGE, bytes: 500e6 }]));
   host.ignoresRanges = true;
   await open("position=12x12");
   assert.match(await text("unread"), /host ignores range requests, and would send all 500 MB/);
   assert.match(await text("status"), /wins: bite \(2,2\)/);
-  const { requests, bytes } = host.takeTraffic();
-  // What the sockets can hold is sent before the host hears that it is not wanted.
-  assert.ok(requests === 1 && bytes < 100e6, `${requests} requests, ${bytes} bytes`);
+  assert.equal(host.requests.length, 1);
+  assert.ok(await Promise.race([host.hungUp, setTimeout(30e3, false, { ref: false })]), "the download goes on");
 });
 
 pageTest("a table that is missing or replaced is named, and the others serve", copy, async ({ host, open, text }) => {

@@ -18,5 +18,5 @@ for rules in crosses bounded:2 skew:2,1; do
 done
 generate 2x60
 # These two are large enough for the site to read them by ranges.
-generate 16x16
-generate 12x12 --kind grundy --codec zstd
+generate 16x16 --kinds outcome
+generate 12x12 --kinds grundy --codec zstd

@@ -14,7 +14,7 @@ onBoth("explore shows the command line's values", async (user) => {
   }
   await user.open(`rules=${weighted(2, 2)}`);
   await assertValues(user, probe("2x2", "weighted:huge.csv"), "score");
-  assert.equal(await user.page.textContent(".cell small"), "9007199254740993");
+  assert.equal(await user.page.getAttribute(".cell", "data-weight"), "9007199254740993");
 });
 
 onBoth("explore previews, bites, undoes, and goes back and forward", async ({ page, open, after, cell, bite, field, rows }) => {

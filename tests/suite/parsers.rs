@@ -19,7 +19,7 @@ fn any_text_is_refused_or_read_consistently() {
     let batch = |text: &str| checks::batch(text.as_bytes());
     for check in [checks::position, checks::rules, checks::sum, checks::family, batch] {
         let mut read = 0;
-        cases.check(5000, any_text(), |text| read += u32::from(check(&text).is_some()));
+        cases.check(15_000, any_text(), |text| read += u32::from(check(&text).is_some()));
         assert!(read > 20, "only {read} were read");
     }
 }

@@ -47,7 +47,7 @@ function grid(rows, cols, bites, skew) {
       if (row < skew.length || col < skew[0]) continue;
       const found = bites.get(board) ?? [];
       const button = make("button", found.join("\n") || "–", found.length > 1 ? "multiple" : "");
-      button.ariaLabel = `${row} by ${col}: ${found.join(" or ") || "no winning bite"}`;
+      button.ariaLabel = `${row} by ${col}: ${found.join(" ") || "no winning bite"}`;
       button.tabIndex = -1;
       Object.assign(button.dataset, { row, col, position: board });
       cell.append(button);

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = chomptb_fuzz::family(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    chomptb_fuzz::family(text);
+});

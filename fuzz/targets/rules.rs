@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = chomptb_fuzz::rules(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    chomptb_fuzz::rules(text);
+});

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = chomptb_fuzz::table(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    chomptb_fuzz::table(bytes);
+});

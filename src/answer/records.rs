@@ -3,8 +3,8 @@
 use chomptb_reader::{Move, Position, Result, Tablebase, Values};
 use serde_json::{Map, Value};
 
-use super::probed::{MoveFields, Probed, ValueFields, ValuedMove};
 pub use super::probed::has_other_moves;
+use super::probed::{MoveFields, Probed, ValueFields, ValuedMove};
 pub use super::summed::sum;
 use super::{Ply, main_line};
 

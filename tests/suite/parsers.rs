@@ -9,7 +9,7 @@ use crate::checks;
 
 fn any_text() -> impl Strategy<Value = String> {
     let words = include_str!("../../fuzz/words.dict").lines().map(|word| word.trim_matches('"'));
-    let words: Vec<&str> = words.chain(["\t", "\n", "\""]).collect();
+    let words: Vec<&str> = words.chain(["\t", "\n", "\"", "×", "“", "−", "é"]).collect();
     vec(select(words), 0..7).prop_map(|words| words.concat())
 }
 

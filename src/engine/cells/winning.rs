@@ -42,7 +42,7 @@ impl Marks for Counts {
     fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Record> {
         let lane = |(lane, run): (usize, &Range<u64>)| {
             let entries = &entries[..(run.end - run.start) as usize];
-            let counts: Vec<u16> = entries.iter().map(|entry| entry.0[lane].into()).collect();
+            let counts: Vec<u16> = entries.iter().map(|entry| u16::from(entry.0[lane])).collect();
             Record::of_counts(run.start, &counts)
         };
         runs.iter().enumerate().map(lane).collect()

@@ -144,7 +144,7 @@ impl Plan {
             + 120.0 * sections.count() as f64
             + 200.0 * model.blocks_in(round as f64);
         // Once records are dropped, each thread's part of the heap keeps gaps that others cannot use.
-        let gaps = if fixed + useful <= means.memory { 1.0 } else { 1.4 };
+        let gaps = if fixed + useful <= means.memory { 1.0 } else { 1.75 };
         let cache = ((means.memory - fixed) / gaps).floor().clamp(needed, useful);
         let (seconds, threads) = (model.all_seconds(), means.threads as f64);
         let busy = (threads * means.processes as f64).min(model.width);

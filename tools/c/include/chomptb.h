@@ -86,10 +86,21 @@ enum ChomptbStatus chomptb_open(const char *dir,
                                 struct ChomptbTablebase **tables,
                                 struct ChomptbError **error);
 
+// As `chomptb_open`, but the files are read by position and not mapped. Lookups are slower, and
+// whatever happens to a file later, each gives the value in the table that was opened, or fails.
+//
+// # Safety
+// - `dir` and `rules` are each NULL, or end in NUL.
+// - `tables` and `error` are each NULL, or can be written.
+enum ChomptbStatus chomptb_open_unmapped(const char *dir,
+                                         const char *rules,
+                                         struct ChomptbTablebase **tables,
+                                         struct ChomptbError **error);
+
 // Closes a tablebase, or does nothing with NULL.
 //
 // # Safety
-// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+// - `tables` is NULL, or was opened by this library and is not yet closed.
 // - No other call is using it, and none does afterwards.
 void chomptb_close(struct ChomptbTablebase *tables);
 
@@ -133,7 +144,7 @@ enum ChomptbStatus chomptb_unrank(uint32_t box_rows,
 // One value of the position with `len` row lengths `rows`. `kind` is a `ChomptbKind`.
 //
 // # Safety
-// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+// - `tables` is NULL, or was opened by this library and is not yet closed.
 // - `rows` is NULL, or can be read for `len` items.
 // - `value` and `error` are each NULL, or can be written.
 enum ChomptbStatus chomptb_value(const struct ChomptbTablebase *tables,
@@ -147,7 +158,7 @@ enum ChomptbStatus chomptb_value(const struct ChomptbTablebase *tables,
 // misses. `kind` is a `ChomptbKind`.
 //
 // # Safety
-// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+// - `tables` is NULL, or was opened by this library and is not yet closed.
 // - `ranks` is NULL, or can be read for `count` items.
 // - `values` is NULL, or can be written for `count` items.
 // - `error` is NULL, or can be written.
@@ -163,7 +174,7 @@ enum ChomptbStatus chomptb_values_at(const struct ChomptbTablebase *tables,
 // The winning moves, with the bites first, by row and then column; and their number, in `count`.
 //
 // # Safety
-// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+// - `tables` is NULL, or was opened by this library and is not yet closed.
 // - `rows` is NULL, or can be read for `len` items.
 // - `moves` is NULL, or can be written for `capacity` items.
 // - `count` and `error` are each NULL, or can be written.
@@ -178,7 +189,7 @@ enum ChomptbStatus chomptb_winning_moves(const struct ChomptbTablebase *tables,
 // The fastest win or slowest loss, where lengths are known. If there is no move, it is {0, 0}.
 //
 // # Safety
-// - `tables` is NULL, or is from `chomptb_open` and not yet closed.
+// - `tables` is NULL, or was opened by this library and is not yet closed.
 // - `rows` is NULL, or can be read for `len` items.
 // - `best` and `error` are each NULL, or can be written.
 enum ChomptbStatus chomptb_best_move(const struct ChomptbTablebase *tables,

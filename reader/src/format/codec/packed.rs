@@ -72,7 +72,19 @@ impl<'a> Run<'a> {
         if shift + self.width > 64 {
             bits |= word_at(self.offsets, at + 8) << (64 - shift);
         }
-        self.min.wrapping_add(bits & u64::MAX.unbounded_shr(64 - self.width as u32))
+        self.min.wrapping_add(bits & self.mask())
+    }
+
+    #[inline]
+    fn mask(&self) -> u64 {
+        u64::MAX.unbounded_shr(64 - self.width as u32)
+    }
+
+    /// Whether every number fits in so many bytes. The width alone nearly always shows that.
+    #[inline]
+    fn fits(&self, value_bytes: usize) -> bool {
+        let room = (u64::MAX >> (64 - 8 * value_bytes)) - self.min;
+        self.mask() <= room || (0..RUN).all(|at| self.get(at).wrapping_sub(self.min) <= room)
     }
 }
 
@@ -91,7 +103,7 @@ pub(crate) fn decode<T: Unsigned>(
     out: &mut Vec<T>,
 ) -> Option<()> {
     for first in (0..count).step_by(RUN) {
-        let run = Run::new(page, count, bytes, first / RUN)?;
+        let run = Run::new(page, count, bytes, first / RUN).filter(|run| run.fits(bytes))?;
         let mut values = [T::default(); RUN];
         for (group, eight) in values.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let word = word_at(run.offsets, group * run.width);
@@ -113,6 +125,16 @@ mod tests {
 
     use super::*;
     use crate::cases::Cases;
+
+    #[test]
+    fn a_number_past_its_width_is_malformed() {
+        // One run of one bit each, in which the first offset is 1.
+        let decoded = |min: u8| {
+            let mut numbers = Vec::<u64>::new();
+            decode(&[1, min, 1, 0, 0, 0, 0, 0, 0, 0], 2, 1, &mut numbers).map(|()| numbers)
+        };
+        assert_eq!([decoded(254), decoded(255)], [Some(vec![255, 254]), None]);
+    }
 
     #[test]
     fn numbers_of_every_width_come_back() {

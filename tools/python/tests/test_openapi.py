@@ -23,18 +23,18 @@ CASES = [
     (413, "GET /v1/probe?position=5000x1&moves=true"),
     (414, "GET /v1/probe?position=" + "1," * 40_000),
     (431, "GET /v1/probe?position=" + "1," * 60_000),
-    (500, "GET /v1/probe?position=4x60"),
+    (500, "GET /v1/probe?position=4x20&rules=bounded:3"),
     (200, "POST /v1/probe", '{"positions":["3x4",[2,3],"30x30",7],"moves":true,"line":true}'),
     (200, "POST /v1/probe?rules=crosses", '["3,2,2"]'),
     (400, "POST /v1/probe", "{}"),
     (404, "POST /v1/probe?rules=bounded:7", "[]"),
     (413, "POST /v1/probe", json.dumps([1] * 10_001)),
-    (500, "POST /v1/probe", '["4x60"]'),
+    (500, "POST /v1/probe?rules=bounded:3", '["4x20"]'),
     (200, "GET /v1/reply?position=1"),
     (200, "GET /v1/reply?position=3,2,2&rules=crosses&level=random&seed=1"),
     (400, "GET /v1/reply"),
     (404, "GET /v1/reply?position=30x30"),
-    (500, "GET /v1/reply?position=4x60"),
+    (500, "GET /v1/reply?position=4x20&rules=bounded:3"),
     (200, "GET /v1/game?position=2x3&played=1.2,2.1"),
     (200, "GET /v1/game?position=4,3,2&played=r2&rules=crosses"),
     (200, "GET /v1/game?position=2x2&played=2.1,1.1&rules=WEIGHTED"),
@@ -48,7 +48,7 @@ CASES = [
     (400, "GET /v1/openings?box=3"),
     (404, "GET /v1/openings?box=30x30"),
     (413, "GET /v1/openings?box=1x5000"),
-    (500, "GET /v1/openings?box=4x60"),
+    (500, "GET /v1/openings?box=4x20&rules=bounded:3"),
 ]
 
 
@@ -126,11 +126,13 @@ def client(root, tmp_path_factory):
     chomptb.generate("2x2", path, rules=f"weighted:{path / 'weights.csv'}")
     chomptb.generate("4x4", path, rules="crosses")
     chomptb.generate("3x12", path, half=True)
-    for box in ("cells:12", "1x5000", "4x60"):
+    for box in ("cells:12", "1x5000"):
         chomptb.generate(box, path, kinds="outcome")
-    damaged = bytearray((path / "4x60.outcome.chomp").read_bytes())
+    chomptb.generate("4x20", path, kinds="outcome", rules="bounded:3")
+    file = path / "4x20.bounded-3.outcome.chomp"
+    damaged = bytearray(file.read_bytes())
     damaged[150] ^= 1
-    (path / "4x60.outcome.chomp").write_bytes(damaged)
+    file.write_bytes(damaged)
     with serving(root, path, "--timeout", "1") as client:
         yield client
 

@@ -1,18 +1,219 @@
 #!/usr/bin/env bash
-# Makes the CSV files beside it, with `chomptb` on the path. The tables go where CHOMPTB_DIR says.
+# Makes the results in this folder, in parts. It needs `chomptb` on the path.
 set -euo pipefail
-out=$(dirname "$0")
+data=$(dirname "$0")
 
-chomptb generate 23x23 --kinds outcome --half
-chomptb generate 17x17 --kinds grundy
-chomptb generate cells:140 --kinds outcome --memory 4GB
-chomptb generate cells:100 --kinds grundy
-chomptb verify --deep --sample 100000
+usage() {
+    cat <<'END'
+Usage: make.sh [--small] [--out DIR] PART...
 
-chomptb openings 23x23 --format csv >"$out/openings.csv"
-chomptb census 23x23 --format csv >"$out/p-positions.csv"
-chomptb family rxc --for r=1..17 --for c=1..17 --format csv |
-    cut -d, -f1,2,5 | sed '1s/.*/rows,cols,grundy/' >"$out/grundy.csv"
-chomptb census cells:140 --format csv | cut -d, -f1-3 >"$out/cells.csv"
-chomptb census cells:100 --by cells,grundy --format csv >"$out/cells-grundy.csv"
-chomptb census cells:100 --by cells,winning-moves --format csv >"$out/cells-winning-moves.csv"
+Part                  Makes                                      Core-minutes   Disk
+squares               Openings and counts of each box to 23x23             53  21 GB
+grundy                Grundy values of each rectangle to 19x19             31  47 GB
+three-rows            periods.csv, and five b-files                        12   2 GB
+three-rows-grundy     The b-file of A069001                                12   7 GB
+cells                 Outcomes and winning bites, by cells                 13   2 GB
+cells-grundy          Grundy values, by cells                               2   2 GB
+atlas-3 ... atlas-6   Openings with that many rows               up to 2 each   3 GB
+atlas-7 ... atlas-19  The same                                   5 to 13 each   7 GB
+hunt-10               Openings to 10x73                                    47  14 GB
+hunt-11               Openings to 11x60                                    36  13 GB
+confirm               A second route for three openings or more             1
+picture               openings.svg
+all                   Each of those in turn                               300  47 GB
+
+The times are from recent x86-64 servers, with 9 to 16 GB of memory for each part.
+
+--small      Make only the first few lines of each file, in seconds. It needs --out.
+--out DIR    Write there, and not over the files in this folder.
+
+A part's tables go in a folder of their own under CHOMPTB_DIR, or ./tables, and are deleted once it
+has succeeded; until then it resumes. GENERATE_FLAGS, such as "--memory 4GB", go to each `generate`.
+END
+}
+
+# The columns of the atlas for each number of rows. From 20 rows on, `squares` reaches as far.
+widths=([3]=18467 2238 657 298 172 115 84 66 55 47 41 36 33 30 28 26 24)
+# How much further the hunt goes, where several openings lie thickest.
+hunted=([10]=73 [11]=60)
+
+# Prints its first argument, or under --small its second.
+size() {
+    if $small; then echo "$2"; else echo "$1"; fi
+}
+
+generate() {
+    # shellcheck disable=SC2086 # There may be several flags.
+    chomptb generate "$@" ${GENERATE_FLAGS-} >&2
+    chomptb verify --deep --sample "$(size 2000 100)" >&2
+}
+
+# Writes a file from the standard input, and leaves the old one if there is none.
+save() {
+    cat >"$CHOMPTB_DIR/output"
+    test -s "$CHOMPTB_DIR/output"
+    mv "$CHOMPTB_DIR/output" "$out/$1"
+}
+
+# Writes the b-file of an OEIS sequence from a command of `chomptb`, under the credit for its start.
+bfile() {
+    local sequence=$1 terms
+    shift
+    terms=$(chomptb "$@" --format bfile)
+    {
+        awk -F'\t' -v sequence="$sequence" '$1 == sequence {
+            print "# " $1 ": " $2
+            print "# Published in the OEIS (oeis.org, CC BY-SA 4.0) to n = " $3 ", by " $5 "."
+            print "# Compared with the published terms to n = " $4 "."
+        }' "$data/oeis/sources.tsv"
+        echo "# From: chomptb $* --format bfile"
+        echo "$terms"
+    } | save "oeis/b${sequence#A}.txt"
+}
+
+# Replaces the lines of openings.csv that meet an awk condition with those of a box that do.
+openings() {
+    local box=$1 wanted=$2 found old=$out/openings.csv
+    found=$(chomptb openings "$box" --format csv)
+    test -f "$old" || old=/dev/null
+    {
+        head -n 1 <<<"$found"
+        # The boards to 22x22 come first, and both ways up.
+        { awk -F, "NR > 1 && !($wanted)" "$old" && awk -F, "NR > 1 && ($wanted)" <<<"$found"; } |
+            awk -F, '{ past = $1 > 22 || $2 > 22 } !past || $1 <= $2 { print past "," $0 }' |
+            sort -s -t, -k1,1n -k2,2n -k3,3n | cut -d, -f2-
+    } | save openings.csv
+}
+
+squares() {
+    local box
+    box=$(size 23x23 14x14)
+    generate "$box" --kinds outcome --half
+    openings "$box" "\$2 <= 23"
+    chomptb census "$box" --format csv | save p-positions.csv
+}
+
+# Finds the openings of the boards with so many rows, past one number of columns and up to another.
+sweep() {
+    local rows=$1 after=$2 last=$3
+    generate "${rows}x$last" --kinds outcome
+    openings "${rows}x$last" "\$1 == $rows && \$2 > $after && \$2 <= $last"
+}
+
+atlas() {
+    # With many rows even 24 columns take minutes, so the small end is among the boards of `squares`.
+    sweep "$1" "$(size 23 $(($1 < 9 ? 23 : 0)))" "$(size "${widths[$1]}" $(($1 < 9 ? 30 : 8)))"
+}
+
+hunt() {
+    sweep "$1" "$(size "${widths[$1]}" 24)" "$(size "${hunted[$1]}" 25)"
+}
+
+# Solves what each bite leaves of the boards with three openings or more. That uses no table, and
+# another domain: the diagrams inside the position.
+confirm() {
+    local several rows cols row col leaves outcome
+    several=$(awk -F, -v least="$(size 3 2)" -v cells="$(size 100000 140)" '
+        NR == FNR { bites[$1, $2]++; next }
+        bites[$1, $2] >= least && $1 <= $2 && $1 * $2 <= cells' "$out/openings.csv" "$out/openings.csv")
+    while IFS=, read -r rows cols row col leaves; do
+        outcome=$(chomptb solve "$leaves" --kinds outcome --format json | grep -o '"outcome":"."')
+        echo "${rows}x$cols ($row,$col) leaves $outcome"
+        [[ $outcome == '"outcome":"P"' ]]
+    done <<<"$several"
+}
+
+picture() {
+    awk -F, -f "$data/picture.awk" "$out/openings.csv" | save openings.svg
+}
+
+grundy() {
+    local side
+    side=$(size 19 12)
+    generate "${side}x$side" --kinds grundy --half
+    chomptb family rxc --for "r=1..$side" --for "c=1..$side" --format csv |
+        cut -d, -f1,2,5 | sed '1s/.*/rows,cols,grundy/' | save grundy.csv
+    bfile A225366 family nxn --for "n=1..$side"
+}
+
+three-rows() {
+    local box last
+    box=3x$(size 65535 1000)
+    last=$(size 10000 100)
+    generate "$box" --kinds outcome
+    bfile A029899 census "3x$last"
+    bfile A029900 family m,n,n --for "n=0..$((last * 2 / 5))" --for "m=1..$((last * 7 / 10))" --first P
+    # There are about 0.414 such positions for each column.
+    bfile A029901 list "3x$((last * 29 / 12))" --equal 1,2
+    bfile A029902 list "3x$((last * 29 / 12))" --equal 1,2 --row 3
+    bfile A147983 periods "$box"
+    chomptb periods "$box" --format csv | cut -d, -f1-4 |
+        awk -F, -v OFS=, '$2 == "undecided" { past = 1 } NR == 1 || !past && $3 > 1 { print $1, $3, $4 }' |
+        save periods.csv
+}
+
+three-rows-grundy() {
+    local cols
+    cols=$(size 3000 100)
+    generate "3x$cols" --kinds grundy
+    bfile A069001 family 3xn --for "n=1..$cols"
+}
+
+cells() {
+    local cells
+    cells=cells:$(size 140 60)
+    generate "$cells" --kinds outcome
+    chomptb census "$cells" --format csv | cut -d, -f1-3 | save cells.csv
+    bfile A112470 census "$cells"
+    bfile A112471 census "$cells" --outcome N
+    cells=cells:$(size 100 46)
+    chomptb census "$cells" --by cells,winning-moves --format csv | save cells-winning-moves.csv
+    bfile A112472 census "$cells" --winning-moves 1
+    bfile A112473 census "$cells" --winning-moves 2..
+    bfile A284686 census "$cells" --by cells,winning-moves
+}
+
+cells-grundy() {
+    local cells
+    cells=cells:$(size 100 50)
+    generate "$cells" --kinds grundy
+    chomptb census "$cells" --by cells,grundy --format csv | save cells-grundy.csv
+    bfile A284687 census "$cells" --grundy 1
+    bfile A284688 census "$cells" --grundy 2
+    bfile A284689 census "$cells" --grundy 3
+    bfile A284784 census "$cells" --grundy 10
+    bfile A284965 census "$cells" --grundy 1 --self-conjugate
+    bfile A401278 census "$cells" --by cells,grundy
+}
+
+all=(squares grundy three-rows three-rows-grundy cells cells-grundy)
+for rows in "${!widths[@]}"; do all+=("atlas-$rows"); done
+for rows in "${!hunted[@]}"; do all+=("hunt-$rows"); done
+all+=(confirm picture)
+
+small=false out=$data parts=() tables=${CHOMPTB_DIR:-tables}
+while (($#)); do
+    case $1 in
+    --small) small=true ;;
+    --out) out=${2:?--out needs a folder} && shift ;;
+    --help) usage && exit ;;
+    all) parts+=("${all[@]}") ;;
+    *)
+        [[ " ${all[*]} " == *" $1 "* ]] || { echo "no part is named $1; see --help" >&2 && exit 2; }
+        parts+=("$1")
+        ;;
+    esac
+    shift
+done
+if ((${#parts[@]} == 0)) || { $small && [[ $out -ef $data ]]; }; then
+    usage >&2
+    exit 2
+fi
+
+mkdir -p "$out/oeis"
+for part in "${parts[@]}"; do
+    export CHOMPTB_DIR=$tables/make-$part
+    mkdir -p "$CHOMPTB_DIR"
+    if [[ $part == *-[0-9]* ]]; then "${part%-*}" "${part#*-}"; else "$part"; fi
+    rm -r "$CHOMPTB_DIR"
+done

@@ -1,11 +1,8 @@
 //! Totals of whole boxes, read back through the reader.
 
-use std::collections::HashMap;
-use std::ops::Range;
-
 use chomptb::reader::{BoxSize, Grundy, Kind, Length, Outcome, Rank, Table, Value};
 
-use crate::support::{Sandbox, box_of, expected, in_project, number, parse};
+use crate::support::{Sandbox, box_of, expected, number, parse};
 
 /// The rows of the files up to this many diagrams are checked by default.
 const QUICK: u64 = 41_000_000;
@@ -78,28 +75,4 @@ fn lengths() {
 fn large_boxes() {
     assert_eq!(check(Kind::Outcome, |count| count > QUICK), 14);
     assert_eq!(check(Kind::Grundy, |count| count > QUICK), 3);
-}
-
-#[test]
-fn the_data_files_agree_with_the_independent_results() {
-    let columns = |file: &str, range: Range<usize>| {
-        let text = std::fs::read_to_string(in_project(file)).unwrap();
-        let mut by_box = HashMap::<BoxSize, Vec<String>>::new();
-        for cells in text.lines().skip(1).map(|line| line.split(',').collect::<Vec<_>>()) {
-            let size = parse(&cells[..2].join("x"));
-            by_box.entry(size).or_default().push(cells[range.clone()].join(","));
-        }
-        by_box
-    };
-    for (data, range, golden, column, shared) in [
-        ("openings", 2..4, "openings", "bites", 209),
-        ("p-positions", 3..4, "outcome", "p_positions", 24),
-        ("grundy", 2..3, "grundy", "rectangle", 19),
-    ] {
-        let data = columns(&format!("data/{data}.csv"), range);
-        let mut known = expected(&format!("golden/{golden}.tsv"));
-        known.retain(|row| data.contains_key(&box_of(row)));
-        known.iter().for_each(|row| assert_eq!(data[&box_of(row)].join(" "), row[column]));
-        assert_eq!(known.len(), shared);
-    }
 }

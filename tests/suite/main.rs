@@ -11,6 +11,7 @@ mod checks;
 mod columns;
 mod commands;
 mod damage;
+mod data;
 mod domains;
 mod export;
 mod files;

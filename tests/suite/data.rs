@@ -1,0 +1,103 @@
+//! The results in `data`, and the script that makes them.
+
+use std::collections::HashMap;
+use std::fs;
+use std::ops::Range;
+
+use chomptb::reader::BoxSize;
+
+use crate::support::{box_of, expected, in_project, parse};
+
+fn read(file: &str) -> String {
+    fs::read_to_string(in_project("data").join(file)).unwrap()
+}
+
+/// The lines of a b-file or a CSV file that are not comments.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.starts_with('#'))
+}
+
+#[test]
+fn the_files_agree_with_the_independent_results() {
+    let columns = |file: &str, range: Range<usize>| {
+        let text = read(file);
+        let mut by_box = HashMap::<BoxSize, Vec<String>>::new();
+        for cells in text.lines().skip(1).map(|line| line.split(',').collect::<Vec<_>>()) {
+            let size = parse(&cells[..2].join("x"));
+            by_box.entry(size).or_default().push(cells[range.clone()].join(","));
+        }
+        by_box
+    };
+    for (data, range, golden, column, shared) in [
+        ("openings", 2..4, "openings", "bites", 220),
+        ("p-positions", 3..4, "outcome", "p_positions", 24),
+        ("grundy", 2..3, "grundy", "rectangle", 19),
+    ] {
+        let data = columns(&format!("{data}.csv"), range);
+        let mut known = expected(&format!("golden/{golden}.tsv"));
+        known.retain(|row| data.contains_key(&box_of(row)));
+        known.iter().for_each(|row| assert_eq!(data[&box_of(row)].join(" "), row[column]));
+        assert_eq!(known.len(), shared);
+    }
+}
+
+#[test]
+fn each_b_file_starts_with_the_published_terms_and_goes_past_them() {
+    let published = expected("golden/published.tsv");
+    let sources = expected("../data/oeis/sources.tsv");
+    assert_eq!(sources.len(), 18);
+    for source in sources {
+        let sequence = &source["sequence"];
+        let row = published.iter().find(|row| row["source"] == *sequence).unwrap();
+        let text = read(&format!("oeis/b{}.txt", &sequence[1..]));
+        let (indices, terms): (Vec<_>, Vec<_>) =
+            lines(&text).map(|line| line.split_once(' ').unwrap()).unzip();
+        let first = parse::<usize>(&row["first_index"]);
+        assert!(indices.iter().map(|index| parse::<usize>(index)).eq(first..first + terms.len()));
+        let known: Vec<_> = row["terms"].split(',').collect();
+        assert_eq!(terms[..known.len()], known, "{sequence}");
+        assert_eq!(first + known.len() - 1, parse::<usize>(&source["compared_to"]), "{sequence}");
+        assert!(first + terms.len() - 1 > parse(&source["published_to"]), "{sequence}");
+        assert!(text.contains(&source["by"]), "{sequence}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_small_end_of_each_part_gives_the_committed_lines() {
+    use std::collections::HashSet;
+
+    use crate::support::{Ran, Sandbox};
+
+    let sandbox = Sandbox::new();
+    let mut script = sandbox.program("bash");
+    let ran =
+        Ran::of(script.arg(in_project("data/make.sh")).args(["--small", "--out", "out", "all"]));
+    assert_eq!(ran.code, 0, "{}", ran.err);
+    assert!(ran.out.contains("8x10 (5,6) leaves"), "{}", ran.out);
+
+    let mut compared = 0;
+    for folder in ["", "oeis"] {
+        for entry in fs::read_dir(in_project("data").join(folder)).unwrap() {
+            let file = format!("{folder}/{}", entry.unwrap().file_name().to_str().unwrap());
+            if !file.ends_with(".csv") && !file.ends_with(".txt") {
+                continue;
+            }
+            let made = String::from_utf8(sandbox.read(&format!("out/{file}"))).unwrap();
+            let committed = read(&format!("./{file}"));
+            let committed: HashSet<_> = lines(&committed).collect();
+            assert!(lines(&made).count() >= 5, "{file}");
+            assert_eq!(lines(&made).find(|line| !committed.contains(line)), None, "{file}");
+            compared += 1;
+        }
+    }
+    assert_eq!(compared, 7 + 18);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_picture_is_of_the_committed_openings() {
+    let mut awk = std::process::Command::new("awk");
+    awk.current_dir(in_project("data")).args(["-F,", "-f", "picture.awk", "openings.csv"]);
+    assert_eq!(crate::support::Ran::of(&mut awk).out, read("openings.svg"));
+}

@@ -12,7 +12,7 @@ squares               Openings and counts of each box to 23x23             53  2
 grundy                Grundy values of each rectangle to 19x19             31  47 GB
 three-rows            periods.csv, and five b-files                        12   2 GB
 three-rows-grundy     The b-file of A069001                                12   7 GB
-cells                 Outcomes and winning bites, by cells                 13   2 GB
+cells                 Outcomes and winning bites, by cells                 19   2 GB
 cells-grundy          Grundy values, by cells                               2   2 GB
 atlas-3 ... atlas-6   Openings with that many rows               up to 2 each   3 GB
 atlas-7 ... atlas-19  The same                                   5 to 13 each   7 GB
@@ -20,7 +20,7 @@ hunt-10               Openings to 10x73                                    47  1
 hunt-11               Openings to 11x60                                    36  13 GB
 confirm               A second route for three openings or more             1
 picture               openings.svg
-all                   Each of those in turn                               300  47 GB
+all                   Each of those in turn                               310  47 GB
 
 The times are from recent x86-64 servers, with 9 to 16 GB of memory for each part.
 

@@ -15,7 +15,8 @@ use proptest::sample::select;
 use crate::any;
 use crate::cases::Cases;
 use crate::support::{
-    KINDS, Sandbox, diagrams, expected, in_project, number, number_if_position, parse, solve, table,
+    KINDS, Sandbox, diagrams, expected, in_project, number, number_if_position, parse, published,
+    solve, table,
 };
 use crate::twin::{Rows, Twin, followers, is_position};
 
@@ -224,7 +225,6 @@ fn the_counts_are_the_published_ones() {
     for (counted, golden) in counted.iter().zip(golden) {
         golden.iter().for_each(|(column, value)| assert_eq!(&counted[column].to_string(), value));
     }
-    let published = expected("golden/published.tsv");
     for (source, flags) in [
         ("A112470", "cells:56"),
         ("A112471", "cells:40 --outcome N"),
@@ -238,9 +238,7 @@ fn the_counts_are_the_published_ones() {
         ("A284965", "cells:69 --grundy 1 --self-conjugate"),
         ("A401278", "cells:13 --by cells,grundy"),
     ] {
-        let entry = published.iter().find(|entry| entry["source"] == source).unwrap();
-        let terms = (parse::<u64>(&entry["first_index"])..).zip(entry["terms"].split(','));
-        let bfile: String = terms.map(|(index, term)| format!("{index} {term}\n")).collect();
+        let bfile = published(source).concat();
         assert_eq!(sandbox.ok(&format!("census {flags} --format bfile")), bfile, "{source}");
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use chomptb::reader::BoxSize;
 
-use crate::support::{box_of, expected, in_project, parse};
+use crate::support::{box_of, expected, in_project, parse, published};
 
 fn read(file: &str) -> String {
     fs::read_to_string(in_project("data").join(file)).unwrap()
@@ -43,21 +43,20 @@ fn the_files_agree_with_the_independent_results() {
 
 #[test]
 fn each_b_file_starts_with_the_published_terms_and_goes_past_them() {
-    let published = expected("golden/published.tsv");
     let sources = expected("../data/oeis/sources.tsv");
     assert_eq!(sources.len(), 18);
     for source in sources {
         let sequence = &source["sequence"];
-        let row = published.iter().find(|row| row["source"] == *sequence).unwrap();
         let text = read(&format!("oeis/b{}.txt", &sequence[1..]));
-        let (indices, terms): (Vec<_>, Vec<_>) =
-            lines(&text).map(|line| line.split_once(' ').unwrap()).unzip();
-        let first = parse::<usize>(&row["first_index"]);
-        assert!(indices.iter().map(|index| parse::<usize>(index)).eq(first..first + terms.len()));
-        let known: Vec<_> = row["terms"].split(',').collect();
-        assert_eq!(terms[..known.len()], known, "{sequence}");
-        assert_eq!(first + known.len() - 1, parse::<usize>(&source["compared_to"]), "{sequence}");
-        assert!(first + terms.len() - 1 > parse(&source["published_to"]), "{sequence}");
+        let known = published(sequence);
+        let start: Vec<_> =
+            lines(&text).take(known.len()).map(|line| format!("{line}\n")).collect();
+        assert_eq!(start, known, "{sequence}");
+        let indices: Vec<usize> =
+            lines(&text).map(|line| parse(line.split_once(' ').unwrap().0)).collect();
+        assert!(indices.windows(2).all(|pair| pair[1] == pair[0] + 1), "{sequence}");
+        assert_eq!(indices[known.len() - 1], parse::<usize>(&source["compared_to"]), "{sequence}");
+        assert!(indices[indices.len() - 1] > parse(&source["published_to"]), "{sequence}");
         assert!(text.contains(&source["by"]), "{sequence}");
     }
 }
@@ -77,14 +76,14 @@ fn the_small_end_of_each_part_gives_the_committed_lines() {
     assert!(ran.out.contains("8x10 (5,6) leaves"), "{}", ran.out);
 
     let mut compared = 0;
-    for folder in ["", "oeis"] {
+    for folder in [".", "oeis"] {
         for entry in fs::read_dir(in_project("data").join(folder)).unwrap() {
             let file = format!("{folder}/{}", entry.unwrap().file_name().to_str().unwrap());
             if !file.ends_with(".csv") && !file.ends_with(".txt") {
                 continue;
             }
             let made = String::from_utf8(sandbox.read(&format!("out/{file}"))).unwrap();
-            let committed = read(&format!("./{file}"));
+            let committed = read(&file);
             let committed: HashSet<_> = lines(&committed).collect();
             assert!(lines(&made).count() >= 5, "{file}");
             assert_eq!(lines(&made).find(|line| !committed.contains(line)), None, "{file}");

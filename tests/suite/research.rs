@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use chomptb::reader::{BoxSize, Position, Rules, Tablebase};
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, box_of, diagrams, expected, parse};
+use crate::support::{Sandbox, box_of, diagrams, expected, parse, published};
 
 fn cells(csv: &str) -> Vec<Vec<String>> {
     csv.lines().skip(1).map(|line| line.split(',').map(String::from).collect()).collect()
@@ -38,7 +38,6 @@ fn published_sequences_come_out_as_b_files() {
     for table in ["3x2500 --kinds outcome", "3x64 --kinds grundy", "13x13"] {
         sandbox.ok(&format!("generate {table}"));
     }
-    let published = expected("golden/published.tsv");
     for (source, command, terms) in [
         ("A029899", "census 3x56", 57),
         ("A029900", "family m,n,n --for n=0..64 --for m=1..200 --first P", 65),
@@ -49,9 +48,7 @@ fn published_sequences_come_out_as_b_files() {
         ("A112470", "census 13x13 --by cells", 14),
         ("A147983", "periods 3x2500", 25),
     ] {
-        let row = published.iter().find(|row| row["source"] == source).unwrap();
-        let lines = (parse::<u32>(&row["first_index"])..).zip(row["terms"].split(',')).take(terms);
-        let bfile: String = lines.map(|(index, term)| format!("{index} {term}\n")).collect();
+        let bfile = published(source)[..terms].concat();
         assert_eq!(sandbox.ok(&format!("{command} --format bfile")), bfile, "{source}");
     }
     assert_eq!(sandbox.json("generate 4x500 --kinds outcome")[0]["p_positions"], 4_316_097);

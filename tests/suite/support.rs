@@ -33,6 +33,14 @@ pub fn expected(file: &str) -> Vec<HashMap<String, String>> {
     lines.map(|line| names.iter().cloned().zip(cells(line)).collect()).collect()
 }
 
+/// The published terms of an OEIS sequence, as the lines of a b-file, each with its line break.
+pub fn published(sequence: &str) -> Vec<String> {
+    let rows = expected("golden/published.tsv");
+    let row = rows.iter().find(|row| row["source"] == sequence).unwrap();
+    let terms = (parse::<u64>(&row["first_index"])..).zip(row["terms"].split(','));
+    terms.map(|(index, term)| format!("{index} {term}\n")).collect()
+}
+
 pub fn box_of(row: &HashMap<String, String>) -> BoxSize {
     BoxSize::new(parse(&row["rows"]), parse(&row["cols"])).unwrap()
 }

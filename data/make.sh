@@ -147,7 +147,7 @@ three-rows() {
     bfile A029901 list "3x$((last * 29 / 12))" --equal 1,2
     bfile A029902 list "3x$((last * 29 / 12))" --equal 1,2 --row 3
     bfile A147983 periods "$box"
-    chomptb periods "$box" --format csv | cut -d, -f1-4 |
+    chomptb periods "$box" --format csv |
         awk -F, -v OFS=, '$2 == "undecided" { past = 1 } NR == 1 || !past && $3 > 1 { print $1, $3, $4 }' |
         save periods.csv
 }

@@ -41,6 +41,26 @@ pub enum Error {
     Peer,
 }
 
+impl From<chomptb_engine::Error> for Error {
+    fn from(error: chomptb_engine::Error) -> Self {
+        match error {
+            chomptb_engine::Error::Interrupted => Self::Interrupted,
+            chomptb_engine::Error::Peer => Self::Peer,
+            chomptb_engine::Error::Table(error) => Self::Table(error),
+            chomptb_engine::Error::Storage(error) => {
+                *error.downcast().expect("this crate's sinks fail with this crate's errors")
+            }
+        }
+    }
+}
+
+/// Lets a sink pass its error through the engine, and get it back unchanged.
+impl From<Error> for chomptb_engine::Error {
+    fn from(error: Error) -> Self {
+        Self::Storage(Box::new(error))
+    }
+}
+
 /// The limit that solving a position would pass. It displays as a clause.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

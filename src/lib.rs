@@ -18,12 +18,13 @@
 pub mod answer;
 #[cfg(feature = "cli")]
 pub mod cli;
-mod engine;
 mod error;
 mod generate;
 pub mod research;
 mod serve;
 
+use chomptb_engine as engine;
+pub use chomptb_engine::Monitor;
 pub use chomptb_reader as reader;
 pub use error::Error;
 pub use generate::{

@@ -6,7 +6,7 @@ use chomptb_reader::Rules;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Cost, SolveOptions, cost};
-use crate::engine::{self, Alone, Job, Store, Watch, Workers};
+use crate::engine::{self, Alone, Job, Monitor, Store, Workers};
 use crate::error::Result;
 use crate::{Progress, Stage};
 
@@ -27,18 +27,18 @@ pub(super) fn run<S: Store + Send>(
         let progress = Progress { kind, stage, done, resumed: 0, total };
         options.progress.iter().for_each(|callback| callback(&progress));
     };
-    let solving = |done| report(Stage::Solving, done);
-    let (watch, mut store) = (Watch::new(options.stop.as_deref(), &solving), open(&job)?);
+    let solving = |done, _| report(Stage::Solving, done);
+    let (watch, mut store) = (Monitor::new(options.stop.as_deref(), &solving), open(&job)?);
     let solved = with_pool(cost.threads, |pool| {
         // Entering the pool once spares a small job a change of thread at each of its steps.
-        pool.install(|| {
+        Ok(pool.install(|| {
             engine::solve(
                 &job,
                 &cost.plan,
                 &mut store,
                 &Workers { team: &Alone, pool, watch: &watch },
             )
-        })
+        })?)
     });
     report(Stage::Writing, total);
     solved.map(|()| store)

@@ -12,7 +12,7 @@ use super::cost::Budget;
 use super::outline::{self, MODEST, Trend};
 use super::run::run;
 use super::{Cost, SolveOptions};
-use crate::engine::{Job, MemoryStore, Store, Watch};
+use crate::engine::{Job, MemoryStore, Monitor, Store};
 use crate::error::{Error, Result};
 
 /// Each call looks through the solutions that are kept, so they must be few.
@@ -176,7 +176,7 @@ impl Solver {
                 continue;
             }
             let _turn = lock(&self.shared.turn);
-            Watch::new(options.stop.as_deref(), &|_| ()).check()?;
+            Monitor::new(options.stop.as_deref(), &|_, _| ()).check()?;
             let lacking = self.recall(&mut gathered, position, &wanted)?;
             costs.retain(|cost| lacking.contains(&cost.kind));
             self.look_ahead(self.budget(options, gathered.bytes), position, &mut costs);
@@ -327,7 +327,7 @@ impl Solver {
 
     fn solve(&self, options: &SolveOptions, cost: &Cost) -> Result<Table> {
         self.admit(options, cost);
-        let open = |job: &Job| MemoryStore::new(cost.domain.clone(), job);
+        let open = |job: &Job| Ok(MemoryStore::new(cost.domain.clone(), job)?);
         let table = run(cost, self.tables.rules(), options, open)?.into_table()?;
         lock(&self.shared.kept).tables.push(table.clone());
         Ok(table)

@@ -69,7 +69,7 @@ impl Generate {
     /// Runs this process's share of the command. Only the team's leader prints.
     pub fn run(&self, dir: &Dir, team: &dyn Team) -> Result<()> {
         let parsed = self.domain().and_then(|domain| Ok((domain, self.rules.load()?)));
-        let (domain, rules) = team.agree(parsed.map_err(Into::into))?;
+        let (domain, rules) = team.agree(parsed.map_err(crate::Error::from))?;
         let mut options = Options {
             dir: dir.path(),
             rules,

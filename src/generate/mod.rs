@@ -24,7 +24,7 @@ pub use options::{Notice, Options, Progress, Report, Stage, TableReport};
 use rayon::ThreadPoolBuilder;
 use request::{Request, Target};
 
-use crate::engine::{Alone, Plan, Team, Watch};
+use crate::engine::{Alone, Monitor, Plan, Team};
 use crate::error::{Result, failed};
 
 /// Solves every position in a box, and writes a table of each kind.
@@ -74,7 +74,7 @@ pub fn generate_in_team(domain: &Domain, options: &Options, team: &dyn Team) -> 
 
     // The leader looks at what is there, and tells the others what to solve and how.
     let mut tables = Vec::new();
-    let plans: Vec<Option<Plan>> = team.follow(|| {
+    let plans: Vec<Option<Plan>> = team.follow(|| -> Result<_> {
         let estimates = estimate::of(&request, &targets, team.size())?;
         estimate::check_room(&request, &estimates, team.size())?;
         if let chomptb_reader::Rules::Weighted(grid) = &options.rules
@@ -99,7 +99,7 @@ pub fn generate_in_team(domain: &Domain, options: &Options, team: &dyn Team) -> 
 
 fn check_kept(target: &Target, options: &Options) -> Result<TableReport> {
     let (start, table) = (Instant::now(), target.open_kept()?);
-    let watch = Watch::new(options.stop.as_deref(), &|_| ());
+    let watch = Monitor::new(options.stop.as_deref(), &|_, _| ());
     check::checksums(&table, |_| watch.check())?;
     target.journal.remove_if_spent(&target.file);
     let (file, info) = (target.file.clone(), table.info().clone());

@@ -12,7 +12,7 @@ use super::half::HalfStore;
 use super::request::{Solved, Target};
 use super::store::TableStore;
 use super::{Notice, Options, Progress, Stage, TableReport, check, grow, journal};
-use crate::engine::{self, Job, Plan, Store, Team, Watch, Workers, cells};
+use crate::engine::{self, Job, Monitor, Plan, Store, Team, Workers, cells};
 use crate::error::{Error, Result};
 
 /// Makes a table with the rest of the team. Only the leader gets a report.
@@ -36,8 +36,8 @@ pub(super) fn make(
             callback(&Progress { kind, stage, done, resumed, total });
         }
     };
-    let solving = |done| report(Stage::Solving, done);
-    let watch = Watch::new(options.stop.as_deref(), &solving);
+    let solving = |done, _| report(Stage::Solving, done);
+    let watch = Monitor::new(options.stop.as_deref(), &solving);
     let workers = Workers { team, pool, watch: &watch };
     let mut run = TableRun { plan, options, workers, resumed: &resumed, grown_from: None };
     let store = loop {
@@ -100,16 +100,16 @@ impl TableRun<'_> {
         let job = match &target.solved {
             Solved::Box(ranker) => Job { rules, kind, ranker },
             Solved::Cells(ranker) => {
-                return cells::solve(
+                return Ok(cells::solve(
                     &cells::Job { rules, kind, ranker },
                     self.plan,
                     store,
                     &workers,
-                );
+                )?);
             }
         };
         if !target.is_half() {
-            return engine::solve(&job, self.plan, store, &workers);
+            return Ok(engine::solve(&job, self.plan, store, &workers)?);
         }
         let mut half = HalfStore::open(store, job.ranker, &target.journal.dir, seal, &workers)?;
         if self.grown_from.is_none() {
@@ -123,14 +123,15 @@ impl TableRun<'_> {
     fn grow(&mut self, target: &Target, store: &mut TableStore) -> Result<()> {
         let Workers { team, pool, watch } = self.workers;
         let mut smaller = None;
-        let file = team.follow(|| {
+        let file = team.follow(|| -> Result<_> {
             let mut tables = grow::candidates(&self.options.dir, &target.header);
             tables.retain(|table| {
                 !self.options.force && !store.missing(0..grow::places(table)).is_empty()
             });
             for table in tables {
                 let file = table.file().to_owned();
-                match pool.install(|| check::checksums(&table, |_| watch.check())) {
+                match pool.install(|| check::checksums(&table, |_| Ok::<_, Error>(watch.check()?)))
+                {
                     Ok(()) => {
                         // It has been said once already if the run has started again, wider.
                         if self.grown_from.is_none() {
@@ -150,7 +151,7 @@ impl TableRun<'_> {
         let Some(file) = file.map(PathBuf::from) else { return Ok(()) };
         // SAFETY: tables are replaced by renaming, and never changed in place.
         let opened = smaller.map_or_else(|| unsafe { Table::open(&file) }, Ok);
-        let smaller = team.agree(opened.map_err(Into::into))?;
+        let smaller = team.agree(opened.map_err(Error::from))?;
         self.grown_from = Some(file);
         grow::copy(&smaller, store, &self.workers)
     }

@@ -163,11 +163,11 @@ impl Store for Sieve {
         Some(gap).into_iter().filter(|gap| !gap.is_empty()).collect()
     }
 
-    fn read(&self, _: &[u64]) -> Result<Vec<engine::Record>> {
+    fn read(&self, _: &[u64]) -> chomptb_engine::Result<Vec<engine::Record>> {
         unreachable!("a stream reads back only to resume")
     }
 
-    fn write(&mut self, records: &[&engine::Record], _: &Workers) -> Result<()> {
+    fn write(&mut self, records: &[&engine::Record], _: &Workers) -> chomptb_engine::Result<()> {
         for record in records {
             let (layer, first) = (self.layers, record.places.start);
             assert_eq!(record.places, self.start(layer)..self.start(layer + 1), "it is a layer");

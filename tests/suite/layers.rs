@@ -10,7 +10,7 @@ use crate::support::in_project;
 /// whose methods fail with it.
 const READER: [&str; 10] =
     ["position", "value", "rank", "rules", "index", "format", "table", "tablebase", "walk", "sum"];
-const LIBRARY: [&str; 6] = ["engine", "generate", "answer", "research", "serve", "cli"];
+const LIBRARY: [&str; 5] = ["generate", "answer", "research", "serve", "cli"];
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())

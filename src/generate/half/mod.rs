@@ -91,7 +91,7 @@ impl<'a> HalfStore<'a> {
 
     fn write_table(&mut self, mut records: Vec<Record>, workers: &Workers) -> Result<()> {
         records.sort_unstable_by_key(|record| record.places.start);
-        self.table.write(&records.iter().collect::<Vec<_>>(), workers)
+        Ok(self.table.write(&records.iter().collect::<Vec<_>>(), workers)?)
     }
 
     /// The place of a rank past the square.
@@ -121,7 +121,7 @@ impl Store for HalfStore<'_> {
         self.square.missing(inside).into_iter().chain(past).collect()
     }
 
-    fn read(&self, cuts: &[u64]) -> Result<Vec<Record>> {
+    fn read(&self, cuts: &[u64]) -> chomptb_engine::Result<Vec<Record>> {
         let (inside, past) = self.split(cuts[0]..cuts[cuts.len() - 1]);
         if past.is_empty() {
             return self.square.read(cuts);
@@ -143,7 +143,7 @@ impl Store for HalfStore<'_> {
         self.table.fetch_ahead(past);
     }
 
-    fn write(&mut self, records: &[&Record], workers: &Workers) -> Result<()> {
+    fn write(&mut self, records: &[&Record], workers: &Workers) -> chomptb_engine::Result<()> {
         let (kind, edge, ranks) = (self.table.header.info.kind, self.square_ranks, u64::MAX);
         let in_square = &records[..records.partition_point(|record| record.places.start < edge)];
         let mut halved: Vec<Record> = workers.pool.install(|| {

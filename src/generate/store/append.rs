@@ -87,7 +87,7 @@ impl TableStore {
         let Workers { team, watch, .. } = *workers;
         let (pieces, mut pages): (Vec<Piece>, Vec<_>) = team.agree(own)?.into_iter().unzip();
         let mut fresh = BTreeMap::new();
-        for (process, pieces) in team.gather(Ok(pieces))?.into_iter().enumerate() {
+        for (process, pieces) in team.exchange(pieces)?.into_iter().enumerate() {
             for (at, piece) in pieces.into_iter().enumerate() {
                 self.check_width(piece.totals)?;
                 let own = pages.get_mut(at).filter(|_| process == team.index());
@@ -157,7 +157,7 @@ impl TableStore {
         let checkpoint = Checkpoint { front, written: to_table.concat() };
         let spent: Vec<Parked> =
             copied.iter().filter_map(|first| self.parked.remove(first)).collect();
-        team.follow(|| {
+        team.follow(|| -> Result<_> {
             let path = self.log_path();
             log::append(&path, &checkpoint, self.seal).map_err(failed("write", &path))?;
             spent.iter().for_each(|parked| drop(fs::remove_file(&parked.file.path)));

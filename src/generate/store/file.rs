@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use chomptb_reader::raw::{CHUNK, chunk_checksum};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Watch;
+use crate::engine::Monitor;
 use crate::engine::pages::Encoded;
 use crate::error::{Error, Result, failed};
 
@@ -131,7 +131,7 @@ impl PageFile {
     }
 
     /// Whether the file still has what was written.
-    pub fn holds(&self, written: &Sums, watch: &Watch) -> Result<bool> {
+    pub fn holds(&self, written: &Sums, watch: &Monitor) -> Result<bool> {
         const STEP: u64 = 1 << 20;
         let Range { start, end } = written.bytes;
         let mut found = Sums::of(start, &[]);

@@ -175,7 +175,7 @@ impl Store for TableStore {
         self.gaps(places)
     }
 
-    fn read(&self, cuts: &[u64]) -> Result<Vec<Record>> {
+    fn read(&self, cuts: &[u64]) -> chomptb_engine::Result<Vec<Record>> {
         let (kind, places) = (self.header.info.kind, cuts[0]..cuts[cuts.len() - 1]);
         let mut run: Option<Gathered> = None;
         for (holder, held) in self.holders(places.clone()) {
@@ -206,7 +206,7 @@ impl Store for TableStore {
         }
     }
 
-    fn write(&mut self, records: &[&Record], workers: &Workers) -> Result<()> {
-        self.append(records, workers)
+    fn write(&mut self, records: &[&Record], workers: &Workers) -> chomptb_engine::Result<()> {
+        Ok(self.append(records, workers)?)
     }
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::file::{PageFile, Sums};
 use super::log::{FRAME_BYTES, frame, unframe};
 use crate::engine::pages::{self, Encoded, Gathered, Totals};
-use crate::engine::{Record, Watch};
+use crate::engine::{Monitor, Record};
 use crate::error::{Result, failed};
 
 const PREFIX: &str = "piece-";
@@ -110,7 +110,7 @@ impl Parked {
     }
 
     /// Whether its file still has what was written.
-    pub fn is_sound(&self, watch: &Watch) -> Result<bool> {
+    pub fn is_sound(&self, watch: &Monitor) -> Result<bool> {
         Ok(self.file.holds(&self.sums[0], watch)? && self.file.holds(&self.sums[1], watch)?)
     }
 }

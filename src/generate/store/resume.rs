@@ -16,7 +16,7 @@ impl TableStore {
     pub(super) fn resume(&mut self, workers: &Workers) -> Result<()> {
         let Workers { team, pool, watch } = *workers;
         let log_path = self.log_path();
-        let (checkpoints, pieces) = team.follow(|| {
+        let (checkpoints, pieces) = team.follow(|| -> Result<_> {
             let checkpoints = log::read(&log_path, self.seal).map_err(failed("read", &log_path))?;
             let paths = Parked::paths(&self.dir)?;
             let pieces = paths.iter().filter_map(|path| Parked::describe(path, self.seal));

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::selection::{Counts, Measure};
 use super::sum;
-use crate::engine::{LossList, Record, Watch, cells};
+use crate::engine::{LossList, Monitor, Record, cells};
 use crate::error::Result;
 use crate::research::Advance;
 
@@ -32,8 +32,8 @@ pub(super) fn count(
     let positions =
         table.info().rules.with_game(|game| containing_by_cells(game.least(), ranker.cells()))?;
     let total = ranker.count() - ranker.layer(layers.start).start;
-    let report = |done| advance(done, total);
-    let watch = Watch::new(None, &report);
+    let report = |done, _| advance(done, total);
+    let watch = Monitor::new(None, &report);
     let mut add = |cells: usize, histogram: Histogram| {
         for (value, count) in (0..).zip(histogram).filter(|&(_, count)| count > 0) {
             *counts.entry((cells as u64, value)).or_default() += count;
@@ -41,7 +41,7 @@ pub(super) fn count(
     };
 
     if measure == Measure::WinningMoves {
-        let read = |places| outcomes(table, places);
+        let read = |places| Ok(outcomes(table, places)?);
         cells::for_each_winning_moves(&ranker, layers, &read, &watch, |cells, records| {
             let of_record =
                 |record: &Record| histogram((0..record.len()).map(|at| record.get(at) as usize));

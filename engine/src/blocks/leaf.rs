@@ -1,0 +1,109 @@
+//! The recursion's leaves: the smallest shapes, as straight-line code that the compiler writes out
+//! from each diagram's list of followers.
+
+use seq_macro::seq;
+
+use crate::summary::Summary;
+
+/// The greatest bound of a leaf with `k` rows, from 2.
+#[inline(always)]
+pub(super) const fn bound(k: usize) -> usize {
+    match k {
+        2 => 8,
+        3 => 5,
+        4 => 4,
+        5 => 3,
+        6 | 7 => 2,
+        _ => 0,
+    }
+}
+
+/// Solves the first diagrams of `k` rows, from 2 to 7, as far as the leaf's bound or the end of `cells`. Unless
+/// `carry` is empty, it is left as the first row's carry for the length after that bound.
+#[inline(always)]
+pub(super) fn solve<S: Summary>(k: usize, cells: &mut [S], carry: &mut [S]) {
+    match k {
+        2 => Leaf::<2>::solve(cells, carry),
+        3 => Leaf::<3>::solve(cells, carry),
+        4 => Leaf::<4>::solve(cells, carry),
+        5 => Leaf::<5>::solve(cells, carry),
+        6 => Leaf::<6>::solve(cells, carry),
+        _ => Leaf::<7>::solve(cells, carry),
+    }
+}
+
+/// The most diagrams in a leaf and in the length after it.
+const RANKS: usize = 128;
+
+/// Ranks, and how many there are.
+type List = ([u8; 16], usize);
+
+struct Leaf<const K: usize>;
+
+impl<const K: usize> Leaf<K> {
+    const SIZE: usize = shorter_than(K, bound(K) + 1);
+    const END: usize = shorter_than(K, bound(K) + 2);
+
+    /// Where each diagram's bites lead: all of them in the leaf, and those in the first row past it.
+    const FOLLOWERS: [List; RANKS] = {
+        let (mut lists, mut rows, mut rank) = ([([0; 16], 0); RANKS], [0; K], 0);
+        while rank < Self::END {
+            let mut keep = 0;
+            while keep < rows[0] {
+                let (mut row, mut left) = (K, rank);
+                while row > 0 {
+                    row -= 1;
+                    if rows[row] > keep {
+                        left -= shorter_than(K - row, rows[row]) - shorter_than(K - row, keep);
+                        if rank < Self::SIZE || row == 0 {
+                            lists[rank].0[lists[rank].1] = left as u8;
+                            lists[rank].1 += 1;
+                        }
+                    }
+                }
+                keep += 1;
+            }
+            let mut row = K - 1;
+            while row > 0 && rows[row] == rows[row - 1] {
+                rows[row] = 0;
+                row -= 1;
+            }
+            rows[row] += 1;
+            rank += 1;
+        }
+        lists
+    };
+
+    #[inline(never)]
+    #[allow(clippy::get_first, reason = "the loop is unrolled")]
+    fn solve<S: Summary>(cells: &mut [S], carry: &mut [S]) {
+        seq!(RANK in 0..128 {
+            if const { RANK < Self::SIZE } {
+                let Some(&summary) = cells.get(RANK) else { return };
+                cells[RANK] = gather(summary, const { Self::FOLLOWERS[RANK] }, cells).settle();
+            } else if const { RANK < Self::END } {
+                let Some(carry) = carry.get_mut(..Self::END - Self::SIZE) else { return };
+                let tail = const { usize::saturating_sub(RANK, Self::SIZE) };
+                carry[tail] = gather(S::NONE, const { Self::FOLLOWERS[RANK] }, cells);
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn gather<S: Summary>(mut summary: S, (ranks, count): List, values: &[S]) -> S {
+    seq!(AT in 0..16 {
+        if AT < count {
+            summary = summary.join(values[usize::from(ranks[AT])]);
+        }
+    });
+    summary
+}
+
+/// The number of diagrams with at most `k` rows, all shorter than `len`.
+const fn shorter_than(k: usize, len: usize) -> usize {
+    match k {
+        0 => (len > 0) as usize,
+        _ => shorter_than(k - 1, len) * (len + k - 1) / k,
+    }
+}

@@ -1,0 +1,152 @@
+//! Outcomes, for up to 64 blocks at once. Their win/loss table has a word for each tail, and in it
+//! a bit for each block.
+
+use super::grid::Part;
+use super::pull::{Source, Sources};
+use super::recursion::{OVERRUN, Recursion, make_room, widen};
+use super::shelf::Shelf;
+use super::{Finished, Kernel};
+use crate::error::Result;
+use crate::summary::Lanes;
+use crate::{Job, LossList, Record, ones, vectorised};
+
+pub(super) const LANES: usize = 64;
+/// The tails that all sources are pulled into before the next, so that they stay in the cache.
+const TILE_BYTES: usize = 1 << 17;
+/// The sources that are fetched ahead of the one being read.
+const AHEAD: usize = 4;
+
+/// The tails that are collected at a time: with a lane, one fits 16 bits.
+const STRETCH: usize = 1 << 10;
+
+pub(super) struct Outcomes<'a> {
+    /// Where few blocks are ready, short words save three quarters of the traffic to memory.
+    narrow: Abreast<'a, u16>,
+    wide: Abreast<'a, u64>,
+}
+
+impl<'a> Outcomes<'a> {
+    pub fn new(job: &'a Job<'a>) -> Self {
+        Self { narrow: Abreast::new(job), wide: Abreast::new(job) }
+    }
+}
+
+impl Kernel for Outcomes<'_> {
+    fn solve(&mut self, blocks: &[Part], finished: Finished) -> Result<()> {
+        match blocks.len() {
+            ..=16 => self.narrow.solve(blocks, finished),
+            _ => self.wide.solve(blocks, finished),
+        }
+    }
+}
+
+/// Solves as many blocks at once as a word `W` has bits.
+struct Abreast<'a, W> {
+    job: &'a Job<'a>,
+    recursion: Recursion<'a, W>,
+    cells: Vec<W>,
+    /// The P-positions of one stretch, each as its tail and then six bits of lane.
+    marks: Vec<u16>,
+    found: [LossList; LANES],
+}
+
+impl<'a, W: Lanes> Abreast<'a, W> {
+    fn new(job: &'a Job<'a>) -> Self {
+        Self {
+            job,
+            recursion: Recursion::new(job),
+            cells: Vec::new(),
+            marks: vec![0; 8 * size_of::<W>() * STRETCH + 3],
+            found: std::array::from_fn(|_| LossList::default()),
+        }
+    }
+
+    /// Marks the tails that have a winning bite in their block's head.
+    #[inline(always)]
+    fn pull(&mut self, blocks: &[Part], shelf: &Shelf) {
+        let (ranker, shape, mut walks) = (self.job.ranker, blocks[0].shape, Vec::new());
+        let (sources, tile) = (Sources::of(blocks, shelf), TILE_BYTES / size_of::<W>());
+        // Lanes without a block are all won.
+        self.cells[0] = W::of(u64::MAX.unbounded_shl(blocks.len() as u32));
+        for (bound, sources) in sources.by_bound(shape) {
+            // The sources lie all over memory, so each step fetches ahead for the next.
+            sources.iter().for_each(|source| source.record.prefetch());
+            walks.clear();
+            walks.extend(sources.iter().map(|source| source.record.losses().walk(source.from)));
+            let size = ranker.size(shape.tail as usize, bound) as usize;
+            for first in (0..size).step_by(tile) {
+                let cells = &mut self.cells[..size.min(first + tile)];
+                for (at, &Source { lanes, .. }) in sources.iter().enumerate() {
+                    walks.get(at + AHEAD).inspect(|walk| walk.prefetch());
+                    walks[at].through(cells, |cell| *cell = cell.join(W::of(lanes)));
+                }
+            }
+            if bound < shape.bound as usize {
+                widen(ranker, &mut self.cells, shape.tail as usize, bound);
+            }
+        }
+
+        // So are the empty diagram, and the tails that only a larger block has.
+        for (lane, pair) in (1..).zip(blocks.windows(2)) {
+            let larger_only =
+                pair[1].shape.size(ranker) as usize..pair[0].shape.size(ranker) as usize;
+            self.cells[larger_only]
+                .iter_mut()
+                .for_each(|cell| *cell = cell.join(W::of(u64::MAX << lane)));
+        }
+        self.cells[0] = self.cells[0].join(W::of((blocks[0].first == 0).into()));
+    }
+
+    /// Sorts the P-positions into their blocks' lists.
+    ///
+    /// About one word in five has any, and few have more than three. How many is too hard to
+    /// foretell for a branch, so three are written regardless, and only the real ones are counted.
+    #[inline(always)]
+    fn collect(&mut self, size: usize, lanes: usize) {
+        for (first, cells) in (0..).step_by(STRETCH).zip(self.cells[..size].chunks(STRETCH)) {
+            let (marks, mut len) = (&mut self.marks[..], 0);
+            for (start, cells) in (0..).step_by(64).zip(cells.chunks(64)) {
+                let any =
+                    cells.iter().enumerate().map(|(at, &cell)| u64::from(cell.into() != 0) << at);
+                for at in ones(any.fold(0, |all, bit| all | bit)) {
+                    let (at, mut word): (_, u64) = (start + at as u16, cells[at].into());
+                    let end = len + word.count_ones() as usize;
+                    while len < end {
+                        for mark in &mut marks[len..len + 3] {
+                            *mark = at << 6 | word.trailing_zeros() as u16;
+                            word &= word.wrapping_sub(1);
+                        }
+                        len += 3;
+                    }
+                    len = end;
+                }
+            }
+            self.found[..lanes].iter_mut().for_each(|found| found.reach(first));
+            for &mark in &marks[..len] {
+                self.found[usize::from(mark & 63)].push_near(first + u64::from(mark >> 6));
+            }
+        }
+    }
+}
+
+impl<W: Lanes> Kernel for Abreast<'_, W> {
+    fn solve(&mut self, blocks: &[Part], Finished { shelf, watch, .. }: Finished) -> Result<()> {
+        let shape = blocks[0].shape;
+        let size = shape.size(self.job.ranker) as usize;
+        make_room(&mut self.cells, size + OVERRUN, W::NONE);
+        vectorised(
+            #[inline(always)]
+            || self.pull(blocks, shelf),
+        );
+        self.recursion.solve(shape, &mut self.cells);
+        vectorised(
+            #[inline(always)]
+            || self.collect(size, blocks.len()),
+        );
+        for (block, found) in blocks.iter().zip(&mut self.found) {
+            shelf.put(Record::of_losses(block.ranks(self.job.ranker), found));
+        }
+        watch.advance(blocks.iter().map(|block| block.shape.size(self.job.ranker)).sum());
+        Ok(())
+    }
+}

@@ -1,0 +1,183 @@
+//! Choosing the sections that each process solves next.
+//!
+//! In a **round**, each process solves some sections in memory, and then all write. A section can
+//! join a process's **share** if each of its predecessors is finished or in that share. Every
+//! process makes the same choice, so they need not talk about it.
+
+use std::ops::Range;
+
+use rangemap::RangeSet;
+
+use super::grid::{Grid, Part};
+use crate::cost::Model;
+use crate::{Plan, Store};
+
+/// One process's part of a round.
+#[derive(Clone, Default)]
+pub(super) struct Share {
+    /// In rank order.
+    pub sections: Vec<usize>,
+    /// The ranks that must be in memory meanwhile: the sections', and those that they pull from.
+    pub needs: RangeSet<u64>,
+    /// Estimates of the memory of `needs`, and of the work on one core.
+    pub bytes: f64,
+    pub seconds: f64,
+}
+
+/// What becomes of a section whose predecessors are all finished.
+#[derive(Clone, Copy)]
+enum Deal {
+    /// It goes to the first process with room. Neighbours stay together, and share their sources.
+    Packed,
+    /// It goes to the idlest process, so that a narrow front keeps more of them busy.
+    Spread,
+}
+
+pub(super) struct Rounds<'a> {
+    grid: &'a Grid<'a>,
+    model: &'a Model<'a>,
+    plan: &'a Plan,
+    /// Each process's number of threads.
+    threads: Vec<usize>,
+    finished: Vec<bool>,
+    /// The sections before this one are all finished.
+    first_open: usize,
+    predecessors: Vec<Box<[u32]>>,
+    /// Each section's work on one core.
+    seconds: Vec<f32>,
+    /// The most seconds that a team's next round may take.
+    longest: f64,
+}
+
+impl<'a> Rounds<'a> {
+    pub fn new(grid: &'a Grid, model: &'a Model, plan: &'a Plan, threads: Vec<usize>) -> Self {
+        let sections = grid.sections();
+        let predecessors = |section: &Part| {
+            section.predecessors(grid.ranker).map(|rank| grid.section_of(rank) as u32).collect()
+        };
+        Self {
+            grid,
+            model,
+            plan,
+            threads,
+            finished: vec![false; sections.len()],
+            first_open: 0,
+            longest: plan.round_seconds / 4.0,
+            predecessors: sections.iter().map(predecessors).collect(),
+            seconds: sections.iter().map(|&section| model.seconds(section) as f32).collect(),
+        }
+    }
+
+    /// Leaves out what a store holds. A section that follows a lost one is solved again, as blocks
+    /// rely on all below a finished predecessor being finished too.
+    pub fn resume(&mut self, store: &dyn Store) {
+        for (at, section) in self.grid.sections().iter().enumerate() {
+            self.finished[at] = store.missing(section.ranks(self.grid.ranker)).is_empty()
+                && self.predecessors[at].iter().all(|&before| self.finished[before as usize]);
+        }
+    }
+
+    /// Fills each process's share in rank order, as far as `seconds` on its threads and its memory.
+    fn deal(&self, seconds: f64, deal: Deal) -> Vec<Share> {
+        let mut shares = vec![Share::default(); self.threads.len()];
+        let mut open: Vec<usize> = (0..shares.len()).collect();
+        let mut owners = vec![None; self.finished.len() - self.first_open];
+        for section in (self.first_open..self.finished.len()).filter(|&at| !self.finished[at]) {
+            let unfinished = self.predecessors[section].iter().map(|&before| before as usize);
+            let mut waits_for = unfinished
+                .filter(|&before| !self.finished[before])
+                .map(|before| owners[before - self.first_open]);
+            let process = match (waits_for.next(), deal) {
+                (None, Deal::Packed) => open[0],
+                (None, Deal::Spread) => {
+                    let busy = |&process: &usize| (1e9 * self.busy(&shares, process)) as u64;
+                    open.iter().copied().min_by_key(busy).unwrap_or(0)
+                }
+                (Some(Some(owner)), _)
+                    if open.contains(&owner) && waits_for.all(|other| other == Some(owner)) =>
+                {
+                    owner
+                }
+                _ => continue,
+            };
+            let added = self.add(section, &mut shares[process]);
+            if added {
+                owners[section - self.first_open] = Some(process);
+            }
+            if !added || self.busy(&shares, process) >= seconds {
+                open.retain(|&other| other != process);
+            }
+            if open.is_empty() {
+                break;
+            }
+        }
+        shares
+    }
+
+    fn busy(&self, shares: &[Share], process: usize) -> f64 {
+        shares[process].seconds / self.threads[process] as f64
+    }
+
+    /// Adds a section to a share, unless that has others and would outgrow its memory.
+    fn add(&self, section: usize, share: &mut Share) -> bool {
+        let (grid, part) = (self.grid, self.grid.sections()[section]);
+        let mut runs = vec![part.ranks(grid.ranker)];
+        part.for_each_bite(grid.ranker, |first, bound| {
+            let len = grid.ranker.size(part.shape.tail as usize, bound as usize);
+            runs.push(grid.whole_blocks(first..first + len));
+        });
+        let runs: RangeSet<u64> = runs.into_iter().collect();
+        let new: Vec<Range<u64>> = runs.iter().flat_map(|run| share.needs.gaps(run)).collect();
+        let bytes = new.iter().map(|run| self.model.record_bytes(run.clone())).sum::<f64>()
+            + self.plan.writing * self.model.record_bytes(part.ranks(grid.ranker));
+        if share.bytes + bytes > self.plan.cache_bytes as f64 && !share.sections.is_empty() {
+            return false;
+        }
+        share.sections.push(section);
+        share.needs.extend(new);
+        share.bytes += bytes;
+        share.seconds += f64::from(self.seconds[section]);
+        true
+    }
+
+    fn longest_of(&self, shares: &[Share]) -> f64 {
+        (0..shares.len()).map(|process| self.busy(shares, process)).fold(0.0, f64::max)
+    }
+
+    /// Whether the processes are busy for most of a round.
+    fn is_even(&self, shares: &[Share]) -> bool {
+        let busy: f64 = (0..shares.len()).map(|process| self.busy(shares, process)).sum();
+        busy > 0.7 * self.longest_of(shares) * shares.len() as f64
+    }
+
+    /// The work that a round gets done in a second. Small shares fill their lanes less well.
+    fn pace(&self, shares: &[Share]) -> f64 {
+        let longest = self.longest_of(shares);
+        let overhead = 0.25 * (longest * self.plan.round_seconds).sqrt();
+        shares.iter().map(|share| share.seconds).sum::<f64>() / (longest + overhead)
+    }
+}
+
+impl Iterator for Rounds<'_> {
+    /// Each process's share of the next round.
+    type Item = Vec<Share>;
+
+    fn next(&mut self) -> Option<Vec<Share>> {
+        self.first_open += self.finished[self.first_open..].iter().position(|&done| !done)?;
+        let best = if self.threads.len() == 1 {
+            self.deal(self.plan.round_seconds, Deal::Packed)
+        } else {
+            // Where few sections are free, shorter rounds leave fewer processes idle. One that
+            // leaves many idle anyway should be as short as can be, as it frees more for the next.
+            let deals = (0..4).flat_map(|halvings| {
+                let seconds = self.longest / f64::from(1 << halvings);
+                [Deal::Packed, Deal::Spread].map(|deal| (halvings, self.deal(seconds, deal)))
+            });
+            let deals = deals.filter(|(halvings, shares)| *halvings == 3 || self.is_even(shares));
+            deals.map(|(_, shares)| shares).max_by(|a, b| self.pace(a).total_cmp(&self.pace(b)))?
+        };
+        self.longest = self.plan.round_seconds.min(2.0 * self.longest);
+        best.iter().flat_map(|share| &share.sections).for_each(|&at| self.finished[at] = true);
+        Some(best)
+    }
+}

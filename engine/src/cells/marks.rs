@@ -1,0 +1,123 @@
+//! Marks the winning bites of many blocks at once, from the P-positions that they lead to. Each
+//! tail has one entry, and in it a **lane** for each block.
+
+use std::ops::Range;
+
+use chomptb_reader::raw::{CellRanker, prefetch};
+
+use super::Kernel;
+use super::blocks::Block;
+use super::cache::{CHUNK, ChunkLosses, Finished, skip_to};
+use super::pull::{Pull, Source};
+use super::tails::{self, Join, Stacks};
+use crate::error::Result;
+use crate::losses::LossList;
+use crate::record::Record;
+use crate::{ones, vectorised};
+
+/// What the lanes of an entry keep of their winning bites.
+pub(super) trait Marks: Join {
+    const LANES: usize;
+
+    /// One winning bite in each of these lanes.
+    fn of(lanes: u64) -> Self;
+
+    /// Sorts the entries into a record for each lane's places. No run is longer than the one before.
+    fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Record>;
+}
+
+/// Whether there is a winning bite. The records are of outcomes.
+impl Marks for u64 {
+    const LANES: usize = 64;
+
+    #[inline(always)]
+    fn of(lanes: u64) -> Self {
+        lanes
+    }
+
+    #[inline(always)]
+    fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Record> {
+        let (mut found, mut start) = (vec![LossList::default(); runs.len()], 0);
+        for (last, run) in runs.iter().enumerate().rev() {
+            let end = (run.end - run.start) as usize;
+            // The later lanes have run out of tails.
+            let lost = |entry: &Self| !entry & u64::MAX >> (63 - last);
+            for (first, entries) in (start as u64..).step_by(64).zip(entries[start..end].chunks(64))
+            {
+                let any = entries.iter().enumerate().map(|(at, e)| u64::from(lost(e) != 0) << at);
+                for at in ones(any.fold(0, |all, bit| all | bit)) {
+                    ones(lost(&entries[at])).for_each(|lane| found[lane].push(first + at as u64));
+                }
+            }
+            start = end;
+        }
+        runs.iter()
+            .zip(&mut found)
+            .map(|(run, list)| Record::of_losses(run.clone(), list))
+            .collect()
+    }
+}
+
+pub(super) struct Marker<'a, M> {
+    ranker: &'a CellRanker,
+    pull: Pull<'a>,
+    entries: Vec<M>,
+    stacks: Stacks<M>,
+}
+
+impl<'a, M> Marker<'a, M> {
+    pub fn new(ranker: &'a CellRanker) -> Self {
+        Self { ranker, pull: Pull::new(ranker), entries: Vec::new(), stacks: Stacks::default() }
+    }
+}
+
+impl<M: Marks> Kernel for Marker<'_, M> {
+    type Chunk = ChunkLosses;
+    const LANES: usize = M::LANES;
+
+    fn solve(&mut self, blocks: &[Block], finished: Finished<ChunkLosses>) -> Result<Vec<Record>> {
+        self.pull.begin(blocks);
+        self.entries.clear();
+        self.entries.resize(self.pull.layout.len, M::NONE);
+        let mut nears = Vec::new();
+        for lane in 0..blocks.len() {
+            let sources = self.pull.sources(blocks, lane);
+            // The sources lie all over the cache. Finding all before reading any lets the
+            // processor wait for many at once.
+            nears.clear();
+            for source in sources {
+                let (chunk, offset) = finished.chunk(source.place)?;
+                nears.push(chunk.near(offset));
+            }
+            vectorised(
+                #[inline(always)]
+                || mark(&mut self.entries, sources, &nears),
+            );
+        }
+        tails::join(self.ranker, &self.pull.layout, &mut self.entries, &mut self.stacks);
+        let runs: Vec<_> = blocks.iter().map(|block| block.places(self.ranker)).collect();
+        Ok(vectorised(
+            #[inline(always)]
+            || M::collect(&self.entries, &runs),
+        ))
+    }
+}
+
+/// The sources that are fetched ahead of the one being read.
+const AHEAD: usize = 8;
+
+/// Marks the entries that the sources' P-positions stand for.
+#[inline(always)]
+fn mark<M: Marks>(entries: &mut [M], sources: &[Source], nears: &[&[u16]]) {
+    for (index, (source, near)) in sources.iter().zip(nears).enumerate() {
+        if let Some(near) = nears.get(index + AHEAD) {
+            (0..3).for_each(|line| prefetch(bytemuck::cast_slice(near), 64 * line));
+        }
+        let (offset, marks) = (source.place as usize % CHUNK, M::of(source.lanes));
+        let entries = &mut entries[source.to as usize..][..source.len as usize];
+        for &at in skip_to(near, offset) {
+            let Some(entry) = entries.get_mut(usize::from(at) - offset) else { break };
+            *entry = entry.join(marks);
+        }
+    }
+}

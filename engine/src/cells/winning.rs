@@ -1,0 +1,75 @@
+//! The number of winning bites of each diagram in standard Chomp, from the P-positions alone.
+
+use std::ops::Range;
+
+use chomptb_reader::raw::CellRanker;
+
+use super::crew::Crew;
+use super::marks::{Marker, Marks};
+use super::tails::Join;
+use super::{Read, blocks};
+use crate::Monitor;
+use crate::error::Result;
+use crate::record::Record;
+
+/// With the sources of a section, these keep the memory near half a gigabyte.
+const SECTION: u64 = 1 << 27;
+const CACHE_BYTES: u64 = 384 << 20;
+const BLOCK_LIMIT: u64 = 1 << 17;
+
+/// The number of winning bites. No two are in one row or column, so a byte holds it.
+#[derive(Clone, Copy)]
+struct Counts([u8; 16]);
+
+impl Join for Counts {
+    const NONE: Self = Self([0; 16]);
+
+    #[inline(always)]
+    fn join(self, other: Self) -> Self {
+        Self(std::array::from_fn(|lane| self.0[lane].wrapping_add(other.0[lane])))
+    }
+}
+
+impl Marks for Counts {
+    const LANES: usize = 16;
+
+    #[inline(always)]
+    fn of(lanes: u64) -> Self {
+        Self(std::array::from_fn(|lane| (lanes as u16 & 1 << lane != 0).into()))
+    }
+
+    #[inline(always)]
+    fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Record> {
+        let lane = |(lane, run): (usize, &Range<u64>)| {
+            let entries = &entries[..(run.end - run.start) as usize];
+            let counts: Vec<u16> = entries.iter().map(|entry| u16::from(entry.0[lane])).collect();
+            Record::of_counts(run.start, &counts)
+        };
+        runs.iter().enumerate().map(lane).collect()
+    }
+}
+
+/// Visits the diagrams of each of these numbers of cells, a section at a time, as records of their
+/// numbers of winning bites. `read` gives outcomes, and the current pool does the work.
+pub fn for_each_winning_moves(
+    ranker: &CellRanker,
+    layers: impl Iterator<Item = usize>,
+    read: Read,
+    watch: &Monitor,
+    mut visit: impl FnMut(usize, &[Record]),
+) -> Result<()> {
+    let kernels =
+        (0..rayon::current_num_threads()).map(|_| Marker::<Counts>::new(ranker)).collect();
+    let mut crew = Crew::new(ranker, kernels, CACHE_BYTES);
+    for cells in layers {
+        let mut left = ranker.layer(cells);
+        while !left.is_empty() {
+            let section = left.start..left.end.min(left.start + SECTION);
+            let records =
+                crew.solve(&blocks::meeting(ranker, section, BLOCK_LIMIT), read, watch)?;
+            left.start = records.last().map_or(left.end, |record| record.places.end);
+            visit(cells, &records);
+        }
+    }
+    Ok(())
+}

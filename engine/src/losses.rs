@@ -1,0 +1,174 @@
+//! Lists of P-positions, at a little over two bytes each.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use chomptb_reader::raw::prefetch;
+
+/// The offsets that share their high bits. An offset can pass a 32-bit `usize`, as in a browser.
+const SEGMENT: u64 = 1 << 16;
+
+/// The offsets of a run's P-positions, as they are found.
+#[derive(Clone, Default)]
+pub struct LossList {
+    ends: Vec<u32>,
+    lows: Vec<u16>,
+}
+
+impl LossList {
+    /// Adds an offset above all before it.
+    #[inline(always)]
+    pub fn push(&mut self, offset: u64) {
+        self.reach(offset);
+        self.push_near(offset);
+    }
+
+    /// As [`push`](Self::push), for an offset in the segment that was last reached.
+    #[inline(always)]
+    pub fn push_near(&mut self, offset: u64) {
+        self.lows.push(offset as u16);
+    }
+
+    /// Adds rising numbers, each less `first`.
+    #[inline(always)]
+    pub fn extend(&mut self, mut numbers: &[u64], first: u64) {
+        while let Some(&lowest) = numbers.first() {
+            self.reach(lowest - first);
+            let end = first + (self.ends.len() as u64 + 1) * SEGMENT;
+            let (segment, rest) = numbers.split_at(numbers.partition_point(|&n| n < end));
+            self.lows.extend(segment.iter().map(|number| (number - first) as u16));
+            numbers = rest;
+        }
+    }
+
+    /// Ends the segments before that of `offset`.
+    #[inline(always)]
+    pub fn reach(&mut self, offset: u64) {
+        while (self.ends.len() as u64) < offset / SEGMENT {
+            self.ends.push(self.lows.len() as u32);
+        }
+    }
+
+    /// Empties the list into the words that [`Losses`] reads, for a run of `size` places. They are
+    /// one allocation, so that a pull waits for memory once.
+    pub(super) fn take(&mut self, size: u64) -> Box<[u32]> {
+        let segments = size.div_ceil(SEGMENT) as usize;
+        self.ends.resize(segments, self.lows.len() as u32);
+        let mut words = Vec::with_capacity(segments + self.lows.len().div_ceil(2));
+        words.append(&mut self.ends);
+        words.resize(segments + self.lows.len().div_ceil(2), 0);
+        cast_slice_mut(&mut words[segments..])[..self.lows.len()].copy_from_slice(&self.lows);
+        self.lows.clear();
+        words.into()
+    }
+}
+
+/// A record's P-positions: where each segment's end, and the low 16 bits of their offsets.
+#[derive(Clone, Copy)]
+pub struct Losses<'a> {
+    ends: &'a [u32],
+    lows: &'a [u16],
+}
+
+impl<'a> Losses<'a> {
+    #[inline(always)]
+    pub(super) fn new(words: &'a [u32], size: u64) -> Self {
+        let (ends, lows) = words.split_at(size.div_ceil(SEGMENT) as usize);
+        Self { ends, lows: cast_slice(lows) }
+    }
+
+    /// The place among the lows where a segment starts.
+    #[inline(always)]
+    fn start(&self, segment: usize) -> usize {
+        segment.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
+    }
+
+    /// A walk through the P-positions from `offset` on.
+    #[inline(always)]
+    pub fn walk(self, offset: u64) -> LossCursor<'a> {
+        let segment = (offset / SEGMENT) as usize;
+        let mut at = self.start(segment);
+        if offset as u16 > 0 {
+            let lows = &self.lows[at..self.ends[segment] as usize];
+            at += lows.partition_point(|&low| low < offset as u16);
+        }
+        LossCursor { losses: self, from: offset, segment, at }
+    }
+
+    /// Visits the P-positions among `offsets` in order, a segment at a time: its first offset, and
+    /// what to add to that for each.
+    #[inline(always)]
+    pub fn for_each_segment(self, offsets: Range<u64>, mut visit: impl FnMut(u64, &[u16])) {
+        let segments = offsets.start / SEGMENT..offsets.end.div_ceil(SEGMENT);
+        for segment in segments.map(|segment| segment as usize) {
+            let base = segment as u64 * SEGMENT;
+            let lows = &self.lows[self.start(segment)..self.ends[segment] as usize];
+            let before = |offset: u64| match offset.saturating_sub(base) {
+                0 => 0,
+                low @ ..=0xffff => lows.partition_point(|&own| own < low as u16),
+                _ => lows.len(),
+            };
+            visit(base, &lows[before(offsets.start)..before(offsets.end)]);
+        }
+    }
+
+    /// Visits the P-positions among `offsets`, in order.
+    #[inline(always)]
+    pub fn for_each(self, offsets: Range<u64>, mut visit: impl FnMut(u64)) {
+        self.for_each_segment(offsets, |base, lows| {
+            lows.iter().for_each(|&low| visit(base + u64::from(low)));
+        });
+    }
+
+    /// Whether this offset is a P-position's.
+    #[inline]
+    pub fn contains(self, offset: u64) -> bool {
+        let segment = (offset / SEGMENT) as usize;
+        let lows = &self.lows[self.start(segment)..self.ends[segment] as usize];
+        lows.binary_search(&(offset as u16)).is_ok()
+    }
+}
+
+/// A place among a record's P-positions.
+pub struct LossCursor<'a> {
+    losses: Losses<'a>,
+    from: u64,
+    segment: usize,
+    at: usize,
+}
+
+impl LossCursor<'_> {
+    /// Starts fetching what comes next.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        (0..5).for_each(|line| prefetch(cast_slice(self.losses.lows), 2 * self.at + 64 * line));
+    }
+
+    /// Goes on as far as `cells` reach, whose first stands for the offset that the walk began at,
+    /// and visits those that stand for P-positions.
+    #[inline(always)]
+    pub fn through<T>(&mut self, cells: &mut [T], mut visit: impl FnMut(&mut T)) {
+        while self.segment as u64 * SEGMENT < self.from + cells.len() as u64 {
+            let shift = (self.segment as u64 * SEGMENT).wrapping_sub(self.from) as usize;
+            let (cell, end) = (
+                |low: u16| shift.wrapping_add(low.into()),
+                self.losses.ends[self.segment] as usize,
+            );
+            let mut lows = &self.losses.lows[self.at..end];
+            // Reading eight before visiting any keeps the loads from waiting on the visits' stores.
+            while let Some((&eight, rest)) = lows.split_first_chunk::<8>()
+                && cell(eight[7]) < cells.len()
+            {
+                eight.into_iter().for_each(|low| visit(&mut cells[cell(low)]));
+                lows = rest;
+            }
+            self.at = end - lows.len();
+            for &low in lows {
+                let Some(cell) = cells.get_mut(cell(low)) else { return };
+                visit(cell);
+                self.at += 1;
+            }
+            self.segment += 1;
+        }
+    }
+}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use axum::http::uri::Authority;
 use axum::http::{HeaderValue, Uri};
 use chomptb_reader::raw::table_files;
 
@@ -25,6 +26,9 @@ pub(super) struct Serve {
     /// The port; 0 takes any that is free
     #[arg(long, default_value_t = 8080)]
     port: u16,
+    /// Also answer requests for this host name, as from a proxy; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
+    allow_host: Vec<String>,
     /// Let pages from this origin call the API, or from any if it is * or left out; may be repeated
     #[arg(long, value_name = "ORIGIN", num_args = 0..=1, default_missing_value = "*", value_parser = origin)]
     cors: Vec<HeaderValue>,
@@ -69,9 +73,21 @@ impl Serve {
         let followed = games.clone();
         let warn = |fault: &str| note(format_args!("warning: passing over a file: {fault}"));
         std::thread::spawn(move || directory.follow(&followed, warn));
-        let timeout = Duration::from_secs(self.timeout.into());
-        Ok(http::run(listener, games, &Settings { origins: &self.cors, timeout }, &stop)?)
+        let is_local = listener.local_addr()?.ip().to_canonical().is_loopback();
+        let names = self.allow_host.iter().cloned().chain([self.host.to_ascii_lowercase()]);
+        let settings = Settings {
+            hosts: (is_local || !self.allow_host.is_empty()).then(|| names.collect()),
+            origins: &self.cors,
+            timeout: Duration::from_secs(self.timeout.into()),
+        };
+        Ok(http::run(listener, games, &settings, &stop)?)
     }
+}
+
+/// The name in a `Host` header, in lower case and without its port.
+fn host_name(text: &str) -> Result<String> {
+    let host = text.parse::<Authority>().ok().filter(|_| !text.contains(['*', ',']));
+    Ok(host.context("give one name, such as chomp.example.org")?.host().to_ascii_lowercase())
 }
 
 /// An origin as browsers send it, which is all that it is compared with: in lower case, with no

@@ -97,6 +97,32 @@ fn a_probe_and_a_batch_give_the_main_line() {
 }
 
 #[test]
+fn an_unknown_name_or_a_wrong_type_is_refused() {
+    let games = Games::new(vec![Tablebase::builtin()], None);
+    for (target, body, cause) in [
+        ("/v1/probe?position=2&rule=crosses", "", "unknown field `rule`"),
+        ("/v1/probe?position=2&moves=no", "", "moves: write true or false"),
+        ("/v1/probe?position=2&position=3", "", "duplicate field"),
+        ("/v1/openings?size=2x2", "", "`box`"),
+        ("/v1/reply?position=2&difficulty=easy", "", "`level`"),
+        ("/v1/game?position=2&moves=1.2", "", "`played`"),
+        ("/v1/puzzle?level=easy", "", "`difficulty`"),
+        ("/v1/tables?rules=crosses", "", "unknown field `rules`"),
+        ("/v1/probe?position=2", "[1]", "unknown field `position`"),
+        ("/v1/probe", r#"{"positions":[1],"rules":["crosses"]}"#, "rules: invalid type"),
+        ("/v1/probe", r#"{"positions":[1],"moves":"no"}"#, "moves: invalid type"),
+        ("/v1/probe", r#"{"positions":[1],"rule":"crosses"}"#, "unknown field `rule`"),
+        ("/v1/probe", "[1] [2]", "trailing"),
+    ] {
+        refuses(&games, target, body, 400, cause);
+    }
+    for (flag, is_set) in [("True", true), ("1", true), ("false", false), ("0", false)] {
+        let probed = ask(&games, &format!("/v1/probe?position=2&moves={flag}"), "").1;
+        assert_eq!(probed["moves"].is_array(), is_set);
+    }
+}
+
+#[test]
 fn a_tall_position_lists_its_moves_as_its_conjugate_does() {
     let games = games("3x300", &Rules::Standard);
     let moves = |position: &str, row: &str, col: &str| {

@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, parse};
 
+pub const HOST: &str = "Host: localhost";
+
 pub struct Server {
     pub child: Child,
     address: String,
@@ -31,10 +33,9 @@ impl Server {
     /// The head and the body of the response.
     pub fn exchange(&self, request: &str, body: &str) -> (String, String) {
         let (mut stream, mut response) = (self.connect(), Vec::new());
-        let head = format!("Origin: http://class.test\r\nContent-Length: {}", body.len());
-        // A body that is too long may be refused before it is all sent.
-        write!(stream, "{request} HTTP/1.0\r\n{head}\r\n\r\n{body}").ok();
-        stream.read_to_end(&mut response).ok();
+        let head = format!("{HOST}\r\nOrigin: http://class.test\r\nContent-Length: {}", body.len());
+        write!(stream, "{request} HTTP/1.0\r\n{head}\r\n\r\n{body}").unwrap();
+        stream.read_to_end(&mut response).unwrap();
         let response = String::from_utf8(response).unwrap();
         let (head, body) = response.split_once("\r\n\r\n").unwrap();
         (head.into(), body.into())
@@ -50,6 +51,14 @@ impl Server {
     pub fn get(&self, route: &str) -> Value {
         let (status, body) = self.send(&format!("GET {route}"), "");
         assert_eq!(status, 200, "{body}");
+        body
+    }
+
+    /// An answer without its field `rules`, which the command line's records do not have.
+    #[track_caller]
+    pub fn record(&self, route: &str) -> Value {
+        let mut body = self.get(route);
+        body.as_object_mut().unwrap().remove("rules").unwrap();
         body
     }
 
@@ -76,11 +85,11 @@ fn routes_give_the_command_line_s_answers() {
     sandbox.ok("generate 4x4 --rules crosses");
     let server = Server::start(&sandbox, "");
     assert_eq!(
-        server.get("/v1/probe?position=20%20x+3&moves=true"),
+        server.record("/v1/probe?position=20%20x+3&moves=true"),
         sandbox.json("probe 20x3 --moves")[0]
     );
     assert_eq!(
-        server.get("/v1/probe?position=3,2,1&rules=crosses"),
+        server.record("/v1/probe?position=3,2,1&rules=crosses"),
         sandbox.json("probe 3,2,1 --rules crosses")[0]
     );
     assert_eq!(
@@ -106,7 +115,14 @@ fn routes_give_the_command_line_s_answers() {
     let described = server.get("/openapi.json");
     let routes: Vec<_> = described["paths"].as_object().unwrap().keys().collect();
     assert_eq!(routes.len(), 7);
-    routes.iter().for_each(|route| drop(server.get(&format!("{route}?position=3x4"))));
+    for route in routes {
+        let needs_position = ["/v1/probe", "/v1/reply", "/v1/game"].contains(&route.as_str());
+        let query = if needs_position { "?position=3x4" } else { "" };
+        let is_for_a_game = !["/v1/tables", "/healthz"].contains(&route.as_str());
+        let rules = &server.get(&format!("{route}{query}"))["rules"];
+        assert_eq!(*rules, json!(is_for_a_game.then_some("standard")), "{route}");
+    }
+    assert_eq!(server.send("POST /v1/probe?rules=crosses", "[1]").1["rules"], "crosses");
 }
 
 #[test]
@@ -134,11 +150,11 @@ fn solving_keeps_to_its_budget() {
         json!({"seconds": 1.0, "memory_bytes": 100_000_000})
     );
     assert_eq!(
-        server.get("/v1/probe?position=30,2,1%5E20&moves=true"),
+        server.record("/v1/probe?position=30,2,1%5E20&moves=true"),
         sandbox.json("solve 30,2,1^20 --moves")[0]
     );
     assert_eq!(
-        server.get("/v1/probe?position=12,3,1&rules=bounded:2"),
+        server.record("/v1/probe?position=12,3,1&rules=bounded:2"),
         sandbox.json("solve 12,3,1 --rules bounded:2")[0]
     );
     assert_eq!(server.get("/v1/reply?position=2x40")["move"]["leaves"], json!([40, 39]));
@@ -163,7 +179,7 @@ fn a_long_solution_holds_up_no_lookup_and_ends_with_its_client() {
     let server = Server::start(&sandbox, " --solve --seconds 1e6 --memory 4GB --threads 1");
     // It would take minutes, far past the time limit of a connection.
     let mut long = server.connect();
-    write!(long, "GET /v1/probe?position=16x16&rules=crosses HTTP/1.1\r\nHost: a\r\n\r\n").unwrap();
+    write!(long, "GET /v1/probe?position=16x16&rules=crosses HTTP/1.1\r\n{HOST}\r\n\r\n").unwrap();
     std::thread::sleep(Duration::from_millis(200));
     assert_eq!(server.get("/healthz")["status"], "ok");
     assert_eq!(server.get("/v1/probe?position=3x4&moves=true")["grundy"], 9);
@@ -181,7 +197,7 @@ fn errors_are_json_and_the_server_goes_on() {
     sandbox.write("secret.csv", "1,2");
     let server = Server::start(&sandbox, "");
     server.refuses("GET /v1/probe?position=2,3,5", "", 400, "as in 5,3,2");
-    server.refuses("GET /v1/probe", "", 400, "it is empty");
+    server.refuses("GET /v1/probe", "", 400, "missing field `position`");
     server.refuses("GET /v1/reply?position=3&level=godlike", "", 400, "godlike");
     server.refuses("POST /v1/probe", "3x4", 400, "send JSON");
     server.refuses("GET /v1/probe?position=11x11", "", 404, "generate 11x11");
@@ -194,7 +210,9 @@ fn errors_are_json_and_the_server_goes_on() {
     server.refuses("GET /nowhere", "", 404, "no such route");
     server.refuses("DELETE /v1/probe", "", 405, "method");
     server.refuses("POST /v1/probe", &json!(vec![1; 10_001]).to_string(), 413, "10000 positions");
-    server.refuses("POST /v1/probe", &" ".repeat((1 << 20) + 1), 413, "1 MiB");
+    for bytes in [(1 << 20) + 1, 20 << 20] {
+        server.refuses("POST /v1/probe", &" ".repeat(bytes), 413, "1 MiB");
+    }
     server.refuses("GET /v1/probe?position=3x20", "", 500, "fails its checksum");
     server.refuses("POST /v1/probe", r#"["3x20"]"#, 500, "fails its checksum");
     assert_eq!(server.get("/v1/probe?position=4x4")["grundy"], 6);
@@ -203,6 +221,32 @@ fn errors_are_json_and_the_server_goes_on() {
         1,
         "cannot listen on 127.0.0.1",
     );
+}
+
+#[test]
+fn a_local_server_answers_only_for_its_own_names() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(&sandbox, " --allow-host Chomp.test");
+    for (headers, status) in [
+        ("Host: LocalHost:8080\r\n", "200"),
+        ("Host: 127.0.0.1\r\n", "200"),
+        ("Host: [::1]:80\r\n", "200"),
+        ("Host: chomp.test:443\r\n", "200"),
+        ("Host: other.test\r\n", "403"),
+        ("Host: localhost.other.test\r\n", "403"),
+        ("Host: 127.0.0.1.other.test\r\n", "403"),
+        ("Host: localhost\r\nHost: localhost\r\n", "400"),
+        ("Host:\r\n", "400"),
+        ("", "400"),
+    ] {
+        for path in ["/", "/v1/tables"] {
+            let mut stream = server.connect();
+            write!(stream, "GET {path} HTTP/1.1\r\n{headers}\r\n").unwrap();
+            let line = BufReader::new(stream).lines().next().unwrap().unwrap();
+            assert_eq!(&line[9..12], status, "{path} {headers}");
+        }
+    }
+    sandbox.fails("serve --allow-host http://chomp.test", 2, "give one name");
 }
 
 #[test]
@@ -232,7 +276,7 @@ fn slow_clients_hold_up_neither_others_nor_a_clean_shutdown() {
     let mut server = Server::start(&sandbox, "");
     let mut slow: Vec<TcpStream> = (0..100).map(|_| server.connect()).collect();
     for stream in &mut slow {
-        write!(stream, "POST /v1/probe HTTP/1.1\r\nContent-Length: 99\r\n\r\n[").unwrap();
+        write!(stream, "POST /v1/probe HTTP/1.1\r\n{HOST}\r\nContent-Length: 99\r\n\r\n[").unwrap();
     }
     assert_eq!(server.get("/healthz"), json!({"status": "ok"}));
     assert_eq!(server.send("POST /v1/probe", "[1]").0, 200);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::serve::Server;
+use crate::serve::{HOST, Server};
 use crate::support::Sandbox;
 
 /// Waits for something that must come about. The limit only keeps a fault from hanging the tests.
@@ -24,7 +24,7 @@ fn eventually(mut holds: impl FnMut() -> bool) {
 
 fn post(server: &Server, position: &str, times: usize) -> TcpStream {
     let (mut stream, body) = (server.connect(), json!(vec![position; times]).to_string());
-    let head = format!("POST /v1/probe HTTP/1.1\r\nContent-Length: {}", body.len());
+    let head = format!("POST /v1/probe HTTP/1.1\r\n{HOST}\r\nContent-Length: {}", body.len());
     stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
     stream
 }
@@ -50,7 +50,7 @@ fn new_replaced_and_deleted_tables_are_seen() {
     sandbox.write("tables/3x20.outcome.chomp", sandbox.read("other/3x30.grundy.chomp"));
     eventually(|| status("3x30") == 200);
     let expected = &sandbox.json("probe 3x30 --dir other")[0];
-    assert_eq!(&server.get("/v1/probe?position=3x30"), expected);
+    assert_eq!(&server.record("/v1/probe?position=3x30"), expected);
 
     fs::remove_dir_all(sandbox.path("tables")).unwrap();
     eventually(|| status("3x20") == 404);
@@ -64,7 +64,8 @@ fn a_table_that_is_overwritten_gives_right_answers_or_errors_without_its_directo
     let file = "tables/12x12.grundy.chomp";
     let (bytes, server) = (sandbox.read(file), Server::start(&sandbox, ""));
     assert!(bytes.len() > 1 << 20, "a smaller table is read whole");
-    let expected = &sandbox.json("probe 12x12")[0];
+    let expected = &mut sandbox.json("probe 12x12")[0];
+    expected["rules"] = "standard".into();
     let probe = || server.send("GET /v1/probe?position=12x12", "");
     let flipped: Vec<u8> = bytes.iter().map(|byte| !byte).collect();
     for spoilt in [&bytes[..bytes.len() / 2], &[], &flipped] {
@@ -92,9 +93,12 @@ fn stalled_connections_are_closed() {
     let cases = [
         ("", ""),
         ("GET /healthz HTTP/1.1\r\nHost:", ""),
-        ("GET /healthz HTTP/1.1\r\n\r\n", "HTTP/1.1 200"),
-        ("POST /v1/probe HTTP/1.1\r\nContent-Length: 99\r\n\r\n[", "HTTP/1.1 408"),
-        ("GET /healthz HTTP/1.1\r\nContent-Length: 99\r\n\r\n[", "HTTP/1.1 200"),
+        ("GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n", "HTTP/1.1 200"),
+        (
+            "POST /v1/probe HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n[",
+            "HTTP/1.1 408",
+        ),
+        ("GET /healthz HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n[", "HTTP/1.1 408"),
     ];
     let streams = cases.map(|(sent, _)| {
         let mut stream = server.connect();
@@ -129,12 +133,15 @@ fn a_large_answer_takes_little_memory_and_is_dropped_if_nobody_reads_it() {
 #[test]
 fn work_past_the_bound_is_refused_and_ends_with_its_clients() {
     let sandbox = Sandbox::new();
+    sandbox.ok("generate 3x300 --kinds outcome");
     let server = Server::start(&sandbox, " --solve --seconds 1e6 --memory 4GB --threads 1");
+    assert_eq!(server.get("/v1/probe?position=4x20")["outcome"], "N");
     let (first, answers) = mpsc::channel();
     let crowd: Vec<TcpStream> = (0..64).map(|_| server.connect()).collect();
     for mut stream in crowd.iter().map(|stream| stream.try_clone().unwrap()) {
         // It would take minutes, so the only answers are refusals.
-        write!(stream, "GET /v1/probe?position=16x16&rules=crosses HTTP/1.0\r\n\r\n").unwrap();
+        write!(stream, "GET /v1/probe?position=16x16&rules=crosses HTTP/1.0\r\n{HOST}\r\n\r\n")
+            .unwrap();
         let (first, mut text) = (first.clone(), String::new());
         std::thread::spawn(move || stream.read_to_string(&mut text).map(|_| first.send(text)));
     }
@@ -144,6 +151,11 @@ fn work_past_the_bound_is_refused_and_ends_with_its_clients() {
     assert_eq!(server.get("/healthz")["status"], "ok");
     assert_eq!(server.get("/v1/probe?position=10x10&moves=true")["outcome"], "N");
     assert_eq!(server.send("POST /v1/probe", &json!(vec!["10x10"; 500]).to_string()).0, 200);
+    // So have lookups in a table that lacks some kinds, heavy ones, and those in a kept solution.
+    assert_eq!(server.get("/v1/probe?position=3x300")["outcome"], "N");
+    let heavy = json!(vec!["3x300"; 300]).to_string();
+    eventually(|| server.send("POST /v1/probe", &heavy).0 == 200);
+    assert_eq!(server.get("/v1/probe?position=4x19")["outcome"], "N");
 
     crowd.iter().for_each(|stream| drop(stream.shutdown(std::net::Shutdown::Both)));
     eventually(|| server.send("GET /v1/probe?position=2x40", "").0 == 200);

@@ -1,14 +1,12 @@
 //! `POST /v1/probe`: many positions, each with its record or its own error.
 
-use std::collections::HashMap;
-
 use chomptb_reader::{Error, Position};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use super::call::{Call, MILLISECOND};
-use super::probe::{Query, probed};
+use super::call::{Call, MILLISECOND, flag};
+use super::probe::{Extras, probed};
 use super::{Answer, List, Problem};
 use crate::answer::probed::Probed;
 
@@ -21,33 +19,53 @@ struct Numbered {
     probed: Probed,
 }
 
-/// The fields of a body, still as text: a tree of values would take 36 times its size.
-type Fields<'a> = HashMap<String, &'a RawValue>;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Query {
+    rules: Option<String>,
+    #[serde(default, deserialize_with = "flag")]
+    moves: bool,
+    #[serde(default, deserialize_with = "flag")]
+    line: bool,
+}
+
+/// What the body sets overrides the query.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object or a list")]
+struct Body<'a> {
+    /// They stay as text, since a tree of JSON values would take 36 times the body's size.
+    #[serde(borrow)]
+    positions: Vec<&'a RawValue>,
+    rules: Option<String>,
+    moves: Option<bool>,
+    line: Option<bool>,
+}
 
 pub(super) fn batch(call: &Call) -> Answer {
     let query: Query = call.query()?;
     call.exert(call.request.body.len() as u64)?;
-    let (items, fields) = read(call.request.body).map_err(|why| {
-        Problem::new(400, format!(r#"send JSON such as {{"positions":["3x4",[5,3,2]]}}: {why}"#))
+    let body = read(call.request.body).map_err(|why| {
+        let example = r#"{"positions":["3x4",[5,3,2]]}"#;
+        Problem::new(400, format!("send JSON such as {example}: {why:.200}"))
     })?;
-    if items.len() > MAX_POSITIONS {
+    if body.positions.len() > MAX_POSITIONS {
         return Err(Problem::too_large("the batch", format!("{MAX_POSITIONS} positions")));
     }
-    let solver = call.solver(field(&fields, "rules").or(query.rules.clone()).as_deref())?;
-    let mut extras = query.extras();
-    extras.moves = field(&fields, "moves").unwrap_or(extras.moves);
-    extras.line = field(&fields, "line").unwrap_or(extras.line);
+    let solver = call.solver(body.rules.or(query.rules).as_deref())?;
+    let extras =
+        Extras { moves: body.moves.unwrap_or(query.moves), line: body.line.unwrap_or(query.line) };
 
-    let (mut results, mut pending) = (List::new("results"), None);
-    for (line, item) in (1..).zip(items) {
+    let mut results = List::new(solver.tables().rules(), "results");
+    let mut pending = None;
+    for (line, item) in (1..).zip(body.positions) {
         let position = position(item);
         if position.is_err() {
-            // A few bytes can spell 100,000 rows before their fault.
+            // A short text, such as `1^100000,z`, can be slow to refuse.
             call.exert(MILLISECOND / 10)?;
         }
         match position.map_err(Problem::from).and_then(|it| probed(call, &solver, &it, extras)) {
             Ok(probed) => results.push(&Numbered { line, probed })?,
-            // Going on tells the source of all the bytes that are wanted.
+            // Go on, so that a remote table is asked for all the missing bytes in one round.
             Err(problem) if problem.is_pending() => pending = Some(problem),
             Err(problem @ (Problem::Table(_) | Problem::Unsolvable(_)))
                 if problem.status() < 500 =>
@@ -61,16 +79,17 @@ pub(super) fn batch(call: &Call) -> Answer {
     pending.map_or_else(|| results.finish(), Err)
 }
 
-/// The items and the other fields of a body, which may also be a bare list.
-fn read(body: &[u8]) -> Result<(Vec<&RawValue>, Fields<'_>), String> {
-    let whole: &RawValue = serde_json::from_slice(body).map_err(|error| error.to_string())?;
-    let fields: Fields = serde_json::from_str(whole.get()).unwrap_or_default();
-    let items = serde_json::from_str(fields.get("positions").unwrap_or(&whole).get());
-    Ok((items.map_err(|_| "it has no list of positions")?, fields))
-}
-
-fn field<'a, T: serde::Deserialize<'a>>(fields: &Fields<'a>, name: &str) -> Option<T> {
-    serde_json::from_str(fields.get(name)?.get()).ok()
+/// Reads a body, which may also be a bare list of positions.
+fn read(bytes: &[u8]) -> Result<Body<'_>, String> {
+    let mut json = serde_json::Deserializer::from_slice(bytes);
+    let body = match bytes.trim_ascii_start().first() {
+        Some(b'[') => serde_path_to_error::deserialize(&mut json)
+            .map(|positions| Body { positions, ..Body::default() }),
+        _ => serde_path_to_error::deserialize(&mut json),
+    };
+    let body = body.map_err(|error| error.to_string())?;
+    json.end().map_err(|error| error.to_string())?;
+    Ok(body)
 }
 
 fn position(item: &RawValue) -> Result<Position, Error> {

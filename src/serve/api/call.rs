@@ -9,10 +9,10 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use chomptb_reader::{Codec, Position, Rules, Tablebase};
-use serde::de::DeserializeOwned;
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 
 use super::{Games, Problem, Request};
-use crate::answer::{SolveOptions, Solver};
+use crate::answer::{Cost, SolveOptions, Solver};
 
 /// The most lookups of one request.
 const MAX_LOOKUPS: u64 = 10_000_000;
@@ -24,14 +24,20 @@ const ROWS_A_LOOKUP: u64 = 32;
 const ZSTD_LOOKUP: u64 = 20;
 /// The effort of work that takes about a millisecond.
 pub(super) const MILLISECOND: u64 = 5_000;
+/// The effort that is counted for planning how to solve a position. It is too much for the light
+/// lanes, as planning can take far longer than a lookup.
+const PLANNING: u64 = 50 * MILLISECOND;
 
 /// How much one attempt at a request may do.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the server has lanes"))]
 pub(in crate::serve) enum Allowance {
     /// The effort of this many plain lookups, and no solving.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the server has lanes"))]
     Effort(u64),
-    /// All that the limits allow.
+    /// Any effort, and solving what no table covers.
+    Solving,
+    /// Also solving the kinds of value that a table lacks. It is for a caller who has the machine
+    /// to themselves, as in a browser.
     Any,
 }
 
@@ -66,8 +72,8 @@ impl<'a> Call<'a> {
         allowance: Allowance,
         stop: Option<&'a Arc<AtomicBool>>,
     ) -> Self {
-        let (all, lookups, effort) = Default::default();
-        Self { games, request, all, allowance, stop, lookups, effort }
+        let all = OnceCell::new();
+        Self { games, request, all, allowance, stop, lookups: 0.into(), effort: 0.into() }
     }
 
     pub fn query<T: DeserializeOwned>(&self) -> Result<T, Problem> {
@@ -82,7 +88,8 @@ impl<'a> Call<'a> {
 
     /// The solver for some rules. A client names weights by their hash, and never by a file.
     pub fn solver(&self, rules: Option<&str>) -> Result<Solver, Problem> {
-        let (name, solving) = (rules.unwrap_or("standard"), self.games.solving.as_ref());
+        let name = rules.unwrap_or("standard");
+        let solving = self.games.solving.as_ref();
         let tables = if name.starts_with("weighted:") {
             self.all().iter().find(|tables| tables.rules().to_string() == name).cloned()
         } else {
@@ -110,34 +117,49 @@ impl<'a> Call<'a> {
         position: &Position,
         ask: Ask,
     ) -> Result<Cow<'s, Tablebase>, Problem> {
-        // One that turns out not to be covered has still had its rows written out.
+        // Parsing the position took time for each row, even if nothing covers it.
         self.exert(position.height().into())?;
-        let is_stored = self.allow_solving(solver, position)?;
-        let counted = self.count(solver.tables(), position, ask);
-        if !is_stored && counted.is_err() {
-            // That it cannot be answered at all is the more useful thing to say.
-            solver.cost(position, &[])?;
+        if self.is_covered(solver, position) {
+            self.count(solver.tables(), position, ask)?;
+            return Ok(Cow::Borrowed(solver.tables()));
         }
-        counted?;
-        Ok(if is_stored { Cow::Borrowed(solver.tables()) } else { solver.cover(position, &[])? })
+        let costs = self.plan(solver, position)?;
+        self.count(solver.tables(), position, ask)?;
+        if !costs.is_empty() {
+            self.allow_solving()?;
+        }
+        Ok(solver.cover(position, &[])?)
     }
 
-    /// Whether the stored tables answer for the position. It fails if they do not, and this
-    /// attempt may not solve.
-    pub fn allow_solving(&self, solver: &Solver, position: &Position) -> Result<bool, Problem> {
-        match (solver.is_stored(position, &[]), solver.options(), self.allowance) {
-            (true, ..) => Ok(true),
-            (false, None, _) => Ok(solver.cost(position, &[]).map(|_| false)?),
-            (false, Some(_), Allowance::Effort(_)) => Err(Problem::PastAllowance),
-            (false, Some(_), Allowance::Any) => Ok(false),
+    /// Whether the stored tables alone are to answer for the position.
+    pub fn is_covered(&self, solver: &Solver, position: &Position) -> bool {
+        let main_kind = &solver.tables().rules().kinds()[..1];
+        solver.is_stored(position, if self.allowance == Allowance::Any { &[] } else { main_kind })
+    }
+
+    /// What must be solved for a position that is not covered: nothing, if an earlier request
+    /// solved it. It fails if the position cannot be answered.
+    pub fn plan(&self, solver: &Solver, position: &Position) -> Result<Vec<Cost>, Problem> {
+        if solver.options().is_some() {
+            self.exert(PLANNING)?;
+        }
+        Ok(solver.cost(position, &[])?)
+    }
+
+    /// Fails if the server solves, but this attempt may not.
+    pub fn allow_solving(&self) -> Result<(), Problem> {
+        match self.allowance {
+            Allowance::Effort(_) if self.games.solving.is_some() => Err(Problem::PastAllowance),
+            _ => Ok(()),
         }
     }
 
     /// Counts what is asked of a position, unless that passes a limit.
     pub fn count(&self, tables: &Tablebase, position: &Position, ask: Ask) -> Result<(), Problem> {
-        let (rules, height) = (tables.rules(), u64::from(position.height()));
+        let rules = tables.rules();
+        let height = u64::from(position.height());
         let moves = most_moves(rules, position);
-        // Elsewhere a row has at most one winning bite, but here every move may be a best one.
+        // Under these rules every move may be a best one. Under the others, a row has at most one.
         let lists = match ask {
             Ask::Winning => matches!(rules, Rules::Weighted(_) | Rules::Bounded(_)),
             ask => ask == Ask::Moves,
@@ -197,7 +219,11 @@ fn most_moves(rules: &Rules, position: &Position) -> u64 {
     position.cells().min(corners.saturating_mul(most.saturating_mul(most)))
 }
 
-/// Reads a flag in a query: it is set unless it is `false` or `0`.
-pub(super) fn is_set(flag: &Option<String>) -> bool {
-    flag.as_deref().is_some_and(|flag| !["false", "0"].contains(&flag.to_lowercase().as_str()))
+/// Reads a flag in a query. Clients write it in any letter case, or as a digit.
+pub(super) fn flag<'de, D: Deserializer<'de>>(query: D) -> Result<bool, D::Error> {
+    match String::deserialize(query)?.to_lowercase().as_str() {
+        "true" | "1" => Ok(true),
+        "false" | "0" => Ok(false),
+        _ => Err(D::Error::custom("write true or false")),
+    }
 }

@@ -4,11 +4,12 @@ use chomptb_reader::{Bite, Error, Move, Position};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Ask, Call, check_listed};
-use super::{Answer, json};
+use super::{Answer, json_under};
 use crate::answer::history::{History, Player, Slip};
 use crate::answer::probed::{MoveFields, has_other_moves, may_be_rounded};
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Query {
     position: String,
     rules: Option<String>,
@@ -37,7 +38,7 @@ struct SlipFields {
     better: MoveFields,
 }
 
-/// Reads `2.3`, `r2` or `c4`. These need no escaping in an address, and leave commas to part them.
+/// Reads `2.3`, `r2` or `c4`. These need no escaping in an address, and contain no comma.
 fn parse_move(text: &str) -> Result<Move, Error> {
     let action = || match (text.strip_prefix('r'), text.strip_prefix('c')) {
         (Some(row), _) => Some(Move::DeleteRow(row.parse().ok()?)),
@@ -56,14 +57,17 @@ fn parse_move(text: &str) -> Result<Move, Error> {
 pub(super) fn game(call: &Call) -> Answer {
     let query: Query = call.query()?;
     let solver = call.solver(query.rules.as_deref())?;
-    let (start, rules): (Position, _) = (query.position.parse()?, solver.tables().rules());
-    // Only a finished game's review needs the start solved, but none begins that could not end.
-    if !call.allow_solving(&solver, &start)? {
-        solver.cost(&start, &[])?;
+    let start: Position = query.position.parse()?;
+    let rules = solver.tables().rules();
+    // The start is solved only to review a finished game. Refuse it now if that would fail.
+    if !call.is_covered(&solver, &start) {
+        call.plan(&solver, &start)?;
     }
     call.count(solver.tables(), &start, Ask::Best)?;
 
-    let (mut history, mut turns, mut rows) = (History::new(rules, start.clone())?, Vec::new(), 0);
+    let mut history = History::new(rules, start.clone())?;
+    let mut turns = Vec::new();
+    let mut rows = 0;
     let typed = has_other_moves(rules);
     for text in query.played.split_terminator(',') {
         let action = parse_move(text)?;
@@ -82,7 +86,7 @@ pub(super) fn game(call: &Call) -> Answer {
     let players = [Player::First, Player::Second];
     let eaten = history.is_scored().then(|| players.map(|player| history.eaten(player)));
     let rounded = eaten.filter(|totals| totals.iter().copied().any(may_be_rounded));
-    json(&Replay {
+    let replay = Replay {
         start: start.rows(),
         turns,
         position: history.now().rows(),
@@ -95,5 +99,6 @@ pub(super) fn game(call: &Call) -> Answer {
             winner,
             better: MoveFields::new(action, leaves, typed),
         }),
-    })
+    };
+    json_under(rules, &replay)
 }

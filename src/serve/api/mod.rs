@@ -76,7 +76,8 @@ pub(super) type Advice = Box<dyn Fn(&Error) -> String + Send + Sync>;
 ///
 /// let games = Games::new(vec![Tablebase::builtin()], None);
 /// let request = Request { method: "GET", path: "/v1/reply", query: "position=2x2", body: &[] };
-/// assert_eq!(games.respond(&request).json, br#"{"move":{"row":2,"col":2,"leaves":[2,1]}}"#);
+/// let expected = br#"{"rules":"standard","move":{"row":2,"col":2,"leaves":[2,1]}}"#;
+/// assert_eq!(games.respond(&request).json, expected);
 /// ```
 pub struct Games {
     /// How each request may solve what no table covers, if it may.
@@ -152,14 +153,26 @@ fn json(value: &impl Serialize) -> Answer {
     Ok(serde_json::to_vec(value).expect("records are plain values"))
 }
 
-/// An answer whose one field is a list. Each item is written as it comes, so none is held.
+/// An answer about one game: the field `rules`, and then those of the record.
+fn json_under(rules: &Rules, record: &impl Serialize) -> Answer {
+    #[derive(Serialize)]
+    struct WithRules<T> {
+        rules: String,
+        #[serde(flatten)]
+        record: T,
+    }
+    json(&WithRules { rules: rules.to_string(), record })
+}
+
+/// An answer with the field `rules` and a list. Each item is written as it comes, so none is held.
 struct List {
     json: Vec<u8>,
 }
 
 impl List {
-    fn new(field: &str) -> Self {
-        Self { json: format!(r#"{{"{field}":["#).into() }
+    fn new(rules: &Rules, field: &str) -> Self {
+        // No name of rules has a character that JSON escapes.
+        Self { json: format!(r#"{{"rules":"{rules}","{field}":["#).into() }
     }
 
     fn push(&mut self, item: &impl Serialize) -> Result<(), Problem> {

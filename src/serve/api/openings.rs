@@ -3,18 +3,20 @@
 use chomptb_reader::BoxSize;
 use serde::Deserialize;
 
-use super::call::{Call, is_set};
+use super::call::{Call, flag};
 use super::{Answer, List, Problem};
 use crate::research;
 
 const MAX_CELLS: u64 = 2_500;
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Query {
     #[serde(rename = "box")]
     size: Option<String>,
     rules: Option<String>,
-    multiple: Option<String>,
+    #[serde(default, deserialize_with = "flag")]
+    multiple: bool,
 }
 
 pub(super) fn openings(call: &Call) -> Answer {
@@ -23,16 +25,22 @@ pub(super) fn openings(call: &Call) -> Answer {
     let solver = call.solver(query.rules.as_deref())?;
     // Each cell is the corner of a rectangle, which has a move for each of its own.
     call.exert(size.cells().saturating_pow(2) / 2)?;
-    call.allow_solving(&solver, &size.rectangle())?;
+    let is_covered = call.is_covered(&solver, &size.rectangle());
     if size.cells() > MAX_CELLS {
-        solver.cost(&size.rectangle(), &[])?;
+        if !is_covered {
+            call.plan(&solver, &size.rectangle())?;
+        }
         return Err(Problem::too_large("the box", format!("{MAX_CELLS} cells")));
     }
-    let (mut openings, mut pending) = (List::new("openings"), None);
+    if !is_covered {
+        call.allow_solving()?;
+    }
+    let mut openings = List::new(solver.tables().rules(), "openings");
+    let mut pending = None;
     for board in research::openings(&solver, size)? {
         call.exert(1)?;
         match board.map_err(Problem::from) {
-            Ok(board) if board.moves.len() > usize::from(is_set(&query.multiple)) => {
+            Ok(board) if board.moves.len() > usize::from(query.multiple) => {
                 board.records().try_for_each(|record| openings.push(&record))?;
             }
             Ok(_) => {}

@@ -3,17 +3,20 @@
 use chomptb_reader::{Position, Tablebase};
 use serde::Deserialize;
 
-use super::call::{Ask, Call, check_listed, is_set};
-use super::{Answer, Problem, json};
+use super::call::{Ask, Call, check_listed, flag};
+use super::{Answer, Problem, json_under};
 use crate::answer::probed::{Probed, ValuedMove};
 use crate::answer::{Ply, Solver, main_line};
 
 #[derive(Deserialize)]
-pub(super) struct Query {
-    position: Option<String>,
-    pub rules: Option<String>,
-    moves: Option<String>,
-    line: Option<String>,
+#[serde(deny_unknown_fields)]
+struct Query {
+    position: String,
+    rules: Option<String>,
+    #[serde(default, deserialize_with = "flag")]
+    moves: bool,
+    #[serde(default, deserialize_with = "flag")]
+    line: bool,
 }
 
 /// The fields that a record has only on request.
@@ -23,16 +26,12 @@ pub(super) struct Extras {
     pub line: bool,
 }
 
-impl Query {
-    pub fn extras(&self) -> Extras {
-        Extras { moves: is_set(&self.moves), line: is_set(&self.line) }
-    }
-}
-
 pub(super) fn probe(call: &Call) -> Answer {
-    let query: Query = call.query()?;
-    let position = query.position.as_deref().unwrap_or_default().parse()?;
-    json(&probed(call, &call.solver(query.rules.as_deref())?, &position, query.extras())?)
+    let Query { position, rules, moves, line } = call.query()?;
+    let position = position.parse()?;
+    let solver = call.solver(rules.as_deref())?;
+    let probed = probed(call, &solver, &position, Extras { moves, line })?;
+    json_under(solver.tables().rules(), &probed)
 }
 
 pub(super) fn probed(

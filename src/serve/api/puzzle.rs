@@ -3,10 +3,11 @@
 use serde::Deserialize;
 
 use super::call::{Call, MILLISECOND};
-use super::{Answer, Problem, json};
+use super::{Answer, Problem, json_under};
 use crate::answer::puzzle::Difficulty;
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Query {
     rules: Option<String>,
     #[serde(default)]
@@ -18,12 +19,12 @@ pub(super) fn puzzle(call: &Call) -> Answer {
     let query: Query = call.query()?;
     let solver = call.solver(query.rules.as_deref())?;
     call.exert(10 * MILLISECOND)?;
-    if solver.options().is_some() {
-        call.allow_solving(&solver, &query.difficulty.size().rectangle())?;
+    if !call.is_covered(&solver, &query.difficulty.size().rectangle()) {
+        call.allow_solving()?;
     }
     let mut random = query.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let position = query.difficulty.puzzle(&solver, &mut random)?.ok_or_else(|| {
         Problem::new(404, "no puzzle was found under these rules; try another difficulty")
     })?;
-    json(&serde_json::json!({ "position": position.rows() }))
+    json_under(solver.tables().rules(), &serde_json::json!({ "position": position.rows() }))
 }

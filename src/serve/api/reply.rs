@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::call::{Ask, Call};
-use super::{Answer, json};
+use super::{Answer, json_under};
 use crate::answer::opponent::Level;
 use crate::answer::probed::{MoveFields, has_other_moves};
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Query {
     position: String,
     rules: Option<String>,
@@ -23,10 +24,12 @@ struct Reply {
 
 pub(super) fn reply(call: &Call) -> Answer {
     let query: Query = call.query()?;
-    let (solver, position) = (call.solver(query.rules.as_deref())?, query.position.parse()?);
+    let solver = call.solver(query.rules.as_deref())?;
+    let position = query.position.parse()?;
     let tables = call.cover(&solver, &position, Ask::Best)?;
     let mut random = query.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let reply = query.level.reply(&tables, &position, &mut random)?;
     let typed = has_other_moves(tables.rules());
-    json(&Reply { r#move: reply.map(|(action, leaves)| MoveFields::new(action, leaves, typed)) })
+    let r#move = reply.map(|(action, leaves)| MoveFields::new(action, leaves, typed));
+    json_under(tables.rules(), &Reply { r#move })
 }

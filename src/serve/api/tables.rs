@@ -1,6 +1,7 @@
 //! `GET /v1/tables`: the tables, their games, and the budget for solving.
 
 use chomptb_reader::{Rules, Table, Tablebase};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::call::{Call, MILLISECOND};
@@ -9,7 +10,12 @@ use crate::answer::probed::may_be_rounded;
 use crate::answer::records::{Record, fields, record};
 use crate::research::info::Info;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Query {}
+
 pub(super) fn tables(call: &Call) -> Answer {
+    let Query {} = call.query()?;
     call.exert(MILLISECOND)?;
     let budget = (call.games.solving.as_ref())
         .map(|options| json!({ "seconds": options.seconds, "memory_bytes": options.memory }));

@@ -1,10 +1,11 @@
 //! The HTTP server: connections, their time limits, and the way from them to the routes.
 
+mod chunks;
 mod directory;
 mod exchange;
+mod hosts;
 mod lanes;
 mod owner;
-mod pieces;
 
 use std::io;
 use std::net::TcpListener;
@@ -15,10 +16,12 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::http::{HeaderValue, Method, header};
+use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodFilter, on};
 use axum::serve::Listener;
 pub(crate) use directory::Directory;
 use exchange::Server;
+use hosts::AllowedHosts;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
@@ -42,6 +45,7 @@ const MAX_HEAD: usize = 96 << 10;
 
 /// How the server treats its clients.
 pub(crate) struct Settings<'a> {
+    pub hosts: AllowedHosts,
     /// The origins whose pages may call it; `*` is any.
     pub origins: &'a [HeaderValue],
     /// How long a client may take to send a head or a body, or to take more of an answer.
@@ -57,7 +61,8 @@ fn router(games: Arc<Games>, settings: &Settings) -> Router {
     let router = (named.fallback(exchange::handle))
         .with_state(Arc::new(Server::new(games, settings.timeout)))
         .merge(assets::routes())
-        .method_not_allowed_fallback(|| async { exchange::refuse(Problem::wrong_method()) });
+        .method_not_allowed_fallback(|| async { exchange::refuse(Problem::wrong_method()) })
+        .layer(from_fn_with_state(settings.hosts.clone(), hosts::guard));
     if settings.origins.is_empty() {
         return router;
     }
@@ -93,7 +98,8 @@ async fn serve(
     stop: &AtomicBool,
 ) -> io::Result<()> {
     let mut listener = tokio::net::TcpListener::from_std(listener)?;
-    let (places, shutdown) = (Arc::new(Semaphore::new(MAX_CONNECTIONS)), GracefulShutdown::new());
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let shutdown = GracefulShutdown::new();
     let mut http = http1::Builder::new();
     // The wait for a head starts when the last answer ends, so it also closes idle connections.
     http.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(MAX_HEAD);

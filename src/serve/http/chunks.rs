@@ -1,4 +1,4 @@
-//! A response's body, handed to the connection a piece at a time.
+//! A response's body, handed to the connection a chunk at a time.
 //!
 //! hyper starts its wait for the next request once it has been handed a body's end. Were it handed
 //! a large answer whole, that wait would run out on a client that is still reading.
@@ -9,11 +9,11 @@ use std::task::{Context, Poll};
 
 use hyper::body::{Body, Bytes, Frame, SizeHint};
 
-const PIECE: usize = 32 << 10;
+const CHUNK: usize = 32 << 10;
 
-pub(super) struct Pieces(pub Bytes);
+pub(super) struct Chunks(pub Bytes);
 
-impl Body for Pieces {
+impl Body for Chunks {
     type Data = Bytes;
     type Error = Infallible;
 
@@ -21,7 +21,7 @@ impl Body for Pieces {
         mut self: Pin<&mut Self>,
         _: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        let len = self.0.len().min(PIECE);
+        let len = self.0.len().min(CHUNK);
         Poll::Ready((len > 0).then(|| Ok(Frame::data(self.0.split_to(len)))))
     }
 

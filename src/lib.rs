@@ -1,7 +1,7 @@
 //! Generates Chomp tablebases. To read them, use [`reader`], which is a crate of its own.
 //!
 //! ```
-//! use chomptb::reader::{Outcome, Tablebase};
+//! use chomptb::reader::{Outcome, Rules, Tablebase};
 //!
 //! # let dir = tempfile::tempdir()?;
 //! let mut options = chomptb::Options::default();
@@ -9,8 +9,7 @@
 //! let report = chomptb::generate("11x11".parse()?, &options)?;
 //! assert_eq!(report.tables[0].info.positions, 705_431);
 //!
-//! // SAFETY: nothing shortens or rewrites the files while they are open.
-//! let tables = unsafe { Tablebase::open(&options.dir)? };
+//! let tables = Tablebase::from_dir(&options.dir, Rules::Standard)?;
 //! assert_eq!(tables.outcome(&"11,1^10".parse()?)?, Outcome::P);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -3,11 +3,10 @@
 
 use std::process::ExitCode;
 
-use chomptb_reader::{Position, Result, Tablebase};
+use chomptb_reader::{Position, Result, Rules, Tablebase};
 
 fn probe(dir: &str, positions: impl Iterator<Item = String>) -> Result<()> {
-    // SAFETY: nothing shortens or rewrites the files while they are open.
-    let tables = unsafe { Tablebase::open(dir) }?;
+    let tables = Tablebase::from_dir(dir, Rules::Standard)?;
     for text in positions {
         let position: Position = text.parse()?;
         let values = tables.values(&position)?;

@@ -21,7 +21,7 @@ pub use position::{Bite, Position};
 pub use rank::{BoxSize, Rank};
 pub use rules::{Move, Rules, Weights};
 pub use table::Table;
-pub use tablebase::{Follower, Tablebase};
+pub use tablebase::{Catalog, Follower, Tablebase};
 pub use value::{Grundy, Kind, Length, Outcome, Score, Value, Values};
 
 /// The layer below lookups, for programs that write tables or read them in bulk.

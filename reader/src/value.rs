@@ -23,33 +23,76 @@ pub enum Kind {
     Score,
 }
 
+/// What a kind's numbers say of who wins.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    /// P-positions have 0.
+    ZeroLoses,
+    /// They count the moves that are left, so P-positions have even ones.
+    MovesLeft,
+    /// They are scores, which may be negative and name no winner.
+    Score,
+}
+
 impl Kind {
-    pub(crate) const ALL: [Self; 4] = [Self::Outcome, Self::Grundy, Self::Length, Self::Score];
+    /// Every kind. A kind's number, in a header and in C, is its place here from 1.
+    pub const ALL: [Self; 4] = [Self::Outcome, Self::Grundy, Self::Length, Self::Score];
+
+    /// Its name in commands, records and file names.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Outcome => "outcome",
+            Self::Grundy => "grundy",
+            Self::Length => "length",
+            Self::Score => "score",
+        }
+    }
+
+    #[inline]
+    pub(crate) fn meaning(self) -> Meaning {
+        match self {
+            Self::Outcome | Self::Grundy => Meaning::ZeroLoses,
+            Self::Length => Meaning::MovesLeft,
+            Self::Score => Meaning::Score,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_signed(self) -> bool {
+        self.meaning() == Meaning::Score
+    }
+
+    /// Whether its values are counts, which are solved in 16 bits and so limited to 65,535 cells.
+    pub fn is_count(self) -> bool {
+        self != Self::Outcome && !self.is_signed()
+    }
 
     /// Whether a table of this kind gives values of the kind `wanted`.
+    #[inline]
     pub fn answers(self, wanted: Self) -> bool {
-        self == wanted || (wanted == Self::Outcome && self != Self::Score)
+        self == wanted || (wanted == Self::Outcome && self.meaning() != Meaning::Score)
     }
 
     /// Whether a number stored in a table of this kind marks a P-position.
     #[inline]
     pub fn is_p(self, stored: i64) -> bool {
-        match self {
-            Self::Outcome | Self::Grundy => stored == 0,
-            Self::Length => stored % 2 == 0,
-            Self::Score => false,
+        match self.meaning() {
+            Meaning::ZeroLoses => stored == 0,
+            Meaning::MovesLeft => stored % 2 == 0,
+            Meaning::Score => false,
         }
+    }
+
+    /// The number of the kind `wanted` that follows from one stored in a table of this kind.
+    #[inline]
+    pub(crate) fn convert(self, stored: i64, wanted: Self) -> i64 {
+        if wanted == Self::Outcome { (!self.is_p(stored)).into() } else { stored }
     }
 }
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Outcome => "outcome",
-            Self::Grundy => "grundy",
-            Self::Length => "length",
-            Self::Score => "score",
-        })
+        f.pad(self.name())
     }
 }
 
@@ -57,10 +100,11 @@ impl FromStr for Kind {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let named = |kind: &Self| kind.to_string().eq_ignore_ascii_case(text.trim());
+        let named = |kind: &Self| kind.name().eq_ignore_ascii_case(text.trim());
         Self::ALL.into_iter().find(named).ok_or_else(|| {
-            let text = quoted(text);
-            Error::argument(format!("{text} is no kind; choose outcome, grundy, length or score"))
+            let [others @ .., last] = Self::ALL.map(Self::name);
+            let others = others.join(", ");
+            Error::argument(format!("{} is no kind; choose {others} or {last}", quoted(text)))
         })
     }
 }
@@ -79,10 +123,6 @@ impl Outcome {
     /// Whether the player to move loses.
     pub fn is_p(self) -> bool {
         self == Self::P
-    }
-
-    pub(crate) fn p_if(loses: bool) -> Self {
-        if loses { Self::P } else { Self::N }
     }
 }
 
@@ -118,16 +158,43 @@ pub struct Values {
     pub score: Option<Score>,
 }
 
+impl Values {
+    /// The value of one kind as a number. An outcome is 0 for P and 1 for N.
+    pub fn number(&self, kind: Kind) -> Option<i64> {
+        match kind {
+            Kind::Outcome => self.outcome.map(|outcome| (!outcome.is_p()).into()),
+            Kind::Grundy => self.grundy.map(|grundy| grundy.0.into()),
+            Kind::Length => self.length.map(|length| length.0.into()),
+            Kind::Score => self.score.map(|score| score.0),
+        }
+    }
+
+    pub(crate) fn set(&mut self, kind: Kind, number: i64) {
+        match kind {
+            Kind::Outcome => self.outcome = Some(FromNumber::from_number(number)),
+            Kind::Grundy => self.grundy = Some(FromNumber::from_number(number)),
+            Kind::Length => self.length = Some(FromNumber::from_number(number)),
+            Kind::Score => self.score = Some(FromNumber::from_number(number)),
+        }
+    }
+}
+
 /// A type that lookups return: [`Outcome`], [`Grundy`], [`Length`] or [`Score`]. It is sealed.
-pub trait Value: Copy + sealed::Stored {
+pub trait Value: FromNumber {
     /// The kind of table that holds it.
     const KIND: Kind;
 }
 
-mod sealed {
-    pub trait Stored {
-        /// The value that a number stands for in a table of `kind`.
-        fn from_stored(kind: super::Kind, stored: i64) -> Self;
+/// A type that a lookup's number can be returned as. Other crates cannot name this trait.
+pub trait FromNumber: Copy {
+    /// The value that a number stands for.
+    fn from_number(number: i64) -> Self;
+}
+
+impl FromNumber for i64 {
+    #[inline]
+    fn from_number(number: i64) -> Self {
+        number
     }
 }
 
@@ -135,10 +202,10 @@ impl Value for Outcome {
     const KIND: Kind = Kind::Outcome;
 }
 
-impl sealed::Stored for Outcome {
+impl FromNumber for Outcome {
     #[inline]
-    fn from_stored(kind: Kind, stored: i64) -> Self {
-        Self::p_if(kind.is_p(stored))
+    fn from_number(number: i64) -> Self {
+        if number == 0 { Self::P } else { Self::N }
     }
 }
 
@@ -148,10 +215,10 @@ macro_rules! number_value {
             const KIND: Kind = Kind::$name;
         }
 
-        impl sealed::Stored for $name {
+        impl FromNumber for $name {
             #[inline]
-            fn from_stored(_: Kind, stored: i64) -> Self {
-                Self(stored as _)
+            fn from_number(number: i64) -> Self {
+                Self(number as _)
             }
         }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use chomptb_reader::raw::{Header, table_files};
 use chomptb_reader::{BoxSize, Domain, Kind, Position, Rules, Tablebase};
 
 use super::cost::duration;
@@ -10,11 +11,14 @@ use crate::error::bytes;
 use crate::generate::{Estimate, estimate};
 use crate::{Error, Options};
 
+/// Advice must be quick, so it looks in no more subfolders than this.
+const MOST_SUBFOLDERS: usize = 200;
+
 /// A front end, as far as advice needs to know it.
 pub struct Adviser<'a> {
-    /// Where a new table would go.
-    pub dir: &'a Path,
-    /// Whether a command must name that directory.
+    /// The directories that are read. A new table would go in the first.
+    pub dirs: &'a [PathBuf],
+    /// Whether a command must name that first directory.
     pub names_dir: bool,
     /// The rules as the user spelt them, if they did.
     pub rules: Option<&'a str>,
@@ -24,6 +28,8 @@ pub struct Adviser<'a> {
     pub is_openings: bool,
     /// What must follow the command that writes a table, for it to be read.
     pub afterwards: &'a str,
+    /// Says how to have a subfolder's tables read too.
+    pub read_subfolder: fn(&Path) -> String,
 }
 
 impl Adviser<'_> {
@@ -40,6 +46,32 @@ impl Adviser<'_> {
             }
             _ => return error.to_string(),
         };
+        let covers = |file: &PathBuf| {
+            Header::read(file).is_ok_and(|Header { info, index, .. }| {
+                let has_cells = |cells| matches!(info.domain, Domain::Cells(most) if most >= cells);
+                let holds = match error {
+                    CellsNotCovered { cells, .. } => has_cells(*cells),
+                    _ => outline.is_some_and(|outline| index.fit(outline.rows()).is_some()),
+                };
+                holds && info.kind.answers(kind) && info.rules == *rules
+            })
+        };
+        if let Some(file) = self.dirs.iter().flat_map(|dir| tables_in(dir)).find(covers) {
+            let name = file.file_name().unwrap_or_default().display();
+            return format!(
+                "{error}; {name} has appeared since the tables were opened, so open them again"
+            );
+        }
+        let subfolders = self.subfolders_with_tables();
+        if let Some(subfolder) = subfolders.iter().find(|dir| tables_in(dir).iter().any(covers)) {
+            return format!(
+                "{error}; a subfolder has one, so {}",
+                (self.read_subfolder)(subfolder)
+            );
+        }
+        let unread = subfolders.first().and_then(|dir| dir.file_name()).map(|name| {
+            format!("; the subfolder {} has other tables, which are not read", name.display())
+        });
         let solving = self.solve.as_ref().zip(outline).map(|((words, options), outline)| {
             let (seconds, memory) = Cost::total(&self.costs(outline, kind, rules, options)?);
             let cost = format!("{}, {} of memory", duration(seconds), bytes(memory));
@@ -67,14 +99,28 @@ impl Adviser<'_> {
             }
             (_, Err(why)) => format!("this machine cannot make one ({why})"),
         };
-        format!("{error}; {remedy}")
+        format!("{error}; {remedy}{}", unread.unwrap_or_default())
+    }
+
+    /// The folders directly inside the directories that have tables, and are not read themselves.
+    fn subfolders_with_tables(&self) -> Vec<PathBuf> {
+        let entries = self.dirs.iter().flat_map(|dir| dir.read_dir()).flatten().flatten();
+        let is_unread = |path: &PathBuf| {
+            let is_journal = path.extension().is_some_and(|extension| extension == "journal");
+            path.is_dir() && !is_journal && !self.dirs.contains(path)
+        };
+        let unread = entries.map(|entry| entry.path()).filter(is_unread).take(MOST_SUBFOLDERS);
+        let mut found: Vec<PathBuf> = unread.filter(|dir| !tables_in(dir).is_empty()).collect();
+        found.sort();
+        found
     }
 
     /// A table that was named in place of a directory gets its new neighbour beside it.
     fn target(&self) -> PathBuf {
-        match self.dir.parent().filter(|_| self.dir.is_file()) {
+        let dir = &self.dirs[0];
+        match dir.parent().filter(|_| dir.is_file()) {
             Some(parent) => Path::new(".").join(parent),
-            None => self.dir.into(),
+            None => dir.clone(),
         }
     }
 
@@ -83,13 +129,11 @@ impl Adviser<'_> {
             Domain::Half(size) => format!("chomptb generate {size} --kinds {kind} --half"),
             _ => format!("chomptb generate {domain} --kinds {kind}"),
         };
-        let flag = |name: &str, value: &str| {
-            format!(" {name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(value))
-        };
+        let flag = |name: &str, value: &str| format!(" {}", flag(name, value));
         command.extend(self.rules.map(|rules| flag("--rules", rules)));
         command.extend(self.names_dir.then(|| flag("--dir", &self.target().to_string_lossy())));
         let afterwards =
-            if self.dir.is_file() { " and then read that directory" } else { self.afterwards };
+            if self.dirs[0].is_file() { " and then read that directory" } else { self.afterwards };
         format!("run `{command}`{afterwards}")
     }
 
@@ -152,6 +196,15 @@ fn domains_around(outline: &Position, rules: &Rules) -> Vec<Domain> {
         domains.extend(u32::try_from(outline.cells()).map(Domain::Cells));
     }
     domains
+}
+
+fn tables_in(dir: &Path) -> Vec<PathBuf> {
+    table_files(dir).unwrap_or_default()
+}
+
+/// A flag and its value, for this system's shell.
+pub(crate) fn flag(name: &str, value: &str) -> String {
+    format!("{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(value))
 }
 
 /// A word for this system's shell.

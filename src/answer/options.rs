@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
+use chomptb_reader::Kind;
+
 use super::Cost;
 use crate::Progress;
 use crate::engine::{Method, Squeeze};
@@ -14,6 +16,8 @@ type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct SolveOptions {
+    /// Kinds to solve for every position, beside those that a call asks for.
+    pub kinds: Vec<Kind>,
     /// The number of threads, at most 1,024. `None` means one for each core.
     pub threads: Option<usize>,
     /// The most heap, in bytes, for solving and for all that is kept. The default is 1 GB.
@@ -57,6 +61,7 @@ impl SolveOptions {
 impl Default for SolveOptions {
     fn default() -> Self {
         Self {
+            kinds: Vec::new(),
             threads: None,
             memory: 1_000_000_000,
             seconds: f64::INFINITY,

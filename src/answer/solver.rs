@@ -18,6 +18,9 @@ use crate::error::{Error, Result};
 /// Each call looks through the solutions that are kept, so they must be few.
 const MOST_KEPT: usize = 64;
 
+/// The estimated time that may go to kinds, or to larger outlines, that nobody asked for.
+const UNASKED_SECONDS: f64 = 3.0;
+
 /// Tables, with solving behind them for what they do not cover.
 ///
 /// It keeps what it has solved within [`SolveOptions::memory`], and drops what was used longest
@@ -141,8 +144,8 @@ impl Solver {
 
     /// Tables that have values of these kinds for the position, and so for all inside it.
     ///
-    /// No `kinds` means the outcome, or the score under weighted rules; and also the Grundy value
-    /// and length, if the position has at most 100 million sub-positions and they fit the options.
+    /// It adds [`SolveOptions::kinds`]. If neither names a kind, it gives the outcome, or the score
+    /// under weighted rules; and also the other kinds, if they take a few seconds and fit the options.
     ///
     /// # Errors
     /// Before any work, [`Error::Unsolvable`], or [`Error::Table`] for a position or kind that the
@@ -163,7 +166,7 @@ impl Solver {
         let mut gathered = self.gathered();
         for position in positions {
             let Some(options) = self.must_solve(position, kinds)? else { continue };
-            let (wanted, work) = (self.wanted(position, kinds), outline::work(position));
+            let (wanted, work) = (self.candidates(position, kinds), outline::work(position));
             for &kind in &wanted {
                 lock(&self.shared.kept).trend(self.tables.rules(), kind).earn(work);
             }
@@ -225,12 +228,21 @@ impl Solver {
         Gathered { tables: Cow::Borrowed(&self.tables), bytes: 0 }
     }
 
+    /// The kinds that a call and the options name.
+    fn named<'a>(&'a self, kinds: &'a [Kind]) -> impl Iterator<Item = Kind> + 'a {
+        kinds.iter().chain(self.options.iter().flat_map(|options| &options.kinds)).copied()
+    }
+
+    fn names_none(&self, kinds: &[Kind]) -> bool {
+        self.named(kinds).next().is_none()
+    }
+
     /// The options, if the stored tables lack a kind that solving might add.
     fn must_solve(&self, position: &Position, kinds: &[Kind]) -> Result<Option<&SolveOptions>> {
         let all = self.tables.rules().kinds();
         let by_default = if self.options.is_some() { all } else { &all[..1] };
         let mut lacking = None;
-        for &kind in if kinds.is_empty() { by_default } else { kinds } {
+        for kind in self.named(if self.names_none(kinds) { by_default } else { kinds }) {
             match (self.tables.table_for(position, kind), &self.options) {
                 (Ok(_), _) => {}
                 (Err(error), Some(options)) if error.kind() != ErrorKind::BadInput => {
@@ -242,12 +254,31 @@ impl Solver {
         Ok(lacking)
     }
 
-    /// The kinds to have. The outcome is last, as it follows from either of the others.
+    /// The kinds that [`Solver::cover`] would give for a position. If it would fail, they are those
+    /// that it must give.
     pub(crate) fn wanted(&self, position: &Position, kinds: &[Kind]) -> Vec<Kind> {
-        let all = self.tables.rules().kinds();
-        let is_modest = kinds.is_empty() && outline::diagrams(position) - 1 <= MODEST;
-        let by_default = if is_modest { all } else { &all[..1] };
-        let mut wanted = if kinds.is_empty() { by_default } else { kinds }.to_vec();
+        let mut wanted = self.candidates(position, kinds);
+        if self.names_none(kinds) {
+            let mut gathered = self.gathered();
+            let plan = |options| self.plan(options, &mut gathered, position, kinds).ok();
+            let costs = self.options.as_ref().and_then(plan).unwrap_or_default();
+            wanted.retain(|&kind| {
+                kind == self.tables.rules().kinds()[0]
+                    || !gathered.lacks(position, kind)
+                    || costs.iter().any(|cost| cost.kind == kind)
+            });
+        }
+        wanted
+    }
+
+    /// The kinds to try for. The outcome is last, as it follows from any of the others.
+    fn candidates(&self, position: &Position, kinds: &[Kind]) -> Vec<Kind> {
+        let mut wanted: Vec<Kind> = self.named(kinds).collect();
+        if wanted.is_empty() {
+            let all = self.tables.rules().kinds();
+            let is_modest = outline::diagrams(position) - 1 <= MODEST;
+            wanted.extend(if is_modest { all } else { &all[..1] });
+        }
         wanted.sort_unstable_by_key(|&kind| (kind == Kind::Outcome, kind));
         wanted.dedup();
         wanted
@@ -280,21 +311,27 @@ impl Solver {
         position: &Position,
         kinds: &[Kind],
     ) -> Result<Vec<Cost>> {
-        let lacking = self.recall(gathered, position, &self.wanted(position, kinds))?;
-        let (mut budget, mut costs) = (self.budget(options, gathered.bytes), Vec::<Cost>::new());
+        let lacking = self.recall(gathered, position, &self.candidates(position, kinds))?;
+        let mut budget = self.budget(options, gathered.bytes);
+        let mut unasked_seconds = 0.0;
+        let mut costs = Vec::<Cost>::new();
         for kind in lacking {
             if costs.iter().any(|cost| cost.kind.answers(kind)) {
                 continue;
             }
-            let is_optional = kinds.is_empty() && kind != self.tables.rules().kinds()[0];
-            match budget.cheapest(position, kind) {
-                Ok(cost) => {
-                    budget.spend(&cost);
-                    costs.push(cost);
+            let is_unasked = self.names_none(kinds) && kind != self.tables.rules().kinds()[0];
+            let cost = match budget.cheapest(position, kind) {
+                Err(Error::Unsolvable { .. }) if is_unasked => continue,
+                other => other?,
+            };
+            if is_unasked {
+                if unasked_seconds + cost.seconds > UNASKED_SECONDS {
+                    continue;
                 }
-                Err(Error::Unsolvable { .. }) if is_optional => {}
-                Err(error) => return Err(error),
+                unasked_seconds += cost.seconds;
             }
+            budget.spend(&cost);
+            costs.push(cost);
         }
         Ok(costs)
     }
@@ -311,6 +348,8 @@ impl Solver {
             let guess = kept.trend(budget.rules, cost.kind).guess(position, budget.rules, limit);
             drop(kept);
             let guess = guess.and_then(|outline| budget.cheapest(&outline, cost.kind).ok());
+            let guess =
+                guess.filter(|guess| guess.seconds <= UNASKED_SECONDS.max(8.0 * cost.seconds));
             guesses.push(guess.unwrap_or_else(|| cost.clone()));
             budget.spend(&guesses[guesses.len() - 1]);
         }

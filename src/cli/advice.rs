@@ -6,7 +6,7 @@ use clap::{ArgMatches, CommandFactory};
 
 use super::{Cli, Dir};
 use crate::answer::SolveOptions;
-use crate::answer::advice::{Adviser, quoted};
+use crate::answer::advice::{Adviser, flag, quoted};
 
 /// An error's message, with what to run if it is for lack of a table.
 pub(super) fn explain(error: &chomptb_reader::Error, arguments: &[OsString], dir: &Dir) -> String {
@@ -27,8 +27,18 @@ pub(super) fn explain(error: &chomptb_reader::Error, arguments: &[OsString], dir
         )
     });
     let is_openings = matches.subcommand_name() == Some("openings");
-    let (rules, names_dir, dir) = (rules.map(String::as_str), dir.named().is_some(), &dir.path());
-    Adviser { dir, names_dir, rules, solve, is_openings, afterwards: "" }.explain(error)
+    let adviser = Adviser {
+        dirs: &dir.paths(),
+        names_dir: dir.is_named(),
+        rules: rules.map(String::as_str),
+        solve,
+        is_openings,
+        afterwards: "",
+        read_subfolder: |subfolder| {
+            format!("add `{}`", flag("--dir", &subfolder.to_string_lossy()))
+        },
+    };
+    adviser.explain(error)
 }
 
 /// The user's own command, with `--solve`.

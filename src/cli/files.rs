@@ -156,8 +156,8 @@ fn for_each_table(
     mut visit: impl FnMut(&Table, &mut Out) -> Result<()>,
 ) -> Result<()> {
     let mut files = Vec::new();
-    if let Some(dir) = dir.to_read().filter(|_| named.is_empty()) {
-        files = table_files(&dir)?;
+    for dir in dir.to_read().iter().filter(|_| named.is_empty()) {
+        files.extend(table_files(dir)?);
     }
     for path in named {
         files.extend(if path.is_dir() { table_files(path)? } else { vec![path.clone()] });

@@ -31,6 +31,7 @@ use crate::error::Excess;
 #[command(
     name = "chomptb",
     version,
+    mut_subcommands = Dir::add_flag,
     after_help = "\
 Examples:
   chomptb generate 12x12

@@ -61,10 +61,12 @@ impl Serve {
             ..SolveOptions::default()
         });
         // Only the default directory may be missing.
-        dir.named().map(table_files).transpose()?;
-        let mut directory = Directory::new(dir.path());
+        for named in dir.to_read() {
+            table_files(&named)?;
+        }
+        let mut directory = Directory::new(dir.paths());
         let all = directory.look()?.expect("the first look gives tables");
-        let games = Arc::new(http::games(all, dir.path(), solving));
+        let games = Arc::new(http::games(all, dir.paths(), solving));
         let listener = TcpListener::bind((self.host.as_str(), self.port));
         let listener =
             listener.with_context(|| format!("cannot listen on {}:{}", self.host, self.port))?;

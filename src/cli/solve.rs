@@ -30,8 +30,8 @@ pub(super) struct Solve {
     /// Row lengths, longest first: 5,3,2 or 5 3 2 or 5,2^2,1 or 3x4 or cols:3,3,2,1,1
     #[arg(required = true, allow_negative_numbers = true)]
     position: Vec<String>,
-    /// The values to solve, of outcome, grundy and length [default: all of them up to 100 million
-    /// sub-positions, and past that the outcome]
+    /// The values to solve, of outcome, grundy and length [default: the outcome, and the others
+    /// if they take a few seconds]
     #[arg(long, value_delimiter = ',')]
     kinds: Vec<Kind>,
     #[command(flatten)]
@@ -52,7 +52,7 @@ impl Solve {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let printer = Printer::new(self.format, self.extras)?;
         let position: Position = self.position.join(" ").parse()?;
-        let solver = self.limits.solver(self.rules.open(dir)?)?;
+        let solver = self.limits.solver(self.rules.open(dir)?, &self.kinds)?;
         match self.dry_run {
             true => self.print_costs(&solver.cost(&position, &self.kinds)?),
             false => printer.print_one(&solver, &position, &self.kinds),
@@ -113,10 +113,11 @@ impl Limits {
     }
 
     /// A solver that gives the cost of long work first, and then shows its progress.
-    fn solver(&self, tables: Tablebase) -> Result<Solver> {
+    fn solver(&self, tables: Tablebase, kinds: &[Kind]) -> Result<Solver> {
         watch::exit_on_signals()?;
         let (started, show) = (Arc::new(Mutex::new(Instant::now())), watch::progress());
         let (mut options, start) = (self.options(), started.clone());
+        options.kinds = kinds.into();
         options.starting = Some(Arc::new(move |costs: &[Cost]| {
             *start.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
             if Cost::total(costs).0 >= NOTICEABLE.as_secs_f64() {
@@ -138,12 +139,24 @@ pub(super) struct SolveFlag {
     /// Solve in memory what no table covers, and keep nothing
     #[arg(long)]
     solve: bool,
+    /// The values to solve, of outcome, grundy and length [default: those that the command needs,
+    /// and others only if they take a few seconds]
+    #[arg(long, value_delimiter = ',', requires = "solve")]
+    kinds: Vec<Kind>,
     #[command(flatten)]
     limits: Limits,
 }
 
 impl SolveFlag {
     pub fn solver(&self, tables: Tablebase) -> Result<Solver> {
-        if self.solve { self.limits.solver(tables) } else { Ok(Solver::without_solving(tables)) }
+        match self.solve {
+            true => self.limits.solver(tables, self.kinds()),
+            false => Ok(Solver::without_solving(tables)),
+        }
+    }
+
+    /// The kinds that `--kinds` names, if any.
+    pub fn kinds(&self) -> &[Kind] {
+        &self.kinds
     }
 }

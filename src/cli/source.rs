@@ -1,38 +1,88 @@
 //! The arguments that say which tables to read.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use chomptb_reader::{ErrorKind, Rules, Tablebase};
+use chomptb_reader::{Catalog, ErrorKind, Rules, Tablebase};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::note;
 
-/// Where the tables are.
-#[derive(clap::Args)]
+/// Where the tables are: the directories of `--dir`, else of `CHOMPTB_DIR`, else `tables`.
 pub struct Dir {
-    /// The directory of tables, or to read just one, its file [default: ./tables]
-    #[arg(long, global = true, env = "CHOMPTB_DIR", hide_env_values = true)]
-    dir: Option<std::ffi::OsString>,
+    /// Those that the user named, if any.
+    named: Vec<PathBuf>,
 }
 
 impl Dir {
-    pub(super) fn named(&self) -> Option<&Path> {
-        self.dir.as_deref().filter(|dir| !dir.is_empty()).map(Path::new)
+    /// Gives a command and all below it the flag. It is not one of clap's global flags, because
+    /// those forget the values before a subcommand if there are more after it.
+    pub(super) fn add_flag(command: Command) -> Command {
+        let flag = Arg::new("dir")
+            .long("dir")
+            .value_name("DIR")
+            .action(ArgAction::Append)
+            .value_parser(value_parser!(OsString))
+            .help(
+                "A directory of tables, or one table's file. Repeat it to read several; \
+                 `generate` writes to the first [env: CHOMPTB_DIR, a list as PATH is] \
+                 [default: ./tables]",
+            );
+        command.arg(flag).mut_subcommands(Self::add_flag)
     }
 
+    pub(super) fn is_named(&self) -> bool {
+        !self.named.is_empty()
+    }
+
+    /// Every directory, whether or not it exists.
+    pub(super) fn paths(&self) -> Vec<PathBuf> {
+        if self.is_named() { self.named.clone() } else { vec!["tables".into()] }
+    }
+
+    /// The directory that new tables go in.
     pub(super) fn path(&self) -> PathBuf {
-        self.named().unwrap_or(Path::new("tables")).into()
+        self.paths().swap_remove(0)
     }
 
-    /// The directory to read, unless it is the default one and missing.
-    pub(super) fn to_read(&self) -> Option<PathBuf> {
-        Some(self.path()).filter(|path| self.named().is_some() || path.exists())
+    /// The directories to read. The default one is left out if it is missing.
+    pub(super) fn to_read(&self) -> Vec<PathBuf> {
+        self.paths().into_iter().filter(|path| self.is_named() || path.exists()).collect()
     }
 
     pub(super) fn open(&self, rules: Rules) -> Result<Tablebase> {
-        let Some(dir) = self.to_read() else { return Ok(Tablebase::builtin_for(rules)) };
-        // SAFETY: `generate` replaces tables by renaming, and the manual says not to edit them.
-        Ok(unsafe { Tablebase::open_rules(dir, rules) }.inspect(warn)?)
+        let tables = Catalog::from_dirs(&self.to_read())?.tablebase(rules);
+        warn(&tables);
+        Ok(tables)
+    }
+}
+
+impl clap::Args for Dir {
+    fn augment_args(command: Command) -> Command {
+        Self::add_flag(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::add_flag(command)
+    }
+}
+
+impl clap::FromArgMatches for Dir {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let levels = std::iter::successors(Some(matches), |level| Some(level.subcommand()?.1));
+        let flags = levels.filter_map(|level| level.get_many::<OsString>("dir")).flatten();
+        let mut named: Vec<PathBuf> = flags.map(PathBuf::from).collect();
+        if named.is_empty() {
+            let listed = std::env::var_os("CHOMPTB_DIR").unwrap_or_default();
+            named.extend(std::env::split_paths(&listed));
+        }
+        named.retain(|path| !path.as_os_str().is_empty());
+        Ok(Self { named })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|dir| *self = dir)
     }
 }
 

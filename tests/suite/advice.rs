@@ -56,6 +56,34 @@ fn the_directory_and_the_rules_are_kept() {
 }
 
 #[test]
+fn a_subfolder_with_tables_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 3x14 --kinds outcome --dir tables/thin");
+    sandbox.fails("probe 14,3", 3, "a subfolder has one, so add `--dir tables/thin`");
+    sandbox.ok("probe 14,3 --dir tables/thin");
+    sandbox.fails("probe 15,3", 3, "the subfolder thin has other tables");
+}
+
+#[test]
+fn several_directories_are_read_and_the_first_is_written() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 2x20 --kinds outcome --dir a");
+    sandbox.ok("generate 3x14 --kinds outcome --dir tables --dir a");
+    assert_eq!(sandbox.listing(), ["3x14.outcome.chomp"]);
+    sandbox.write("batch.txt", "20,19\n14,3,3\n");
+    for command in [
+        "chomptb probe --batch batch.txt --dir a --dir tables",
+        "chomptb --dir a probe --batch batch.txt --dir tables",
+        "CHOMPTB_DIR=a::tables chomptb probe --batch batch.txt",
+    ] {
+        assert_eq!(shell(&sandbox, command).code, 0, "{command}");
+    }
+    assert_eq!(shell(&sandbox, "CHOMPTB_DIR=a chomptb probe 20,19 --dir tables").code, 3);
+    assert_eq!(sandbox.json("info --dir a --dir tables").len(), 2);
+    sandbox.fails("probe 3,2 --dir a --dir unmounted", 1, "unmounted");
+}
+
+#[test]
 fn what_no_machine_can_do_is_not_advised() {
     let sandbox = Sandbox::new();
     for (command, cause) in [

@@ -292,7 +292,10 @@ fn the_cost_comes_first_and_ctrl_c_ends_the_run() {
     use std::io::{BufRead, BufReader};
 
     let sandbox = Sandbox::new();
-    let mut child = sandbox.command("solve 14x14 --rules crosses --threads 1").spawn().unwrap();
+    let mut child = sandbox
+        .command("solve 14x14 --rules crosses --threads 1 --kinds grundy,length")
+        .spawn()
+        .unwrap();
     let line = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
     crate::support::signal(&child, "INT");
     assert!(line.starts_with("solving grundy and length of 40,116,600 diagrams: about"), "{line}");

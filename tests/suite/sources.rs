@@ -1,7 +1,8 @@
 //! Tables whose bytes come from positioned reads, or from a function.
 
 use std::collections::BTreeSet;
-use std::io;
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
 use chomptb::reader::{
@@ -160,12 +161,13 @@ fn a_table_that_changes_while_it_is_opened_is_refused() {
 }
 
 #[test]
-fn a_file_larger_than_what_is_kept_is_read_rightly_until_it_is_cut_short() {
-    let (sandbox, size) = (Sandbox::new(), parse("13x14"));
+fn a_table_larger_than_the_cache_is_read_rightly_until_it_is_cut_short() {
+    let size = parse("13x14");
     let bytes = solve(size, Kind::Grundy, |options| options.codec = Codec::Packed);
     assert!(bytes.len() > 10 << 20);
-    sandbox.write("table.chomp", &bytes);
-    let (held, read) = (table(&bytes), Table::from_file(sandbox.path("table.chomp")).unwrap());
+    let held = table(&bytes);
+    let bytes = Arc::new(Mutex::new(bytes));
+    let read = changing(&bytes).unwrap();
     let mut random = fastrand::Rng::with_seed(1);
     let ranks: Vec<Rank> = (0..20_000).map(|_| Rank(random.u64(1..size.count()))).collect();
     let expected: Vec<Grundy> = held.get_many_at(size, &ranks).unwrap();
@@ -173,9 +175,58 @@ fn a_file_larger_than_what_is_kept_is_read_rightly_until_it_is_cut_short() {
     let singly = ranks.iter().map(|&rank| read.get_at::<Grundy>(size, rank).unwrap());
     assert!(singly.eq(expected));
 
-    sandbox.write("table.chomp", "");
+    bytes.lock().unwrap().clear();
     let error = read.get_many_at::<Grundy>(size, &ranks).unwrap_err();
     assert!(error.kind() == ErrorKind::Damaged && error.to_string().contains("cut short"));
+}
+
+#[test]
+fn an_overwritten_file_gives_its_own_values_or_errors() {
+    let size = parse("12x12");
+    let own = solve(size, Kind::Grundy, |_| ());
+    let mut other = own.clone();
+    other[own.len() / 2..].reverse();
+    let ranks: Vec<Rank> = (1..size.count()).step_by(499).map(Rank).collect();
+    let expected: Vec<Grundy> = table(&own).get_many_at(size, &ranks).unwrap();
+    let sandbox = Sandbox::new();
+    let open = || {
+        sandbox.write("table.chomp", &own);
+        Table::from_file(sandbox.path("table.chomp")).unwrap()
+    };
+    for replacement in [&other[..], &own[..own.len() / 2]] {
+        // One that has had many lookups is in memory, and no longer needs its file.
+        let busy = open();
+        assert_eq!(busy.get_many_at::<Grundy>(size, &ranks).unwrap(), expected);
+        let idle = open();
+        sandbox.write("table.chomp", replacement);
+        assert_eq!(busy.get_many_at::<Grundy>(size, &ranks).unwrap(), expected);
+
+        let mut failures = 0;
+        for (&rank, &value) in ranks.iter().zip(&expected) {
+            match idle.get_at::<Grundy>(size, rank) {
+                Ok(found) => assert_eq!(found, value),
+                Err(error) => failures += usize::from(error.kind() == ErrorKind::Damaged),
+            }
+        }
+        assert!((ranks.len() / 3..ranks.len()).contains(&failures), "{failures}");
+    }
+}
+
+#[test]
+fn the_command_outlives_a_table_that_is_cut_short() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 12x12 --kinds grundy");
+    let mut probe = sandbox.command("probe --batch - --format json");
+    let mut probe = probe.stdin(Stdio::piped()).spawn().unwrap();
+    let mut answers = BufReader::new(probe.stdout.take().unwrap()).lines();
+    let mut ask = |position: &str| {
+        writeln!(probe.stdin.as_mut().unwrap(), "{position}").unwrap();
+        answers.next().unwrap().unwrap()
+    };
+    assert!(ask("11,1").contains(r#""outcome":"N""#));
+    sandbox.write("tables/12x12.grundy.chomp", "");
+    assert!(ask("12x12").contains("cut short"));
+    assert_eq!(probe.wait().unwrap().code(), Some(4));
 }
 
 #[test]

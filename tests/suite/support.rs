@@ -127,8 +127,7 @@ impl Sandbox {
     }
 
     pub fn open(&self, rules: Rules) -> Tablebase {
-        // SAFETY: no test changes a table that is open.
-        unsafe { Tablebase::open_rules(self.path("tables"), rules) }.unwrap()
+        Tablebase::from_dir(self.path("tables"), rules).unwrap()
     }
 
     /// Any program, in this directory, with `chomptb` first on its path.

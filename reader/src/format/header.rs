@@ -129,7 +129,7 @@ impl Header {
         put(number(Kind::ALL.iter().position(|&kind| kind == info.kind)), 1);
         put(number(Codec::ALL.iter().position(|&codec| codec == info.codec)), 1);
         put(self.value_bytes as u64, 1);
-        put((info.kind == Kind::Score).into(), 1);
+        put(info.kind.is_signed().into(), 1);
         put(self.page_bits.into(), 1);
         put(0, 8);
         put(self.index.places(), 8);
@@ -211,7 +211,7 @@ impl Header {
             body_start: bytes.len() as u64 + 4,
             body_end: field(88, 8),
         };
-        if field(38, 1) != u64::from(kind == Kind::Score) {
+        if field(38, 1) != u64::from(kind.is_signed()) {
             return Err(impossible("signs"));
         }
         header.check().map_err(impossible)?;
@@ -221,10 +221,12 @@ impl Header {
     /// Checks that the fields agree, so that no later use of them can overflow or go out of range.
     fn check(&self) -> Result<(), &'static str> {
         let info = &self.info;
-        let (widths, max_page_bits): (&[usize], u32) = match info.kind {
-            Kind::Outcome => (&[0], MAX_OUTCOME_PAGE_BITS),
-            Kind::Grundy | Kind::Length => (&[1, 2, 4], MAX_VALUE_PAGE_BITS),
-            Kind::Score => (&[1, 2, 4, 8], MAX_VALUE_PAGE_BITS),
+        let (widths, max_page_bits): (&[usize], u32) = if info.kind == Kind::Outcome {
+            (&[0], MAX_OUTCOME_PAGE_BITS)
+        } else if info.kind.is_count() {
+            (&[1, 2, 4], MAX_VALUE_PAGE_BITS)
+        } else {
+            (&[1, 2, 4, 8], MAX_VALUE_PAGE_BITS)
         };
         if (info.kind == Kind::Outcome) != (info.codec == Codec::EliasFano)
             || !widths.contains(&self.value_bytes)
@@ -292,7 +294,8 @@ fn decode_domain(index_number: u64, size: BoxSize, shape: &[i64]) -> Option<Doma
         BOX => Domain::Box(size),
         HALF | WIDE_HALF => Domain::Half(size),
         CELLS => Domain::Cells(*shape.first()?),
-        _ => Domain::Inside(Position::new(shape).ok()?),
+        INSIDE => Domain::Inside(Position::new(shape).ok()?),
+        _ => return None,
     })
 }
 

@@ -160,7 +160,7 @@ impl Sum {
             }
         }
         Ok(Self {
-            outcome: Outcome::p_if(total == u32::from(misere && large == 0)),
+            outcome: if total == u32::from(misere && large == 0) { Outcome::P } else { Outcome::N },
             grundy: (!misere).then_some(Grundy(total)),
             parts: parts.to_vec(),
             changes,

@@ -8,8 +8,13 @@
 use std::io;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
+use quick_cache::sync::Cache;
+
+use super::held::Held;
 use crate::error::gather;
 use crate::format::{CHUNK, Header, chunk_checksum, word_at};
 use crate::{Error, Result};
@@ -17,44 +22,76 @@ use crate::{Error, Result};
 /// Fills a buffer with the bytes at an offset.
 pub(super) type ReadAt = Box<dyn Fn(u64, &mut [u8]) -> io::Result<()> + Send + Sync>;
 
-/// The most chunks that a table keeps: 8 MiB.
-const MOST_KEPT: u64 = 2048;
+/// The most chunks in a table's cache: 8 MiB.
+const CACHED_CHUNKS: usize = 2048;
 
 pub(super) struct Fetched {
     read_at: ReadAt,
     checksums: Vec<u8>,
-    /// Copies of chunks that were sound. Chunk `i` can only be in slot `i % MOST_KEPT`.
-    slots: Box<[Mutex<Slot>]>,
-}
-
-#[derive(Default)]
-struct Slot {
-    chunk: Option<u64>,
-    bytes: Vec<u8>,
+    /// Chunks that have passed their checksums, by number.
+    cache: Cache<u64, Arc<[u8]>>,
+    /// The whole file in memory, which needs no lock and so is as quick as a mapping.
+    copy: OnceLock<Held>,
+    /// How many more lookups it takes for that copy to be made; 0 if none will be.
+    lookups_until_copy: AtomicU64,
 }
 
 impl Fetched {
     /// Reads the header and the checksums of a file of `len` bytes.
     pub fn open(file: &Path, len: u64, read_at: ReadAt) -> Result<(Header, Self)> {
-        let read = |range: Range<u64>| {
-            let mut bytes = vec![0; (range.end - range.start) as usize];
-            read_at(range.start, &mut bytes).map(|()| bytes).map_err(|error| failure(file, error))
-        };
-        let mut start = read(0..len.min(CHUNK as u64))?;
-        let stated = Header::stated_len(&start).filter(|&stated| stated <= len);
-        if let Some(stated) = stated.filter(|&stated| stated > start.len() as u64) {
-            start = read(0..stated)?;
-        }
-        let header = Header::decode(&start, len).map_err(|refusal| refusal.into_error(file))?;
+        let (header, start) = read_header(file, len, &read_at)?;
         if len - header.body_end > isize::MAX as u64 {
             return Err(failure(file, io::ErrorKind::OutOfMemory.into()));
         }
-        let checksums = read(header.body_end..len)?;
-        if read(0..start.len() as u64)? != start {
+        let checksums = read_range(file, &read_at, header.body_end..len)?;
+        if read_range(file, &read_at, 0..start.len() as u64)? != start {
             return Err(Error::damaged(file, "it changed while it was being opened"));
         }
-        let slots = (0..header.chunks().min(MOST_KEPT)).map(|_| Mutex::default()).collect();
-        Ok((header, Self { read_at, checksums, slots }))
+        let fetched = Self {
+            read_at,
+            checksums,
+            cache: Cache::new(CACHED_CHUNKS),
+            copy: OnceLock::new(),
+            lookups_until_copy: AtomicU64::new(0),
+        };
+        Ok((header, fetched))
+    }
+
+    /// Arranges for the whole file to be read into memory once there have been so many lookups.
+    pub fn copy_after(&mut self, lookups: u64) {
+        self.lookups_until_copy = AtomicU64::new(lookups);
+    }
+
+    /// The file in memory, if it has been read whole.
+    #[inline]
+    pub fn copy(&self) -> Option<&Held> {
+        self.copy.get()
+    }
+
+    /// Counts lookups that are about to be made, and copies the file if that is now due. Other
+    /// threads do not wait for the copy: they use the cache until it is ready.
+    pub fn count_lookups(&self, header: &Header, lookups: u64) {
+        let count_down = |left: u64| (left > 0).then(|| left.saturating_sub(lookups));
+        let before = self.lookups_until_copy.fetch_update(Relaxed, Relaxed, count_down);
+        if before.is_ok_and(|left| left <= lookups)
+            && let Some(copy) = self.read_whole(header)
+        {
+            self.copy.get_or_init(|| copy);
+            self.cache.clear();
+        }
+    }
+
+    /// The whole file, if there is memory for it and every chunk is sound. If not, lookups go on
+    /// reading chunks, and those that meet the fault report it.
+    #[cold]
+    fn read_whole(&self, header: &Header) -> Option<Held> {
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(header.info.bytes as usize).ok()?;
+        bytes.resize(header.body_end as usize, 0);
+        (self.read_at)(0, &mut bytes).ok()?;
+        bytes.extend(&self.checksums);
+        let copy = Held::new(header, Box::new(bytes));
+        copy.is_sound(header, header.body_start, header.body_end).then_some(copy)
     }
 
     /// Fills a buffer from the source, and checks nothing.
@@ -73,44 +110,58 @@ impl Fetched {
         if range.is_empty() {
             return Ok(Some(read(&[])));
         }
-        let (start, end) = (range.start - header.body_start, range.end - header.body_start);
-        let (first, last) = (start / CHUNK as u64, (end - 1) / CHUNK as u64);
+        let start = range.start - header.body_start;
+        let end = range.end - header.body_start;
+        let first = start / CHUNK as u64;
+        let last = (end - 1) / CHUNK as u64;
         let within = |chunk: u64| {
             let from = chunk * CHUNK as u64;
             start.saturating_sub(from) as usize..(end - from).min(CHUNK as u64) as usize
         };
         if first == last {
-            return self.with_chunk(file, header, first, |bytes| read(&bytes[within(first)]));
+            return Ok(self.chunk(file, header, first)?.map(|bytes| read(&bytes[within(first)])));
         }
-        let mut joined = Vec::new();
+        let mut joined = Vec::with_capacity((end - start) as usize);
         let sound: Option<()> = gather((first..=last).map(|chunk| {
-            self.with_chunk(file, header, chunk, |bytes| joined.extend(&bytes[within(chunk)]))
+            let bytes = self.chunk(file, header, chunk)?;
+            Ok(bytes.map(|bytes| joined.extend_from_slice(&bytes[within(chunk)])))
         }))?;
         Ok(sound.map(|()| read(&joined)))
     }
 
-    fn with_chunk<R>(
-        &self,
-        file: &Path,
-        header: &Header,
-        chunk: u64,
-        read: impl FnOnce(&[u8]) -> R,
-    ) -> Result<Option<R>> {
-        let slot = &self.slots[(chunk % MOST_KEPT) as usize];
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        if slot.chunk != Some(chunk) {
-            slot.chunk = None;
-            let offset = header.body_start + chunk * CHUNK as u64;
-            slot.bytes.resize((header.body_end - offset).min(CHUNK as u64) as usize, 0);
-            self.read_unchecked(file, offset, &mut slot.bytes)?;
-            let expected = word_at(&self.checksums, 4 * chunk as usize) as u32;
-            if chunk_checksum(chunk, &slot.bytes) != expected {
-                return Ok(None);
-            }
-            slot.chunk = Some(chunk);
+    /// A chunk of the body, or `None` if it fails its checksum.
+    fn chunk(&self, file: &Path, header: &Header, chunk: u64) -> Result<Option<Arc<[u8]>>> {
+        if let Some(bytes) = self.cache.get(&chunk) {
+            return Ok(Some(bytes));
         }
-        Ok(Some(read(&slot.bytes)))
+        let offset = header.body_start + chunk * CHUNK as u64;
+        let mut buffer = [0; CHUNK];
+        let buffer = &mut buffer[..(header.body_end - offset).min(CHUNK as u64) as usize];
+        self.read_unchecked(file, offset, buffer)?;
+        if chunk_checksum(chunk, buffer) != word_at(&self.checksums, 4 * chunk as usize) as u32 {
+            return Ok(None);
+        }
+        let bytes = Arc::<[u8]>::from(&*buffer);
+        self.cache.insert(chunk, bytes.clone());
+        Ok(Some(bytes))
     }
+}
+
+/// The header of a file of `len` bytes, and the first bytes of the file, which hold it.
+pub(super) fn read_header(file: &Path, len: u64, read_at: &ReadAt) -> Result<(Header, Vec<u8>)> {
+    let mut start = read_range(file, read_at, 0..len.min(CHUNK as u64))?;
+    let stated = Header::stated_len(&start).filter(|&stated| stated <= len);
+    if let Some(stated) = stated.filter(|&stated| stated > start.len() as u64) {
+        start = read_range(file, read_at, 0..stated)?;
+    }
+    let header = Header::decode(&start, len).map_err(|refusal| refusal.into_error(file))?;
+    Ok((header, start))
+}
+
+fn read_range(file: &Path, read_at: &ReadAt, range: Range<u64>) -> Result<Vec<u8>> {
+    let mut bytes = vec![0; (range.end - range.start) as usize];
+    read_at(range.start, &mut bytes).map_err(|error| failure(file, error))?;
+    Ok(bytes)
 }
 
 #[cold]

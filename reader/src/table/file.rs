@@ -1,38 +1,27 @@
-//! Opening a table's file, to map it or to read it by position.
+//! Opening a table's file, to read it by position or to map it.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use super::Table;
+use super::fetched::{Fetched, ReadAt, read_header};
+use super::pages::Source;
+use crate::format::Header;
 use crate::{Error, Result};
 
-/// [`Table::from_file`] reads a file of at most this many bytes at once.
-const SMALL: u64 = 1 << 20;
+/// A file of at most this many bytes is read at once, so that it need not stay open.
+const READ_AT_ONCE: u64 = 1 << 20;
+
+/// A file of at most this many bytes is read whole once it has had many lookups.
+const READ_WHEN_BUSY: u64 = 64 << 20;
 
 impl Table {
-    /// Maps a file. It reads only the header.
+    /// Opens a table's file. Whatever happens to the file later, a lookup gives the value in the
+    /// table that was opened, or an error.
     ///
-    /// # Safety
-    /// Nothing may shorten or rewrite the file while the table lives: the process would be killed,
-    /// or read unchecked bytes. Deleting it, or replacing it as `generate --force` does, is safe.
-    /// [`Table::from_file`] needs no such promise.
-    ///
-    /// # Errors
-    /// [`Error::Io`], [`Error::Damaged`] or [`Error::NewerFormat`].
-    #[cfg(feature = "mmap")]
-    pub unsafe fn open(file: impl AsRef<Path>) -> Result<Self> {
-        let file = file.as_ref();
-        let io = |error| Error::Io { file: file.into(), error };
-        // SAFETY: the caller promises that the file stays as it is.
-        let map = unsafe { memmap2::Mmap::map(&open_regular(file).map_err(io)?) }.map_err(io)?;
-        Self::named(file.into(), Box::new(map))
-    }
-
-    /// Opens a file for positioned reads, which are safe whatever happens to it later: a lookup
-    /// gives the value in the table that was opened, or an error.
-    ///
-    /// It is [`Table::from_source`] on the file, but that one of up to 1 MiB is read whole.
+    /// It keeps the file's checksums, which are a thousandth of it, and up to 8 MiB of what it has
+    /// read. A file of up to 64 MiB is instead kept whole once it has had many lookups.
     ///
     /// ```
     /// use chomptb_reader::{Grundy, Table};
@@ -46,17 +35,56 @@ impl Table {
     /// [`Error::Io`], [`Error::Damaged`] or [`Error::NewerFormat`].
     pub fn from_file(file: impl AsRef<Path>) -> Result<Self> {
         let file = file.as_ref();
-        let io = |error| Error::Io { file: file.into(), error };
-        let opened = open_regular(file).map_err(io)?;
-        let len = opened.metadata().map_err(io)?.len();
-        let table = Self::from_source(file, len, move |at, buffer| read_at(&opened, at, buffer))?;
-        if len > SMALL {
-            return Ok(table);
+        let (len, read_at) = open_positioned(file)?;
+        let (header, mut fetched) = Fetched::open(file, len, read_at)?;
+        if len <= READ_AT_ONCE {
+            let mut bytes = vec![0; len as usize];
+            fetched.read_unchecked(file, 0, &mut bytes)?;
+            return Self::named(file.into(), Box::new(bytes));
         }
-        let mut bytes = Vec::with_capacity(len as usize);
-        table.pages().read_file(|piece| bytes.extend(piece))?;
-        Self::named(file.into(), Box::new(bytes))
+        if len <= READ_WHEN_BUSY {
+            // By then, reading a chunk for each lookup has cost about as much as reading them all.
+            fetched.copy_after(header.chunks());
+        }
+        Self::new(file.into(), header, Source::Fetched(fetched))
     }
+
+    /// Maps a file, and reads only its header. In a table of over 64 MiB, scattered lookups are
+    /// several times as quick as after [`Table::from_file`].
+    ///
+    /// # Safety
+    /// Nothing may shorten or rewrite the file while the table lives: the process would be killed,
+    /// or read wrong values. Deleting it, or replacing it as `generate --force` does, is safe.
+    ///
+    /// # Errors
+    /// As [`Table::from_file`].
+    #[cfg(feature = "mmap")]
+    pub unsafe fn open(file: impl AsRef<Path>) -> Result<Self> {
+        let file = file.as_ref();
+        let io = |error| Error::Io { file: file.into(), error };
+        // SAFETY: the caller promises that the file stays as it is.
+        let map = unsafe { memmap2::Mmap::map(&open_regular(file).map_err(io)?) }.map_err(io)?;
+        Self::named(file.into(), Box::new(map))
+    }
+}
+
+impl Header {
+    /// Reads a file's header alone, which takes the same time however large the table is.
+    ///
+    /// # Errors
+    /// As [`Table::from_file`].
+    pub fn read(file: &Path) -> Result<Self> {
+        let (len, read_at) = open_positioned(file)?;
+        Ok(read_header(file, len, &read_at)?.0)
+    }
+}
+
+/// A file's length, and a function that reads from it.
+fn open_positioned(file: &Path) -> Result<(u64, ReadAt)> {
+    let io = |error| Error::Io { file: file.into(), error };
+    let opened = open_regular(file).map_err(io)?;
+    let len = opened.metadata().map_err(io)?.len();
+    Ok((len, positioned(opened).map_err(io)?))
 }
 
 fn open_regular(file: &Path) -> io::Result<File> {
@@ -67,23 +95,16 @@ fn open_regular(file: &Path) -> io::Result<File> {
     File::open(file)
 }
 
-#[cfg(unix)]
-fn read_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
-}
-
-#[cfg(windows)]
-fn read_at(file: &File, mut offset: u64, mut buffer: &mut [u8]) -> io::Result<()> {
-    while !buffer.is_empty() {
-        match std::os::windows::fs::FileExt::seek_read(file, buffer, offset)? {
-            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            read => (offset, buffer) = (offset + read as u64, &mut buffer[read..]),
-        }
-    }
-    Ok(())
+#[cfg(any(unix, windows))]
+fn positioned(file: File) -> io::Result<ReadAt> {
+    use positioned_io::ReadAt as _;
+    // Windows maps a plain `File` for each read. On Linux this type would turn read-ahead off.
+    #[cfg(windows)]
+    let file = positioned_io::RandomAccessFile::try_new(file)?;
+    Ok(Box::new(move |offset, buffer| file.read_exact_at(offset, buffer)))
 }
 
 #[cfg(not(any(unix, windows)))]
-fn read_at(_: &File, _: u64, _: &mut [u8]) -> io::Result<()> {
+fn positioned(_: File) -> io::Result<ReadAt> {
     Err(io::ErrorKind::Unsupported.into())
 }

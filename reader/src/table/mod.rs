@@ -17,7 +17,7 @@ pub use pages::{Pages, prefetch};
 
 use crate::format::Header;
 use crate::index::{Index, Location};
-use crate::value::typed_lookups;
+use crate::value::{FromNumber, typed_lookups};
 use crate::{BoxSize, Codec, Error, Kind, Position, Rank, Result, Rules, TableInfo, Value};
 
 /// One table: the values of one kind for every position of a [`Domain`](crate::Domain).
@@ -27,12 +27,12 @@ use crate::{BoxSize, Codec, Error, Kind, Position, Rank, Result, Rules, TableInf
 ///
 /// | Bytes from | Opened by | Each 4 KiB is checked |
 /// |---|---|---|
-/// | A mapping | `Table::open` | When it is first touched |
-/// | Memory | [`Table::from_bytes`] | When it is first touched |
-/// | Positioned reads of a file | [`Table::from_file`] | Whenever it is read |
+/// | A file | [`Table::from_file`] | Whenever it is read |
 /// | A function | [`Table::from_source`] | Whenever it is read |
+/// | Memory | [`Table::from_bytes`] | When it is first touched |
+/// | A mapping | `Table::open` | When it is first touched |
 ///
-/// In the first two, lookups take no lock, and a single one does not allocate once its thread has
+/// In the last two, lookups take no lock, and a single one does not allocate once its thread has
 /// made a few.
 #[derive(Clone)]
 pub struct Table {
@@ -135,7 +135,7 @@ impl Table {
     /// diagram that the rules do not allow, and [`Error::Damaged`].
     #[inline]
     pub fn get<V: Value>(&self, position: &Position) -> Result<V> {
-        self.get_rows(position.rows())
+        self.value(V::KIND, self.locate(position.rows(), V::KIND)?)
     }
 
     /// The value of the diagram with this rank in this box. In a full table of standard Chomp with
@@ -145,7 +145,7 @@ impl Table {
     /// As [`Table::get`], and [`Error::BadRank`].
     #[inline]
     pub fn get_at<V: Value>(&self, size: BoxSize, rank: Rank) -> Result<V> {
-        self.value(self.locate_rank(size, rank, V::KIND)?)
+        self.value(V::KIND, self.locate_rank(size, rank, V::KIND)?)
     }
 
     /// The values of many positions. It overlaps their cache misses, and decompresses each
@@ -154,7 +154,7 @@ impl Table {
     /// # Errors
     /// As [`Table::get`], if any position fails.
     pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
-        self.get_many_rows(positions, Position::rows)
+        self.values(V::KIND, positions, |position| self.locate(position.rows(), V::KIND))
     }
 
     /// The values of many ranks, as [`Table::get_many`] finds them.
@@ -162,7 +162,7 @@ impl Table {
     /// # Errors
     /// As [`Table::get_at`], if any rank fails.
     pub fn get_many_at<V: Value>(&self, size: BoxSize, ranks: &[Rank]) -> Result<Vec<V>> {
-        self.values(ranks, |&rank| self.locate_rank(size, rank, V::KIND))
+        self.values(V::KIND, ranks, |&rank| self.locate_rank(size, rank, V::KIND))
     }
 
     typed_lookups!();
@@ -187,22 +187,10 @@ impl Table {
         self.pages.verify_total(self.pages.verify(0..self.pages.count())?)
     }
 
+    /// The value of `kind` at a location.
     #[inline]
-    pub(crate) fn get_rows<V: Value>(&self, rows: &[u32]) -> Result<V> {
-        self.value(self.locate(rows, V::KIND)?)
-    }
-
-    pub(crate) fn get_many_rows<T, V: Value>(
-        &self,
-        items: &[T],
-        rows: impl Fn(&T) -> &[u32],
-    ) -> Result<Vec<V>> {
-        self.values(items, |item| self.locate(rows(item), V::KIND))
-    }
-
-    #[inline]
-    pub(crate) fn value<V: Value>(&self, location: Location) -> Result<V> {
-        Ok(V::from_stored(self.info().kind, self.pages.get(location)?))
+    pub(crate) fn value<V: FromNumber>(&self, kind: Kind, location: Location) -> Result<V> {
+        Ok(V::from_number(self.info().kind.convert(self.pages.get(location)?, kind)))
     }
 
     /// Where a position's value of `kind` is.
@@ -224,23 +212,26 @@ impl Table {
     }
 
     #[inline]
-    fn locate_rank(&self, size: BoxSize, rank: Rank, kind: Kind) -> Result<Location> {
+    pub(crate) fn locate_rank(&self, size: BoxSize, rank: Rank, kind: Kind) -> Result<Location> {
         match self.locate_as_is(size, rank, kind) {
             Some(location) => Ok(location),
             None => with_rows(size, rank, |rows| self.locate(rows, kind)),
         }
     }
 
-    fn values<T, V: Value>(
+    /// The values of `kind` at the locations of some items.
+    pub(crate) fn values<T, V: FromNumber>(
         &self,
+        kind: Kind,
         items: &[T],
         locate: impl Fn(&T) -> Result<Location>,
     ) -> Result<Vec<V>> {
         let locations = items.iter().map(locate).collect::<Result<Vec<Location>>>()?;
-        let kind = self.info().kind;
-        let mut values = vec![V::from_stored(kind, 0); locations.len()];
-        let found = |index, stored| values[index] = V::from_stored(kind, stored);
-        self.pages.get_many(&locations, found)?;
+        let stored_kind = self.info().kind;
+        let mut values = vec![V::from_number(0); locations.len()];
+        self.pages.get_many(&locations, |index, stored| {
+            values[index] = V::from_number(stored_kind.convert(stored, kind));
+        })?;
         Ok(values)
     }
 }

@@ -24,6 +24,17 @@ pub(super) enum Source {
     Fetched(Fetched),
 }
 
+impl Source {
+    /// The bytes, if they are all in memory or mapped.
+    #[inline(always)]
+    fn held(&self) -> Result<&Held, &Fetched> {
+        match self {
+            Self::Held(held) => Ok(held),
+            Self::Fetched(fetched) => fetched.copy().ok_or(fetched),
+        }
+    }
+}
+
 /// What is wrong with a page. It is small, so that lookups return it in registers.
 #[derive(Clone, Copy)]
 enum Damage {
@@ -72,7 +83,8 @@ impl Pages {
     /// Passes the whole file to `visit` in pieces, as it is: these bytes are not checked.
     pub fn read_file(&self, mut visit: impl FnMut(&[u8])) -> Result<()> {
         const PIECE: u64 = 1 << 20;
-        let (len, mut piece) = (self.header.info.bytes, Vec::new());
+        let len = self.header.info.bytes;
+        let mut piece = Vec::new();
         match &self.source {
             Source::Held(held) => visit(held.file()),
             Source::Fetched(fetched) => {
@@ -97,12 +109,37 @@ impl Pages {
         entry + 16 <= start && start <= end && end <= self.header.body_end
     }
 
-    /// The checked bytes of a page. It starts fetching them all, as a lookup soon needs several.
+    /// Where a page starts and ends, by its entry in the directory, which is not checked.
     #[inline(always)]
-    fn held_page<'a>(&self, held: &'a Held, page: u64) -> Result<&'a [u8], Damage> {
-        let (file, entry) = (held.file(), self.entry(page));
-        let (start, end) = (word_at(file, entry as usize), word_at(file, entry as usize + 8));
-        (0..4).for_each(|line| prefetch(file, (start as usize).wrapping_add(64 * line)));
+    fn unchecked_bounds(&self, file: &[u8], page: u64) -> (u64, u64) {
+        let entry = self.entry(page) as usize;
+        (word_at(file, entry), word_at(file, entry + 8))
+    }
+
+    /// Starts loading the bytes that a lookup of `place` will need. It has to read the start of the
+    /// page to learn where its number is, so guessing that saves waiting for memory twice.
+    #[inline(always)]
+    fn prefetch_place(&self, file: &[u8], place: u64) {
+        let bits = self.header.page_bits;
+        let (start, end) = self.unchecked_bounds(file, place >> bits);
+        let load = |at: u64| prefetch(file, at as usize);
+        if self.header.info.codec == Codec::EliasFano {
+            return (0..4).for_each(|line| load(start.wrapping_add(64 * line)));
+        }
+        // After 64 bytes of widths and minimums, the numbers are spread about evenly.
+        let numbers = start.wrapping_add(64);
+        let along = (place & ((1 << bits) - 1)).wrapping_mul(end.wrapping_sub(numbers)) >> bits;
+        let guess = numbers.wrapping_add(along);
+        for at in [start, numbers, guess.wrapping_sub(32), guess.wrapping_add(32)] {
+            load(at);
+        }
+    }
+
+    /// The checked bytes of a page.
+    #[inline(always)]
+    fn held_page<'a>(&self, held: &'a Held, file: &'a [u8], page: u64) -> Result<&'a [u8], Damage> {
+        let entry = self.entry(page);
+        let (start, end) = self.unchecked_bounds(file, page);
         if !held.is_sound(&self.header, entry, entry + 16) {
             return Err(Damage::EntryChecksum(page));
         }
@@ -117,11 +154,12 @@ impl Pages {
 
     /// Where a page starts and ends, by its checked entry in the directory.
     fn bounds(&self, page: u64) -> Result<(u64, u64)> {
-        let (entry, read) = (self.entry(page), |at: &[u8]| (word_at(at, 0), word_at(at, 8)));
-        let bounds = match &self.source {
-            Source::Held(held) => (held.is_sound(&self.header, entry, entry + 16))
-                .then(|| read(&held.file()[entry as usize..])),
-            Source::Fetched(fetched) => {
+        let entry = self.entry(page);
+        let bounds = match self.source.held() {
+            Ok(held) => (held.is_sound(&self.header, entry, entry + 16))
+                .then(|| self.unchecked_bounds(held.file(), page)),
+            Err(fetched) => {
+                let read = |bytes: &[u8]| (word_at(bytes, 0), word_at(bytes, 8));
                 fetched.with_range(&self.file, &self.header, entry..entry + 16, read)?
             }
         };
@@ -131,18 +169,16 @@ impl Pages {
     /// Lends the checked bytes of a page to a decoder, which gives `None` if they are malformed.
     #[inline(never)]
     fn with_page<R>(&self, page: u64, decode: impl FnOnce(&[u8]) -> Option<R>) -> Result<R> {
-        let decoded = match &self.source {
-            Source::Held(held) => self.held_page(held, page).map(decode),
-            Source::Fetched(fetched) => match self.bounds(page)? {
-                (start, end)
-                    if self.can_lie(self.entry(page), start, end)
-                        && end - start <= MAX_PAGE_BYTES =>
-                {
-                    let read = fetched.with_range(&self.file, &self.header, start..end, decode)?;
-                    read.ok_or(Damage::Checksum(page))
+        let decoded = match self.source.held() {
+            Ok(held) => self.held_page(held, held.file(), page).map(decode),
+            Err(fetched) => {
+                let (start, end) = self.bounds(page)?;
+                if !self.can_lie(self.entry(page), start, end) || end - start > MAX_PAGE_BYTES {
+                    return Err(self.error(Damage::Malformed(page)));
                 }
-                _ => Ok(None),
-            },
+                let read = fetched.with_range(&self.file, &self.header, start..end, decode)?;
+                read.ok_or(Damage::Checksum(page))
+            }
         };
         let decoded = decoded.and_then(|decoded| decoded.ok_or(Damage::Malformed(page)));
         decoded.map_err(|damage| self.error(damage))
@@ -158,8 +194,9 @@ impl Pages {
     /// The number at a place, given the bytes of its page.
     #[inline(always)]
     fn number(&self, bytes: &[u8], place: u64) -> Option<i64> {
-        let (bits, width) = (self.header.page_bits, self.header.value_bytes);
-        let (page, offset) = (place >> bits, (place & ((1 << bits) - 1)) as usize);
+        let Header { page_bits: bits, value_bytes: width, .. } = self.header;
+        let page = place >> bits;
+        let offset = (place & ((1 << bits) - 1)) as usize;
         let stored = match self.header.info.codec {
             Codec::EliasFano => elias_fano::contains(bytes, bits, offset).map(|p| u64::from(!p)),
             Codec::Packed => packed::get(bytes, self.places_in(page), width, offset),
@@ -173,18 +210,24 @@ impl Pages {
 
     #[inline]
     fn read_held(&self, held: &Held, place: u64) -> Result<i64, Damage> {
-        let page = place >> self.header.page_bits;
-        self.number(self.held_page(held, page)?, place).ok_or(Damage::Malformed(page))
+        let page = self.page_of(place);
+        let file = held.file();
+        self.prefetch_place(file, place);
+        self.number(self.held_page(held, file, page)?, place).ok_or(Damage::Malformed(page))
+    }
+
+    #[inline(never)]
+    fn read_fetched(&self, fetched: &Fetched, place: u64) -> Result<i64> {
+        fetched.count_lookups(&self.header, 1);
+        self.with_page(self.page_of(place), |bytes| self.number(bytes, place))
     }
 
     /// The number of a diagram that the table's index has located.
     #[inline]
     pub fn get(&self, location: Location) -> Result<i64> {
-        location.number(|place| match &self.source {
-            Source::Held(held) => self.read_held(held, place).map_err(|damage| self.error(damage)),
-            Source::Fetched(_) => {
-                self.with_page(self.page_of(place), |bytes| self.number(bytes, place))
-            }
+        location.number(|place| match self.source.held() {
+            Ok(held) => self.read_held(held, place).map_err(|damage| self.error(damage)),
+            Err(fetched) => self.read_fetched(fetched, place),
         })
     }
 
@@ -194,35 +237,47 @@ impl Pages {
         locations: &[Location],
         mut found: impl FnMut(usize, i64),
     ) -> Result<()> {
-        let bits = self.header.page_bits;
-        // A diagram with no place borrows the first one, to be sorted and fetched by.
-        let place = |location: &Location| location.place().unwrap_or(0);
-        let file = match &self.source {
-            Source::Held(held) if self.header.info.codec != Codec::Zstd => held.file(),
-            // In order, each page is fetched and decompressed once.
-            _ => {
-                let mut order: Vec<_> = locations.iter().copied().zip(0..).collect();
-                order.sort_unstable_by_key(|(location, _)| place(location) >> bits);
-                let get = |&(at, index)| self.get(at).map(|number| found(index, number));
-                return gather(order.iter().map(get));
-            }
+        if let Err(fetched) = self.source.held() {
+            fetched.count_lookups(&self.header, locations.len() as u64);
+        }
+        let file = match self.source.held() {
+            Ok(held) if self.header.info.codec != Codec::Zstd => held.file(),
+            _ => return self.get_by_page(locations, found),
         };
+        // Lookups this far ahead have their pages loaded, and twice as far their directory entries.
         const AHEAD: usize = 8;
-        let entry = |place: u64| self.entry(place >> bits) as usize;
+        let place_of = |index: usize| locations.get(index)?.place();
         for (index, &location) in locations.iter().enumerate() {
-            if let Some(later) = locations.get(index + 2 * AHEAD).map(place) {
-                prefetch(file, entry(later));
+            if let Some(place) = place_of(index + 2 * AHEAD) {
+                prefetch(file, self.entry(self.page_of(place)) as usize);
             }
-            if let Some(soon) = locations.get(index + AHEAD).map(place) {
-                let (start, end) = (word_at(file, entry(soon)), word_at(file, entry(soon) + 8));
-                (0..3).for_each(|line| prefetch(file, (start as usize).wrapping_add(64 * line)));
-                // The byte that is as far along the page as the place is.
-                let along = (soon & ((1 << bits) - 1)).wrapping_mul(end.wrapping_sub(start));
-                prefetch(file, start.wrapping_add(32 + (along >> bits)) as usize);
+            if let Some(place) = place_of(index + AHEAD) {
+                self.prefetch_place(file, place);
             }
             found(index, self.get(location)?);
         }
         Ok(())
+    }
+
+    /// [`Pages::get_many`] in the order of the file, so that each page is read or decompressed once.
+    fn get_by_page(&self, locations: &[Location], mut found: impl FnMut(usize, i64)) -> Result<()> {
+        let mut wanted: Vec<(u64, usize)> = Vec::with_capacity(locations.len());
+        for (index, &location) in locations.iter().enumerate() {
+            match location.place() {
+                Some(place) => wanted.push((place, index)),
+                None => found(index, self.get(location)?),
+            }
+        }
+        let bits = self.header.page_bits;
+        wanted.sort_unstable_by_key(|&(place, _)| place >> bits);
+        gather(wanted.chunk_by(|a, b| a.0 >> bits == b.0 >> bits).map(|in_page| {
+            self.with_page(in_page[0].0 >> bits, |bytes| {
+                for &(place, index) in in_page {
+                    found(index, self.number(bytes, place)?);
+                }
+                Some(())
+            })
+        }))
     }
 
     /// The number of pages.
@@ -242,7 +297,8 @@ impl Pages {
 
     /// Appends the places of a page's P-positions, rising.
     pub fn p_places(&self, page: u64, out: &mut Vec<u64>) -> Result<()> {
-        let (kind, start) = (self.header.info.kind, out.len());
+        let kind = self.header.info.kind;
+        let start = out.len();
         self.decode(page, out)?;
         if kind != Kind::Outcome {
             let mut kept = start;
@@ -259,10 +315,12 @@ impl Pages {
 
     /// Appends the number at each place of a page; outcomes are 0 for P and 1 for N.
     pub fn numbers(&self, page: u64, out: &mut Vec<i64>) -> Result<()> {
-        let (kind, mut decoded) = (self.header.info.kind, Vec::new());
+        let kind = self.header.info.kind;
+        let mut decoded = Vec::new();
         self.decode(page, &mut decoded)?;
         if kind == Kind::Outcome {
-            let (start, first) = (out.len(), self.places(page).start);
+            let start = out.len();
+            let first = self.places(page).start;
             out.resize(start + self.places_in(page), 1);
             decoded.iter().for_each(|place| out[start + (place - first) as usize] = 0);
         } else {
@@ -273,7 +331,8 @@ impl Pages {
 
     /// Checks some pages, and gives the number of P-positions that they stand for.
     pub fn verify(&self, pages: Range<u64>) -> Result<u64> {
-        let (mut found, mut count) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut count = 0;
         for page in pages {
             found.clear();
             self.p_places(page, &mut found)?;
@@ -303,7 +362,7 @@ impl Pages {
     /// Appends the places of an outcome page's P-positions, or else the page's unsigned numbers.
     fn decode(&self, page: u64, out: &mut Vec<u64>) -> Result<()> {
         assert!(page < self.count(), "page {page} is outside the table");
-        let (bits, width) = (self.header.page_bits, self.header.value_bytes);
+        let Header { page_bits: bits, value_bytes: width, .. } = self.header;
         let count = self.places_in(page);
         self.with_page(page, |bytes| match self.header.info.codec {
             Codec::EliasFano => elias_fano::decode(bytes, bits, page << bits, out)

@@ -1,19 +1,21 @@
 //! The tables of one game, and the choice of which answers.
 
-mod directory;
+mod catalog;
 mod moves;
 
+use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
-pub use directory::table_files;
+pub use catalog::{Catalog, table_files};
 pub use moves::Follower;
 
 use crate::error::gather;
 use crate::index::Location;
 use crate::position::{trimmed, width};
 use crate::table::{uncovered, with_rows};
-use crate::value::typed_lookups;
-use crate::{BoxSize, Error, Kind, Position, Rank, Result, Rules, Table, Value, Values};
+use crate::value::{FromNumber, typed_lookups};
+use crate::{BoxSize, Error, ErrorKind, Kind, Position, Rank, Result, Rules, Table, Value, Values};
 
 /// The tables of one [`Rules`]. Clones share them.
 ///
@@ -30,6 +32,41 @@ pub struct Tablebase {
 }
 
 impl Tablebase {
+    /// Opens a directory's tables of the given rules, with the built-in ones behind them. `dir` may
+    /// also be a single table's file. For several directories, use a [`Catalog`].
+    ///
+    /// Each `*.chomp` file is opened by [`Table::from_file`], so whatever happens to it later, a
+    /// lookup gives the right value or an error. Names otherwise mean nothing. A file that is
+    /// damaged, unreadable or too new is [passed over](Tablebase::passed_over).
+    ///
+    /// ```
+    /// use chomptb_reader::{Grundy, Rules, Tablebase};
+    ///
+    /// let tables = Tablebase::from_dir("tables", Rules::Standard)?;
+    /// assert_eq!(tables.grundy(&"3x4".parse()?)?, Grundy(9));
+    /// # Ok::<(), chomptb_reader::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Catalog::from_dirs`].
+    pub fn from_dir(dir: impl AsRef<Path>, rules: Rules) -> Result<Self> {
+        Ok(Catalog::from_dirs(&[dir])?.tablebase(rules))
+    }
+
+    /// As [`Tablebase::from_dir`] for standard Chomp, but the files are [mapped](Table::open).
+    ///
+    /// # Safety
+    /// As [`Table::open`], for each file.
+    ///
+    /// # Errors
+    /// As [`Catalog::from_dirs`].
+    #[cfg(feature = "mmap")]
+    pub unsafe fn open(dir: impl AsRef<Path>) -> Result<Self> {
+        // SAFETY: the caller makes the same promise.
+        let catalog = Catalog::from_dirs_with(&[dir], |file| unsafe { Table::open(file) })?;
+        Ok(catalog.tablebase(Rules::Standard))
+    }
+
     /// A tablebase with no tables.
     pub fn new(rules: Rules) -> Self {
         Self { rules, tables: Vec::new(), passed_over: Arc::default() }
@@ -50,15 +87,6 @@ impl Tablebase {
         Self { tables: tables.into(), ..Self::new(Rules::Standard) }
     }
 
-    /// The built-in tables, if there are any for these rules, or else none.
-    pub fn builtin_for(rules: Rules) -> Self {
-        #[cfg(feature = "builtin")]
-        if rules == Rules::Standard {
-            return Self::builtin();
-        }
-        Self::new(rules)
-    }
-
     /// Adds a table.
     ///
     /// # Errors
@@ -68,12 +96,25 @@ impl Tablebase {
             let (expected, found) = (self.rules.clone(), table.info().rules.clone());
             return Err(Error::WrongRules { file: table.file().into(), expected, found });
         }
+        self.insert(table);
+        Ok(())
+    }
+
+    fn insert(&mut self, table: Table) {
         self.tables.push((false, table));
         self.tables.sort_by_key(|(builtin, table)| {
             // Of a full table and its half, the full one is the quicker to walk.
             (*builtin, table.info().kind, table.index().diagrams(), table.info().format_version)
         });
-        Ok(())
+    }
+
+    /// Why each file that did not open was passed over, in the order in which they were tried.
+    /// A program should show these as warnings.
+    ///
+    /// Such a file may be the very table that a lookup lacks. So a lookup that nothing else covers
+    /// fails with the first of these, in place of [`Error::NotCovered`].
+    pub fn passed_over(&self) -> &[Error] {
+        &self.passed_over
     }
 
     /// The game that these tables are for.
@@ -117,7 +158,7 @@ impl Tablebase {
     /// As [`Tablebase::table_for`], and [`Error::Damaged`].
     #[inline]
     pub fn get<V: Value>(&self, position: &Position) -> Result<V> {
-        self.get_rows(position.rows())
+        self.value(V::KIND, position.rows())
     }
 
     /// The value of the diagram with this rank in this box. It is quickest when a table has as
@@ -136,10 +177,7 @@ impl Tablebase {
     /// As [`Tablebase::get`], and [`Error::BadRank`].
     #[inline]
     pub fn get_at<V: Value>(&self, size: BoxSize, rank: Rank) -> Result<V> {
-        match self.sharing(size, rank, V::KIND) {
-            Some((table, location)) => table.value(location),
-            None => with_rows(size, rank, |rows| self.get_rows(rows)),
-        }
+        self.value_at(V::KIND, size, rank)
     }
 
     /// The values of many positions. If one table covers them all, it is [`Table::get_many`].
@@ -156,7 +194,7 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::get`], if any position fails.
     pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
-        self.get_many_rows(positions, Position::rows)
+        self.values_of(V::KIND, positions, Position::rows)
     }
 
     /// [`Tablebase::get_many`] for items that lend their rows, as [`Tablebase::get_rows`] takes them.
@@ -168,18 +206,7 @@ impl Tablebase {
         items: &[T],
         rows: impl Fn(&T) -> &[u32],
     ) -> Result<Vec<V>> {
-        let (mut tallest, mut widest) = (0, 0);
-        for rows in items.iter().map(&rows) {
-            tallest += trimmed(rows.get(tallest..).unwrap_or_default()).len();
-            widest = widest.max(width(rows));
-        }
-        let covers_each =
-            |table: &&Table| items.iter().all(|item| table.index().fit(rows(item)).is_some());
-        let around = self.find_rectangle(tallest as u32, widest, V::KIND);
-        match around.or_else(|| self.of_kind(V::KIND).find(covers_each)) {
-            Some(table) => table.get_many_rows(items, rows),
-            None => gather(items.iter().map(|item| self.get_rows(rows(item)))),
-        }
+        self.values_of(V::KIND, items, rows)
     }
 
     /// The values of many ranks. If one table covers them all, it is [`Table::get_many_at`].
@@ -196,12 +223,7 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::get_at`], if any rank fails.
     pub fn get_many_at<V: Value>(&self, size: BoxSize, ranks: &[Rank]) -> Result<Vec<V>> {
-        let last = ranks.iter().copied().max().unwrap_or(Rank(0));
-        let sharing = self.sharing(size, last, V::KIND).map(|(table, _)| table);
-        match sharing.or(self.find_rectangle(size.rows(), size.cols(), V::KIND)) {
-            Some(table) => table.get_many_at(size, ranks),
-            None => gather(ranks.iter().map(|&rank| self.get_at(size, rank))),
-        }
+        self.values_at(V::KIND, size, ranks)
     }
 
     typed_lookups!();
@@ -219,12 +241,47 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::get`] for the outcome, or for the score under weighted rules.
     pub fn values(&self, position: &Position) -> Result<Values> {
-        let rows = position.rows();
         self.table_for(position, self.rules.kinds()[0])?;
-        // Each table is asked before any error is given, as its bytes may be pending.
-        let (outcome, grundy) = (self.get_if_covered(rows), self.get_if_covered(rows));
-        let (length, score) = (self.get_if_covered(rows), self.get_if_covered(rows));
-        Ok(Values { outcome: outcome?, grundy: grundy?, length: length?, score: score? })
+        let rows = position.rows();
+        let mut values = Values::default();
+        gather::<(), ()>(self.rules.kinds().iter().map(|&kind| {
+            if let Some(table) = self.find(rows, kind) {
+                values.set(kind, table.value(kind, table.locate(rows, kind)?)?);
+            }
+            Ok(())
+        }))?;
+        Ok(values)
+    }
+
+    /// [`Tablebase::get`] for a kind that is chosen at run time. An outcome is 0 for P and 1 for N.
+    ///
+    /// # Errors
+    /// As [`Tablebase::get`].
+    #[inline]
+    pub fn number(&self, kind: Kind, position: &Position) -> Result<i64> {
+        self.value(kind, position.rows())
+    }
+
+    /// [`Tablebase::number`] for many items that lend their rows, as [`Tablebase::get_rows`] takes
+    /// them.
+    ///
+    /// # Errors
+    /// As [`Tablebase::get_many`].
+    pub fn numbers<T>(
+        &self,
+        kind: Kind,
+        items: &[T],
+        rows: impl Fn(&T) -> &[u32],
+    ) -> Result<Vec<i64>> {
+        self.values_of(kind, items, rows)
+    }
+
+    /// [`Tablebase::number`] for many ranks in a box.
+    ///
+    /// # Errors
+    /// As [`Tablebase::get_many_at`].
+    pub fn numbers_at(&self, kind: Kind, size: BoxSize, ranks: &[Rank]) -> Result<Vec<i64>> {
+        self.values_at(kind, size, ranks)
     }
 
     /// [`Tablebase::get`] without making a [`Position`]. The rows may end in zeros. That they are in
@@ -234,11 +291,55 @@ impl Tablebase {
     /// As [`Tablebase::get`].
     #[inline]
     pub fn get_rows<V: Value>(&self, rows: &[u32]) -> Result<V> {
-        self.require(rows, V::KIND)?.get_rows(rows)
+        self.value(V::KIND, rows)
     }
 
-    fn get_if_covered<V: Value>(&self, rows: &[u32]) -> Result<Option<V>> {
-        self.find(rows, V::KIND).map(|table| table.get_rows(rows)).transpose()
+    #[inline]
+    fn value<V: FromNumber>(&self, kind: Kind, rows: &[u32]) -> Result<V> {
+        let table = self.require(rows, kind)?;
+        table.value(kind, table.locate(rows, kind)?)
+    }
+
+    #[inline]
+    fn value_at<V: FromNumber>(&self, kind: Kind, size: BoxSize, rank: Rank) -> Result<V> {
+        match self.ranked_alike(size, rank, kind) {
+            Some((table, location)) => table.value(kind, location),
+            None => with_rows(size, rank, |rows| self.value(kind, rows)),
+        }
+    }
+
+    fn values_of<T, V: FromNumber>(
+        &self,
+        kind: Kind,
+        items: &[T],
+        rows: impl Fn(&T) -> &[u32],
+    ) -> Result<Vec<V>> {
+        let (mut tallest, mut widest) = (0, 0);
+        for rows in items.iter().map(&rows) {
+            tallest += trimmed(rows.get(tallest..).unwrap_or_default()).len();
+            widest = widest.max(width(rows));
+        }
+        let covers_each =
+            |table: &&Table| items.iter().all(|item| table.index().fit(rows(item)).is_some());
+        let around = self.find_rectangle(tallest as u32, widest, kind);
+        match around.or_else(|| self.of_kind(kind).find(covers_each)) {
+            Some(table) => table.values(kind, items, |item| table.locate(rows(item), kind)),
+            None => gather(items.iter().map(|item| self.value(kind, rows(item)))),
+        }
+    }
+
+    fn values_at<V: FromNumber>(
+        &self,
+        kind: Kind,
+        size: BoxSize,
+        ranks: &[Rank],
+    ) -> Result<Vec<V>> {
+        let last = ranks.iter().copied().max().unwrap_or(Rank(0));
+        let alike = self.ranked_alike(size, last, kind).map(|(table, _)| table);
+        match alike.or(self.find_rectangle(size.rows(), size.cols(), kind)) {
+            Some(table) => table.values(kind, ranks, |&rank| table.locate_rank(size, rank, kind)),
+            None => gather(ranks.iter().map(|&rank| self.value_at(kind, size, rank))),
+        }
     }
 
     /// The tables that give values of `kind`, in the order in which they are tried.
@@ -258,7 +359,7 @@ impl Tablebase {
 
     /// A table that can use the rank as it is. A built-in one does not go before one that was added.
     #[inline]
-    fn sharing(&self, size: BoxSize, rank: Rank, kind: Kind) -> Option<(&Table, Location)> {
+    fn ranked_alike(&self, size: BoxSize, rank: Rank, kind: Kind) -> Option<(&Table, Location)> {
         let only_builtin = self.tables.first().is_some_and(|(builtin, _)| *builtin);
         let mut tables = self.tables.iter().take_while(|(builtin, _)| *builtin == only_builtin);
         tables.find_map(|(_, table)| Some((table, table.locate_as_is(size, rank, kind)?)))
@@ -275,5 +376,25 @@ impl Tablebase {
             .check(rows)
             .err()
             .unwrap_or_else(|| self.or_passed_over(uncovered(rows, kind, &self.rules)))
+    }
+
+    /// Blames the lack of a table on a file that was passed over, if there was one.
+    pub(crate) fn or_passed_over(&self, lack: Error) -> Error {
+        match self.passed_over.first().filter(|_| lack.kind() == ErrorKind::NotCovered) {
+            Some(Error::Damaged { file, reason }) => {
+                Error::damaged(file, format!("{reason}; without it, {lack}"))
+            }
+            Some(Error::Io { file, error }) => {
+                let error = io::Error::new(error.kind(), format!("{error}; without it, {lack}"));
+                Error::Io { file: file.clone(), error }
+            }
+            Some(Error::NewerFormat { file, reason }) => {
+                Error::NewerFormat { file: file.clone(), reason: reason.clone() }
+            }
+            Some(Error::MissingFeature { file, feature }) => {
+                Error::MissingFeature { file: file.clone(), feature }
+            }
+            _ => lack,
+        }
     }
 }

@@ -3,6 +3,7 @@
 use super::Tablebase;
 use crate::error::gather;
 use crate::position::cells;
+use crate::value::Meaning;
 use crate::{Bite, Kind, Move, Outcome, Position, Result, Rules, Table, Values};
 
 /// A move, with the position that it leaves and the values for the player who faces that.
@@ -17,7 +18,7 @@ pub struct Follower {
     pub values: Values,
 }
 
-/// Orders moves: less is better for the player who makes them.
+/// Whether a move loses, and then what it costs. Less is better for the player who makes it.
 type Merit = (bool, i128);
 
 impl Tablebase {
@@ -39,12 +40,15 @@ impl Tablebase {
             let moves = self.winning_moves(position)?;
             return Ok(moves.iter().filter_map(|(action, _)| action.as_bite()).collect());
         }
-        let (table, mut bites) = (self.table_for(position, Kind::Outcome)?, Vec::new());
+        let table = self.table_for(position, Kind::Outcome)?;
+        let mut bites = Vec::new();
         let mut failure = None;
-        table.index().for_each_bite(position.rows(), |bite, left| match table.value(left) {
-            Ok(Outcome::P) => bites.push(bite),
-            Ok(_) => {}
-            Err(error) => failure = Some(error),
+        table.index().for_each_bite(position.rows(), |bite, left| {
+            match table.value(Kind::Outcome, left) {
+                Ok(Outcome::P) => bites.push(bite),
+                Ok(_) => {}
+                Err(error) => failure = Some(error),
+            }
         });
         failure.map_or(Ok(()), Err)?;
         bites.sort_unstable();
@@ -62,14 +66,12 @@ impl Tablebase {
         }
         let kind = self.rules.kinds()[0];
         let table = self.table_for(position, kind)?;
-        // The best score is the position's own, so the mover's merit less that is zero.
-        let best = match kind {
-            Kind::Score => i128::from(self.score(position)?.0) - self.weight(position.rows()),
-            _ => 0,
-        };
+        // Where there are scores, the best moves are those that get the position's own.
+        let own_score = kind.is_signed().then(|| self.number(kind, position)).transpose()?;
+        let best_cost = own_score.map(|score| i128::from(score) - self.weight(position.rows()));
         let mut moves = Vec::new();
         self.for_each_merit(table, position, |action, leaves, (loses, cost)| {
-            if !loses && (kind != Kind::Score || cost == best) {
+            if !loses && best_cost.is_none_or(|best| cost == best) {
                 moves.push((action, Position::from_sorted(leaves)));
             }
         })?;
@@ -124,12 +126,8 @@ impl Tablebase {
         };
         let mut moves: Vec<Follower> = gather(self.rules.moves(position)?.into_iter().map(valued))?;
         moves.sort_by_cached_key(|Follower { leaves, values, .. }| {
-            let stored = match kind {
-                Kind::Score => values.score.map(|score| score.0),
-                Kind::Length => values.length.map(|length| length.0.into()),
-                _ => values.outcome.map(|outcome| (!outcome.is_p()).into()),
-            };
-            self.merit(kind, leaves.rows(), stored.expect("a table covers all inside a position"))
+            let stored = values.number(kind).expect("a table covers all inside a position");
+            self.merit(kind, leaves.rows(), stored)
         });
         Ok(moves)
     }
@@ -139,7 +137,8 @@ impl Tablebase {
         position: &Position,
         allowed: impl Fn(Move) -> bool,
     ) -> Result<Option<(Move, Position)>> {
-        let (mut best, mut rows) = (None, Vec::new());
+        let mut best = None;
+        let mut rows = Vec::new();
         self.for_each_merit(self.judge(position)?, position, |action, leaves, merit| {
             if allowed(action) && best.is_none_or(|best| (merit, action) < best) {
                 best = Some((merit, action));
@@ -173,12 +172,12 @@ impl Tablebase {
 
     /// The merit of a move, by the number that a table of `kind` has for what it leaves.
     fn merit(&self, kind: Kind, leaves: &[u32], stored: i64) -> Merit {
-        match (kind, kind.is_p(stored)) {
-            (Kind::Score, _) => (false, -self.weight(leaves) - i128::from(stored)),
-            (Kind::Length, true) => (false, stored.into()),
-            (Kind::Length, false) => (true, -i128::from(stored)),
-            (_, true) => (false, 0),
-            (_, false) => (true, -i128::from(cells(leaves))),
+        match (kind.meaning(), kind.is_p(stored)) {
+            (Meaning::Score, _) => (false, -self.weight(leaves) - i128::from(stored)),
+            (Meaning::MovesLeft, true) => (false, stored.into()),
+            (Meaning::MovesLeft, false) => (true, -i128::from(stored)),
+            (Meaning::ZeroLoses, true) => (false, 0),
+            (Meaning::ZeroLoses, false) => (true, -i128::from(cells(leaves))),
         }
     }
 

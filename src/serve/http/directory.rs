@@ -1,4 +1,4 @@
-//! The server's directory of tables, which it keeps up with as files come, change and go.
+//! The server's directories of tables, which it keeps up with as files come, change and go.
 //!
 //! Files are read by position, so whatever happens to one, the table that was opened from it gives
 //! its own values or an error.
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use chomptb_reader::raw::table_files;
-use chomptb_reader::{Error, Result, Table, Tablebase};
+use chomptb_reader::{Catalog, Error, Result, Table, Tablebase};
 
 use crate::serve::api::Games;
 
@@ -43,7 +43,7 @@ impl From<Metadata> for Stamp {
 type Stamps = HashMap<PathBuf, Option<Stamp>>;
 
 pub(crate) struct Directory {
-    path: PathBuf,
+    paths: Vec<PathBuf>,
     /// The files at the last look.
     seen: Stamps,
     /// Each table, with its file's stamp from before it was opened.
@@ -53,14 +53,18 @@ pub(crate) struct Directory {
 }
 
 impl Directory {
-    pub fn new(path: PathBuf) -> Self {
-        Self { path, seen: HashMap::new(), opened: HashMap::new(), is_settled: false }
+    pub fn new(paths: Vec<PathBuf>) -> Self {
+        Self { paths, seen: HashMap::new(), opened: HashMap::new(), is_settled: false }
     }
 
     /// The tables of each game that are there now, unless they are those of the last look.
     pub fn look(&mut self) -> Result<Option<Vec<Tablebase>>> {
-        let exists = self.path.try_exists().unwrap_or(true);
-        let files = if exists { table_files(&self.path)? } else { Vec::new() };
+        let mut present = self.paths.clone();
+        present.retain(|path| path.try_exists().unwrap_or(true));
+        let mut files = Vec::new();
+        for path in &present {
+            files.extend(table_files(path)?);
+        }
         let stamped = |file: PathBuf| (file.clone(), file.metadata().ok().map(Stamp::from));
         let before = std::mem::replace(&mut self.seen, files.into_iter().map(stamped).collect());
         if self.is_settled && self.seen == before {
@@ -68,10 +72,7 @@ impl Directory {
         }
         self.is_settled = false;
         self.opened.retain(|file, _| self.seen.contains_key(file));
-        let all = match exists {
-            true => Tablebase::open_all_with(self.path.clone(), |file| self.open(file, &before))?,
-            false => vec![Tablebase::builtin()],
-        };
+        let all = Catalog::from_dirs_with(&present, |file| self.open(file, &before))?.games();
         self.is_settled = self.seen == before && all[0].passed_over().is_empty();
         Ok(Some(all))
     }

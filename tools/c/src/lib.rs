@@ -5,9 +5,10 @@ mod boundary;
 mod lookup;
 
 use std::ffi::{CString, c_char};
+use std::path::Path;
 
 use boundary::{Failure, guard, input, output, text, write_list};
-use chomptb_reader::{BoxSize, Position, Rank, Rules, Tablebase as Tables};
+use chomptb_reader::{BoxSize, Catalog, Position, Rank, Rules, Table};
 pub use lookup::*;
 
 /// How a call ended. The numbers up to 5 are the command line's exit codes.
@@ -31,7 +32,7 @@ pub enum Status {
 }
 
 /// The tables of one game.
-pub struct Tablebase(Tables);
+pub struct Tablebase(chomptb_reader::Tablebase);
 
 /// Why a call failed.
 pub struct Error(CString);
@@ -63,10 +64,12 @@ pub unsafe extern "C" fn chomptb_error_free(error: *mut Error) {
 /// those. `rules` is as for `--rules`, or NULL for standard Chomp. `dir` may also be one
 /// table's file.
 ///
+/// Whatever happens to a file later, a lookup gives the value in the table that was opened, or
+/// fails. Each table keeps its checksums and at most 64 MiB of its file in memory.
+///
 /// # Safety
 /// - `dir` and `rules` are each NULL, or end in NUL.
 /// - `tables` and `error` are each NULL, or can be written.
-/// - Nothing shortens or rewrites the files until `chomptb_close`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chomptb_open(
     dir: *const c_char,
@@ -75,13 +78,28 @@ pub unsafe extern "C" fn chomptb_open(
     error: *mut *mut Error,
 ) -> Status {
     // SAFETY: the caller guarantees the above.
-    unsafe {
-        guard(error, || open(dir, rules, tables, |dir, rules| Tables::open_rules(dir, rules)))
-    }
+    unsafe { guard(error, || open(dir, rules, tables, |file| Table::from_file(file))) }
 }
 
-/// As `chomptb_open`, but the files are read by position and not mapped. Lookups are slower, and
-/// whatever happens to a file later, each gives the value in the table that was opened, or fails.
+/// As `chomptb_open`, but the files are mapped. That is quicker for scattered lookups in tables of
+/// over 64 MiB.
+///
+/// # Safety
+/// - `dir` and `rules` are each NULL, or end in NUL.
+/// - `tables` and `error` are each NULL, or can be written.
+/// - Nothing shortens or rewrites the files until `chomptb_close`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chomptb_open_mapped(
+    dir: *const c_char,
+    rules: *const c_char,
+    tables: *mut *mut Tablebase,
+    error: *mut *mut Error,
+) -> Status {
+    // SAFETY: the caller guarantees the above.
+    unsafe { guard(error, || open(dir, rules, tables, |file| Table::open(file))) }
+}
+
+/// The same as `chomptb_open`.
 ///
 /// # Safety
 /// - `dir` and `rules` are each NULL, or end in NUL.
@@ -94,26 +112,26 @@ pub unsafe extern "C" fn chomptb_open_unmapped(
     error: *mut *mut Error,
 ) -> Status {
     // SAFETY: the caller guarantees the above.
-    unsafe { guard(error, || open(dir, rules, tables, |dir, rules| Tables::from_dir(dir, rules))) }
+    unsafe { chomptb_open(dir, rules, tables, error) }
 }
 
-/// Stores in `tables` what `read` makes of a directory, or else NULL.
+/// Stores in `tables` the tables of a directory, each opened by `open_file`, or else NULL.
 ///
 /// # Safety
-/// As `chomptb_open_unmapped`.
+/// As `chomptb_open`.
 unsafe fn open(
     dir: *const c_char,
     rules: *const c_char,
     tables: *mut *mut Tablebase,
-    read: impl FnOnce(&str, Rules) -> chomptb_reader::Result<Tables>,
+    open_file: impl FnMut(&Path) -> chomptb_reader::Result<Table>,
 ) -> Result<(), Failure> {
     // SAFETY: the caller guarantees the above.
     unsafe {
         let tables = output(tables)?;
         tables.write(std::ptr::null_mut());
         let rules = if rules.is_null() { Rules::Standard } else { Rules::load(text(rules)?)? };
-        let opened =
-            if dir.is_null() { Tables::builtin_for(rules) } else { read(text(dir)?, rules)? };
+        let dir = if dir.is_null() { None } else { Some(text(dir)?) };
+        let opened = Catalog::from_dirs_with(dir.as_slice(), open_file)?.tablebase(rules);
         tables.write(Box::into_raw(Box::new(Tablebase(opened))));
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! Lookups. A position is its row lengths, longest first, which may end in zeros.
 
-use chomptb_reader::{self as reader, BoxSize, Position, Rank, Value};
+use chomptb_reader::{self as reader, BoxSize, Position, Rank};
 
 use crate::boundary::{Failure, guard, input, null, output, write_list};
 use crate::{Error, Status, Tablebase};
@@ -40,47 +40,17 @@ impl From<&(reader::Move, Position)> for Move {
     }
 }
 
-enum Query<'a> {
-    One(&'a Position),
-    Ranks(BoxSize, &'a [Rank]),
+/// C passes a kind as a plain number, which may be no `Kind`.
+fn kind_of(number: u32) -> Result<reader::Kind, Failure> {
+    let found = reader::Kind::ALL.get((number as usize).wrapping_sub(1)).copied();
+    found.ok_or_else(|| Failure(Status::BadInput, format!("{number} is no ChomptbKind")))
 }
 
-impl Query<'_> {
-    fn numbers<V: Value>(
-        &self,
-        tables: &Tablebase,
-        number: fn(V) -> i64,
-    ) -> Result<Vec<i64>, Failure> {
-        Ok(match *self {
-            Self::One(position) => vec![number(tables.0.get(position)?)],
-            Self::Ranks(size, ranks) => {
-                tables.0.get_many_at(size, ranks)?.into_iter().map(number).collect()
-            }
-        })
-    }
-
-    /// `kind` is a plain number, as C may pass one that is no `Kind`.
-    ///
-    /// # Safety
-    /// `tables` is NULL or open, and `values` is NULL or has room for a value for each position.
-    unsafe fn answer(
-        &self,
-        tables: *const Tablebase,
-        kind: u32,
-        values: *mut i64,
-    ) -> Result<(), Failure> {
-        // SAFETY: the caller's contract.
-        let tables = unsafe { tables.as_ref() }.ok_or_else(null)?;
-        let numbers = match kind {
-            1 => self.numbers(tables, |outcome: reader::Outcome| (!outcome.is_p()).into()),
-            2 => self.numbers(tables, |grundy: reader::Grundy| grundy.0.into()),
-            3 => self.numbers(tables, |length: reader::Length| length.0.into()),
-            4 => self.numbers(tables, |score: reader::Score| score.0),
-            _ => Err(Failure(Status::BadInput, format!("{kind} is no ChomptbKind"))),
-        }?;
-        // SAFETY: the caller's contract gives room for a value for each query.
-        unsafe { write_list(&numbers, values, numbers.len(), &mut 0) }
-    }
+/// # Safety
+/// `tables` is NULL, or is open for `'a`.
+unsafe fn opened<'a>(tables: *const Tablebase) -> Result<&'a reader::Tablebase, Failure> {
+    // SAFETY: the caller's contract.
+    Ok(&unsafe { tables.as_ref() }.ok_or_else(null)?.0)
 }
 
 /// One value of the position with `len` row lengths `rows`. `kind` is a `ChomptbKind`.
@@ -100,7 +70,11 @@ pub unsafe extern "C" fn chomptb_value(
 ) -> Status {
     // SAFETY: the caller guarantees the above.
     unsafe {
-        guard(error, || Query::One(&Position::new(input(rows, len)?)?).answer(tables, kind, value))
+        guard(error, || {
+            let position = Position::new(input(rows, len)?)?;
+            output(value)?.write(opened(tables)?.number(kind_of(kind)?, &position)?);
+            Ok(())
+        })
     }
 }
 
@@ -127,7 +101,9 @@ pub unsafe extern "C" fn chomptb_values_at(
     unsafe {
         guard(error, || {
             let ranks = input(ranks.cast::<Rank>(), count)?;
-            Query::Ranks(BoxSize::new(box_rows, box_cols)?, ranks).answer(tables, kind, values)
+            let size = BoxSize::new(box_rows, box_cols)?;
+            let numbers = opened(tables)?.numbers_at(kind_of(kind)?, size, ranks)?;
+            write_list(&numbers, values, count, &mut 0)
         })
     }
 }
@@ -152,11 +128,7 @@ pub unsafe extern "C" fn chomptb_winning_moves(
     // SAFETY: the caller guarantees the above.
     unsafe {
         guard(error, || {
-            let winning = tables
-                .as_ref()
-                .ok_or_else(null)?
-                .0
-                .winning_moves(&Position::new(input(rows, len)?)?)?;
+            let winning = opened(tables)?.winning_moves(&Position::new(input(rows, len)?)?)?;
             write_list(&winning.iter().map(Move::from).collect::<Vec<_>>(), moves, capacity, count)
         })
     }
@@ -179,11 +151,7 @@ pub unsafe extern "C" fn chomptb_best_move(
     // SAFETY: the caller guarantees the above.
     unsafe {
         guard(error, || {
-            let found = tables
-                .as_ref()
-                .ok_or_else(null)?
-                .0
-                .best_move(&Position::new(input(rows, len)?)?)?;
+            let found = opened(tables)?.best_move(&Position::new(input(rows, len)?)?)?;
             output(best)?.write(found.as_ref().map_or(Move { row: 0, col: 0 }, Move::from));
             Ok(())
         })

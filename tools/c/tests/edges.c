@@ -45,11 +45,15 @@ int main(void) {
 
     chomptb_close(tables);
 
-    assert(chomptb_open_unmapped("no such directory", NULL, &tables, NULL) == 1 && tables == NULL);
-    assert(chomptb_open_unmapped("../../tests/fixtures/v1", "crosses", &tables, NULL) == 0);
-    assert(chomptb_value(tables, CHOMPTB_KIND_OUTCOME, poison, 2, values, NULL) == 0);
-    assert(values[0] == 0);
-    chomptb_close(tables);
+    ChomptbStatus (*const openers[])(const char *, const char *, ChomptbTablebase **, ChomptbError **) = {
+        chomptb_open, chomptb_open_mapped, chomptb_open_unmapped};
+    for (size_t i = 0; i < 3; i++) {
+        assert(openers[i]("no such directory", NULL, &tables, NULL) == 1 && tables == NULL);
+        assert(openers[i]("../../tests/fixtures/v1", "crosses", &tables, NULL) == 0);
+        assert(chomptb_value(tables, CHOMPTB_KIND_OUTCOME, poison, 2, values, NULL) == 0);
+        assert(values[0] == 0);
+        chomptb_close(tables);
+    }
     chomptb_close(NULL);
     chomptb_error_free(NULL);
     return 0;

@@ -1,7 +1,5 @@
 //! Calls that may solve, and the advice for what no table covers.
 
-use std::path::Path;
-
 use chomptb::answer::{SolveOptions, Solver};
 use chomptb::internal::{Adviser, Record};
 use chomptb::reader::{Error, Outcome};
@@ -46,12 +44,13 @@ impl Tables {
         let Some((place, error)) = failure.uncovered.as_deref() else { return failure };
         let solve = || ("open the tablebase with `solve=True`".into(), options((None, None)));
         let adviser = Adviser {
-            dir: self.dir.as_deref().unwrap_or(Path::new("tables")),
+            dirs: &[self.dir.clone().unwrap_or_else(|| "tables".into())],
             names_dir: true,
             rules: Some(&self.rules[..]).filter(|&rules| rules != "standard"),
             solve: can_solve.then(solve),
             is_openings: false,
             afterwards: " and then open that directory",
+            read_subfolder: |subfolder| format!("open {}", subfolder.display()),
         };
         crate::errors::NotCoveredError::new_err(format!("{place}{}", adviser.explain(error))).into()
     }

@@ -7,7 +7,8 @@ use chomptb::internal::{action_record, add_main_line, has_other_moves, probe, su
 use chomptb::reader::raw::{Cursor, Limits, View, Want};
 use chomptb::reader::sum::Part;
 use chomptb::reader::{
-    self, BoxSize, Error, Grundy, Kind, Length, Outcome, Position, Rules, Score, Table, Tablebase,
+    self, BoxSize, Catalog, Error, Grundy, Kind, Length, Outcome, Position, Rules, Score, Table,
+    Tablebase,
 };
 use chomptb::research::info::Info;
 use numpy::{Element, IntoPyArray, PyArray1};
@@ -25,22 +26,16 @@ pub(crate) struct Tables {
 }
 
 fn open(dir: Option<&Path>, rules: &str, by_name: bool, mmap: bool) -> Result<Tablebase> {
-    let Some(dir) = dir else { return Ok(Tablebase::builtin_for(Rules::load(rules)?)) };
-    if by_name {
-        let all = Tablebase::open_all_with(dir, |file| match mmap {
-            // SAFETY: the class's docstring passes on the promise about the files.
-            true => unsafe { Table::open(file) },
-            false => Table::from_file(file),
-        })?;
-        if let Some(tables) = all.into_iter().find(|tables| tables.rules().to_string() == rules) {
-            return Ok(tables);
-        }
+    let catalog = Catalog::from_dirs_with(dir.as_slice(), |file| match mmap {
+        // SAFETY: the class's docstring passes on the promise about the files.
+        true => unsafe { Table::open(file) },
+        false => Table::from_file(file),
+    })?;
+    let is_named = |tables: &Tablebase| by_name && tables.rules().to_string() == rules;
+    match catalog.games().into_iter().find(is_named) {
+        Some(tables) => Ok(tables),
+        None => Ok(catalog.tablebase(Rules::load(rules)?)),
     }
-    Ok(match mmap {
-        // SAFETY: as above.
-        true => unsafe { Tablebase::open_rules(dir, Rules::load(rules)?) }?,
-        false => Tablebase::from_dir(dir, Rules::load(rules)?)?,
-    })
 }
 
 impl Tables {

@@ -176,7 +176,7 @@ def test_the_main_line_is_best_play_to_the_end(tables):
 
 def test_positioned_reads_outlive_their_file(tmp_path):
     chomptb.generate("12x12", tmp_path, kinds="grundy")
-    opened = chomptb.Tablebase(tmp_path, mmap=False)
+    opened = chomptb.Tablebase(tmp_path)
     copy = pickle.loads(pickle.dumps(opened))
     assert opened.grundy("12x12") == 41
     (tmp_path / "12x12.grundy.chomp").write_bytes(b"")

@@ -14,14 +14,14 @@ use crate::Kind;
 pub(crate) const MIN_PAGE_BITS: u32 = 6;
 pub(crate) const MAX_OUTCOME_PAGE_BITS: u32 = 24;
 pub(crate) const MAX_VALUE_PAGE_BITS: u32 = 16;
+/// The page size that tables of numbers are written with.
+const VALUE_PAGE_BITS: u32 = 11;
 
 /// The page size for a table. Outcome pages aim at 128 to 256 P-positions: fewer would swell the
 /// directory, and more would slow a lookup.
 pub fn page_bits(kind: Kind, ranks: u64, p_positions: u64) -> u32 {
-    let wanted = match kind {
-        Kind::Outcome => (u128::from(ranks) * 256 / u128::from(p_positions.max(1))).max(1).ilog2(),
-        _ => 11,
-    };
+    let ranks_for_256 = u128::from(ranks) * 256 / u128::from(p_positions.max(1));
+    let wanted = if kind == Kind::Outcome { ranks_for_256.max(1).ilog2() } else { VALUE_PAGE_BITS };
     wanted.min(ranks.next_power_of_two().ilog2()).clamp(MIN_PAGE_BITS, MAX_OUTCOME_PAGE_BITS)
 }
 
@@ -37,12 +37,12 @@ pub fn value_bytes(kind: Kind, min: i64, max: i64) -> usize {
 /// Folds a score's sign into its lowest bit. Other kinds have no sign.
 #[inline]
 fn to_unsigned(kind: Kind, value: i64) -> u64 {
-    (if kind == Kind::Score { value << 1 ^ value >> 63 } else { value }) as u64
+    (if kind.is_signed() { value << 1 ^ value >> 63 } else { value }) as u64
 }
 
 #[inline]
 pub(crate) fn to_signed(kind: Kind, stored: u64) -> i64 {
-    if kind == Kind::Score { (stored >> 1) as i64 ^ -((stored & 1) as i64) } else { stored as i64 }
+    if kind.is_signed() { (stored >> 1) as i64 ^ -((stored & 1) as i64) } else { stored as i64 }
 }
 
 /// Encodes the pages of one table, and keeps its buffers between them.
@@ -126,7 +126,9 @@ impl PageDecoder<'_> {
             Codec::Packed => packed::decode(page, count, self.0.value_bytes, out),
             #[cfg(feature = "zstd")]
             Codec::Zstd => zstd::decode(page, None, count, self.0.value_bytes, out),
-            _ => None,
+            #[cfg(not(feature = "zstd"))]
+            Codec::Zstd => None,
+            Codec::EliasFano => None,
         }
     }
 }

@@ -42,9 +42,10 @@ class Tablebase:
     Without a directory there are only those, and ``dir`` may also be one table's file.
     ``rules`` is as for ``--rules``.
 
-    The files are mapped, so nothing may shorten or rewrite them; ``generate(force=True)`` is safe.
-    With ``mmap=False`` they are read by position. That is slower, and whatever happens to a file,
-    a lookup gives the value in the table that was opened, or raises.
+    Whatever happens to a file, a lookup gives the value in the table that was opened, or raises.
+    Each table keeps its checksums and at most 64 MiB of its file in memory. With ``mmap=True`` the
+    files are mapped, which is quicker for larger tables and lets processes share their memory;
+    then nothing may shorten or rewrite them, though ``generate(force=True)`` is safe.
 
     A file that does not open is passed over with a warning, and its error is raised by a lookup
     that nothing else covers. If a file is damaged and none is left for these rules, that is raised
@@ -55,7 +56,7 @@ class Tablebase:
     three quarters of the machine's, on ``threads`` threads. Ctrl-C stops it.
 
     Threads may share a tablebase. It pickles as its directory and rules, so it can be passed to
-    ``multiprocessing`` workers, which then share its memory.
+    ``multiprocessing`` workers.
 
     The batch methods take a 2-dimensional array with a position a row, padded with zeros; or,
     with ``box``, a 1-dimensional array of ranks in that box. They copy it and release the
@@ -67,7 +68,7 @@ class Tablebase:
         dir: str | os.PathLike[str] | None = None,
         rules: str = "standard",
         *,
-        mmap: bool = True,
+        mmap: bool = False,
         solve: bool = False,
         threads: int | None = None,
         memory: int | None = None,
@@ -97,13 +98,13 @@ class Tablebase:
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._dir, rules = state[:2]
         limits = state[2] if len(state) > 2 else None
-        self._mmap = state[3] if len(state) > 3 else True
+        self._mmap = state[3] if len(state) > 3 else False
         self._solving = (rules, limits) if limits else None
         self._tables = _chomptb.Tables(self._dir, rules, limits is None, self._mmap, limits)
 
     def __repr__(self) -> str:
         solve = ", solve=True" if self._solving else ""
-        mmap = "" if self._mmap else ", mmap=False"
+        mmap = ", mmap=True" if self._mmap else ""
         return f"Tablebase({self._dir!r}, rules={self.rules!r}{mmap}{solve})"
 
     @property

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use chomptb_reader::raw::MAX_VALUE_CELLS;
-use chomptb_reader::{Kind, Position};
+use chomptb_reader::{Codec, Kind, Position};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -25,6 +25,14 @@ pub enum Error {
     #[error("another run holds the lock on {}; wait for it to end", journal.display())]
     #[non_exhaustive]
     Locked { journal: PathBuf },
+    /// A journal is in the way. It can be resumed with `codec`, or if that is `None`, not by this
+    /// version. [`force`](crate::Options::force) deletes it.
+    #[error("{} holds unfinished work {}", journal.display(), match codec {
+        Some(codec) => format!("in the codec {codec}"),
+        None => "from another version of chomptb, or for another table".into(),
+    })]
+    #[non_exhaustive]
+    OtherJournal { journal: PathBuf, codec: Option<Codec> },
     /// The run would not fit the disk or the memory. The reason says what would.
     #[error("{reason}")]
     #[non_exhaustive]

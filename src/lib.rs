@@ -27,7 +27,7 @@ pub use chomptb_engine::Monitor;
 pub use chomptb_reader as reader;
 pub use error::Error;
 pub use generate::{
-    Notice, Options, Progress, Report, Stage, TableReport, generate, generate_domain,
+    Journal, Notice, Options, Progress, Report, Stage, TableReport, generate, generate_domain,
 };
 
 /// The layer below generating and answering, for front ends, tests and benchmarks.

@@ -44,7 +44,7 @@ fn half_beside_full(bench: &Bench) {
 
 fn half_row<V: Value + PartialEq>(bench: &Bench, size: &str, codec: &str) {
     let kind = V::KIND.to_string();
-    let flags = if codec == "packed" { "--codec packed" } else { "" };
+    let flags = if codec == "packed" { "--codec packed" } else { "--codec zstd" };
     Run::of(&mut bench.generate(size, &kind, 2, &format!("--half --dir half {flags}")));
     // SAFETY: only `generate` writes here, and it replaces tables by renaming.
     let half = unsafe { Table::open(bench.path(&format!("half/{size}.half.{kind}.chomp"))) };

@@ -47,7 +47,7 @@ impl Bench {
         let dir = if codec == "packed" { "packed" } else { "tables" };
         let file = self.path(&format!("{dir}/{size}.{kind}.chomp"));
         if !file.exists() {
-            let codec = if codec == "packed" { "--codec packed" } else { "" };
+            let codec = if codec == "packed" { "--codec packed" } else { "--codec zstd" };
             let size = size.replace(".half", " --half");
             Run::of(&mut self.generate(&size, kind, 2, &format!("--dir {dir} {codec}")));
         }

@@ -45,14 +45,13 @@ impl SolveOptions {
     }
 
     pub(super) fn thread_count(&self) -> chomptb_reader::Result<usize> {
-        const MOST: usize = 1024;
+        use crate::generate::machine::{MAX_THREADS, default_threads};
         // Counting the cores can take longer than solving a small position.
         static CORES: OnceLock<usize> = OnceLock::new();
-        let count = || std::thread::available_parallelism().map_or(1, usize::from).min(MOST);
-        match self.threads.unwrap_or_else(|| *CORES.get_or_init(count)) {
-            threads @ 1..=MOST => Ok(threads),
+        match self.threads.unwrap_or_else(|| *CORES.get_or_init(default_threads)) {
+            threads @ 1..=MAX_THREADS => Ok(threads),
             _ => Err(chomptb_reader::Error::argument(format!(
-                "the number of threads must be from 1 to {MOST}"
+                "the number of threads must be from 1 to {MAX_THREADS}"
             ))),
         }
     }

@@ -71,6 +71,8 @@ impl Info {
             )?)
         });
         print_records(self.format, found)?;
+        let places = if self.files.is_empty() { dir.to_read() } else { self.files.clone() };
+        places.iter().for_each(|dir| super::generate::note_journals(dir));
         visited
     }
 }

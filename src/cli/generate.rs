@@ -1,6 +1,7 @@
 //! `generate`, which the cluster program shares.
 
 use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,12 +11,13 @@ use indicatif::{HumanCount, HumanDuration};
 
 use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
-use super::{Dir, board, note, watch};
+use super::{Dir, bad_argument, board, note, watch};
+use crate::answer::advice::quoted;
 use crate::engine::{Method, Squeeze, Team};
 use crate::error::bytes;
 use crate::generate::{Estimate, estimate, generate_in_team};
 use crate::research::info::Info;
-use crate::{Options, Report};
+use crate::{Journal, Options, Report};
 
 /// Solve every position in a box, and write a table of each kind
 #[derive(clap::Args)]
@@ -42,16 +44,18 @@ pub struct Generate {
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// For Grundy values and lengths: zstd is smaller, packed is quicker to read
-    #[arg(long, default_value = "zstd")]
-    codec: Codec,
+    /// How numbers are stored: packed is quicker to read, and zstd is smaller [default: that of an
+    /// unfinished run, else packed for Grundy values and zstd for the rest]
+    #[arg(long)]
+    codec: Option<Codec>,
     /// The most heap to use, such as 512MB or 2GiB [default: 3/4 of the machine or its cgroup]
     #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
     memory: Option<u64>,
     /// Print what the run would take, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Replace tables that are there, and do not start from a smaller one
+    /// Replace tables that are there and journals that cannot be resumed, and do not start from
+    /// a smaller table
     #[arg(long)]
     force: bool,
     /// How to print the result
@@ -68,10 +72,15 @@ pub struct Generate {
 impl Generate {
     /// Runs this process's share of the command. Only the team's leader prints.
     pub fn run(&self, dir: &Dir, team: &dyn Team) -> Result<()> {
+        self.generate(dir, team).map_err(with_ways_on)
+    }
+
+    fn generate(&self, dir: &Dir, team: &dyn Team) -> Result<()> {
         let parsed = self.domain().and_then(|domain| Ok((domain, self.rules.load()?)));
         let (domain, rules) = team.agree(parsed.map_err(crate::Error::from))?;
         let mut options = Options {
             dir: dir.path(),
+            other_dirs: dir.paths().split_off(1),
             rules,
             kinds: self.kinds.clone(),
             codec: self.codec,
@@ -85,10 +94,11 @@ impl Generate {
             squeeze: self.section_limit.map(|section| Squeeze { section, cache_bytes: 0 }),
             ..Options::default()
         };
-        if let Domain::Half(size) = domain
-            && team.leads()
-        {
-            note_small_saving(size, &options);
+        if team.leads() {
+            note_journals(&options.dir);
+            if let Domain::Half(size) = domain {
+                note_small_saving(size, &options);
+            }
         }
         if self.dry_run {
             let printed =
@@ -173,8 +183,7 @@ impl Generate {
             if made.kept {
                 note(format_args!("{file} is already there, and is kept; --force replaces it"));
             }
-            // SAFETY: tables are replaced by renaming, and never changed in place.
-            tables.add(unsafe { Table::open(&made.file) }?)?;
+            tables.add(Table::from_file(&made.file)?)?;
             if self.format == Format::Text {
                 let found = match info.kind {
                     Kind::Outcome => format!("{} P-positions", HumanCount(info.p_positions)),
@@ -205,6 +214,34 @@ impl Generate {
         }
         Ok(out.flush()?)
     }
+}
+
+/// Names the journals in a directory, which take room and may have been forgotten.
+pub(super) fn note_journals(dir: &Path) {
+    for journal in Journal::all_in(dir) {
+        let size = bytes(journal.bytes());
+        note(format_args!("note: {} holds {size} of an unfinished table", journal.dir.display()));
+    }
+}
+
+/// If a journal is in the way, adds the command that resumes it and the one that starts over.
+fn with_ways_on(error: anyhow::Error) -> anyhow::Error {
+    let Some(crate::Error::OtherJournal { codec, .. }) = error.downcast_ref() else { return error };
+    let words = std::env::args_os().map(|word| quoted(&word.to_string_lossy()));
+    let mut words: Vec<String> = words.collect();
+    let command = words.join(" ");
+    let resume = if codec.is_some() {
+        if let Some(flag) = words.iter().position(|word| word == "--codec") {
+            words.drain(flag..flag + 2);
+        }
+        words.retain(|word| !word.starts_with("--codec="));
+        format!("run `{}`", words.join(" "))
+    } else {
+        "run the command that began it, with the chomptb that began it".into()
+    };
+    bad_argument(format!(
+        "{error}\nTo resume it, {resume}\nTo delete it and start over, run `{command} --force`"
+    ))
 }
 
 /// Says so if half of a box is most of it, as when the box is far from square.

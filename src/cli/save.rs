@@ -25,7 +25,7 @@ pub(super) fn write_file(
     };
     // Ending by an error, and not by the signal itself, lets the scratch file remove itself.
     let stop = watch::stop_on_signals()?;
-    #[cfg(target_os = "linux")]
+    #[cfg(unix)]
     watch::stop_on_hang_up(&stop)?;
     let mut scratch = scratch_for(&target).with_context(failed)?;
     for piece in pieces {
@@ -34,7 +34,7 @@ pub(super) fn write_file(
             return Err(Reported(130).into());
         }
     }
-    scratch.as_file().sync_all().with_context(failed)?;
+    crate::generate::disk::sync(scratch.as_file()).with_context(failed)?;
     scratch.persist(&target).map_err(io::Error::from).with_context(failed)?;
     Ok(())
 }

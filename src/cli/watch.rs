@@ -24,21 +24,19 @@ pub(super) fn stop_on_signals() -> std::io::Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
-/// Has a hang-up set the flag too, unless it is being ignored, as it is under `nohup`. Only Linux
-/// tells that without a call that is unsafe.
-#[cfg(target_os = "linux")]
+/// Has a hang-up set the flag too, unless it is being ignored, as it is under `nohup`.
+#[cfg(unix)]
 pub(super) fn stop_on_hang_up(stop: &Arc<AtomicBool>) -> std::io::Result<()> {
-    use signal_hook::consts::SIGHUP;
-
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    // Signals count from 1, and the bits of the mask from 0.
-    match mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()) {
-        Some(ignored) if ignored & 1 << (SIGHUP - 1) == 0 => {
-            signal_hook::flag::register(SIGHUP, stop.clone()).map(drop)
-        }
-        _ => Ok(()),
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
+    let current = unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut current);
+        current
+    };
+    if current.sa_sigaction != libc::SIG_IGN {
+        signal_hook::flag::register(libc::SIGHUP, stop.clone())?;
     }
+    Ok(())
 }
 
 /// Has Ctrl-C and SIGTERM end the program at once, with the code for an interruption. It is for

@@ -55,7 +55,7 @@ pub fn estimate(
 ) -> Result<(Vec<Estimate>, Result<()>)> {
     let request = Request::new(domain, options)?;
     let estimates = of_all(&request, processes)?;
-    let room = check_room(&request, &estimates, processes);
+    let room = check_room(&request, &estimates, processes, disk_free(&options.dir));
     Ok((estimates, room))
 }
 
@@ -119,8 +119,8 @@ fn of_one(
 }
 
 /// What the tables lack, in words.
-fn shortage(options: &Options, estimates: &[Estimate]) -> Option<String> {
-    let (allowed, free) = (Memory::new(options.memory).allowed, disk_free(&options.dir));
+fn shortage(options: &Options, estimates: &[Estimate], free: u64) -> Option<String> {
+    let allowed = Memory::new(options.memory).allowed;
     let to_make = || estimates.iter().filter(|estimate| !estimate.kept);
     let disk =
         Estimate::peak_of_all(estimates).saturating_sub(to_make().map(|e| e.journalled).sum());
@@ -136,17 +136,18 @@ fn shortage(options: &Options, estimates: &[Estimate]) -> Option<String> {
     ))
 }
 
-/// Refuses a run that cannot fit, and says what would.
+/// Refuses a run that cannot fit the memory, or the `free` bytes of disk, and says what would.
 pub(super) fn check_room(
     request: &Request,
     estimates: &[Estimate],
     processes: usize,
+    free: u64,
 ) -> Result<()> {
     let (domain, options) = (&request.domain, request.options);
-    let Some(lack) = shortage(options, estimates) else { return Ok(()) };
+    let Some(lack) = shortage(options, estimates, free) else { return Ok(()) };
     let fits = |domain: &Domain, options: &Options| {
         let estimates = Request::new(domain, options).and_then(|other| of_all(&other, processes));
-        estimates.is_ok_and(|estimates| shortage(options, &estimates).is_none())
+        estimates.is_ok_and(|estimates| shortage(options, &estimates, free).is_none())
     };
     let mut remedies = Vec::new();
     if fits(domain, &Options { kinds: vec![Kind::Outcome], ..options.clone() }) {
@@ -186,4 +187,28 @@ pub(super) fn check_room(
         false => format!("; {} would fit", remedies.join(" or ")),
     };
     Err(Error::NoRoom { reason: format!("{name} needs {lack}{remedy}") })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_is_offered_just_when_it_fits_the_disk() {
+        let dir = tempfile::tempdir().unwrap();
+        let options = Options {
+            dir: dir.path().into(),
+            kinds: vec![Kind::Outcome],
+            memory: Some(1 << 32),
+            ..Options::default()
+        };
+        let request = |domain: &str| Request::new(&domain.parse().unwrap(), &options).unwrap();
+        let peak = |domain| Estimate::peak_of_all(&of_all(&request(domain), 1).unwrap());
+        let whole = request("16x16");
+        let room = |free| check_room(&whole, &of_all(&whole, 1).unwrap(), 1, free);
+        let refusal = |free| room(free).unwrap_err().to_string();
+        assert!(room(peak("16x16")).is_ok());
+        assert!(refusal(peak("half:16x16")).ends_with("`--half` or the box 15x15 would fit"));
+        assert!(refusal(peak("half:16x16") - 1).ends_with("free; the box 15x15 would fit"));
+    }
 }

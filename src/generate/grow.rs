@@ -1,9 +1,13 @@
 //! Starting from a smaller table, whose places are the first of the one being made.
 
-use chomptb_reader::raw::{Header, table_files};
-use chomptb_reader::{Domain, Table};
+use std::path::Path;
+
+use chomptb_reader::raw::table_files;
+use chomptb_reader::{Domain, Table, TableInfo};
 use rayon::prelude::*;
 
+use super::request::Target;
+use super::{Notice, Options};
 use crate::engine::pages::Gathered;
 use crate::engine::{Record, Store, Workers};
 use crate::error::Result;
@@ -20,17 +24,36 @@ fn starts(smaller: &Domain, larger: &Domain) -> bool {
     }
 }
 
-/// The tables in a directory that start the one with this header, the largest first.
-pub(super) fn candidates(dir: &std::path::Path, header: &Header) -> Vec<Table> {
-    let (wanted, files) = (&header.info, table_files(dir).unwrap_or_default());
-    // SAFETY: tables are replaced by renaming, and never changed in place.
-    let tables = files.into_iter().filter_map(|file| unsafe { Table::open(file) }.ok());
-    let is_start = |table: &Table| {
-        let info = table.info();
-        (&info.rules, info.kind) == (&wanted.rules, wanted.kind)
-            && starts(&info.domain, &wanted.domain)
+/// Whether a file has the name that a table which starts the target would be given.
+fn is_named_as_start(file: &Path, target: &Target) -> Option<bool> {
+    let (domain, rest) = file.file_name()?.to_str()?.split_once('.')?;
+    let (_, target_rest) = target.file.file_name()?.to_str()?.split_once('.')?;
+    let mut domain: Domain = domain.replace('-', ":").parse().ok()?;
+    if target.is_half() {
+        domain = domain.halved().ok()?;
+    }
+    Some(rest == target_rest && starts(&domain, &target.header.info.domain))
+}
+
+/// The tables that start the target, the largest first.
+pub(super) fn candidates(target: &Target, options: &Options) -> Vec<Table> {
+    let wanted = &target.header.info;
+    let is_start = |found: &TableInfo| {
+        found.rules == wanted.rules
+            && found.kind == wanted.kind
+            && starts(&found.domain, &wanted.domain)
     };
-    let mut tables: Vec<Table> = tables.filter(is_start).collect();
+    let mut tables = Vec::new();
+    let dirs = std::iter::once(&options.dir).chain(&options.other_dirs);
+    for file in dirs.flat_map(|dir| table_files(dir).unwrap_or_default()) {
+        match Table::from_file(&file) {
+            Ok(table) if is_start(table.info()) => tables.push(table),
+            Err(error) if is_named_as_start(&file, target) == Some(true) => {
+                options.notify(Notice::PassedOver { reason: error.to_string() });
+            }
+            _ => {}
+        }
+    }
     tables.sort_by_key(|table| std::cmp::Reverse(places(table)));
     tables
 }

@@ -1,104 +1,149 @@
-//! The directory of an unfinished table: its `lock`, and the `plan` that says what it is to be.
+//! The directory of an unfinished table: its `lock`, the `plan` that says what the table is to be,
+//! and the files that hold the work so far.
+//!
+//! The directory may be a link to one that has other things in it, so files are deleted by name.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use chomptb_reader::Codec;
 use chomptb_reader::raw::Header;
 
-use super::lock::Lock;
-use crate::error::{Result, failed};
+use super::disk::{self, Lock, if_present};
+use super::store::is_piece;
+use crate::error::{Error, Result, failed};
 
-/// Raise it whenever the files of a journal change their form. Release 1's was 1.
+/// Raise it whenever the files of a journal change their form.
 const VERSION: u32 = 2;
 
-pub(super) struct Journal {
+const SUFFIX: &str = ".chomp.journal";
+
+/// The directory, within a half table's journal, of the work on its square.
+pub(super) const SQUARE: &str = "square";
+
+/// The directory beside a table that holds the work on it until it is whole.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Journal {
+    /// Where it is.
     pub dir: PathBuf,
 }
 
-/// What the plan of a table is: the version, and the header as far as it is known at the start.
+/// The contents of `plan`: the version, and the header as far as it is known at the start.
 fn plan(header: &Header) -> Vec<u8> {
     let mut plan = [&VERSION.to_le_bytes()[..], &header.encode()].concat();
-    // The header ends in its own CRC, which would cancel it out of the seal.
+    // Drop the header's CRC, or every plan would get the same checksum.
     plan.truncate(plan.len() - 4);
     plan
 }
 
-/// The checksum that ties all in a journal to its plan.
-pub(super) fn seal(header: &Header) -> u32 {
+/// Every other checksum in a journal starts from this one, so no run accepts another's files.
+pub(super) fn plan_crc(header: &Header) -> u32 {
     crc32fast::hash(&plan(header))
 }
 
 impl Journal {
-    pub fn of(table: &Path) -> Self {
-        Self { dir: table.with_extension("chomp.journal") }
+    pub(super) fn of(table: &Path) -> Self {
+        Self { dir: table.with_extension(&SUFFIX[1..]) }
+    }
+
+    /// The journals in a directory of tables, by name. A directory that cannot be read has none.
+    pub fn all_in(dir: &Path) -> Vec<Self> {
+        let mut dirs = disk::list(dir).unwrap_or_default();
+        dirs.retain(|dir| dir.to_string_lossy().ends_with(SUFFIX) && dir.join("plan").exists());
+        dirs.sort();
+        dirs.into_iter().map(|dir| Self { dir }).collect()
+    }
+
+    /// The bytes that its work takes on disk.
+    pub fn bytes(&self) -> u64 {
+        let files = self.work_files().unwrap_or_default();
+        files.iter().flat_map(|file| file.metadata()).map(|about| about.len()).sum()
     }
 
     fn plan_path(&self) -> PathBuf {
         self.dir.join("plan")
     }
 
-    /// Whether a run has begun here, of whatever table and version.
-    pub fn is_begun(&self) -> bool {
-        self.plan_path().exists()
+    /// The files that hold finished work.
+    fn work_files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = disk::list(&self.dir)?;
+        files.extend(disk::list(&self.dir.join(SQUARE))?);
+        files.retain(|file| file.ends_with("table") || file.ends_with("log") || is_piece(file));
+        Ok(files)
     }
 
-    /// Whether the run that has begun here is of this very table, and by this version.
-    pub fn is_for(&self, header: &Header) -> bool {
-        fs::read(self.plan_path()).is_ok_and(|found| found == plan(header))
-    }
-
-    /// The bytes that its files take.
-    pub fn bytes(&self) -> u64 {
-        fn under(dir: &Path) -> u64 {
-            let size = |entry: fs::DirEntry| match entry.metadata() {
-                Ok(about) if about.is_dir() => under(&entry.path()),
-                about => about.map_or(0, |about| about.len()),
-            };
-            dir.read_dir().into_iter().flatten().flatten().map(size).sum()
+    /// The header that a run goes on with: `wanted`, with the codec and width of any work here.
+    ///
+    /// # Errors
+    /// [`Error::OtherJournal`] if the work is not in the `asked` codec, or is not for this table.
+    pub(super) fn header_to_resume(&self, wanted: &Header, asked: Option<Codec>) -> Result<Header> {
+        let path = self.plan_path();
+        let found = if_present(fs::read(&path)).map_err(failed("read", &path))?;
+        let is_other_version =
+            |plan: &Vec<u8>| plan.len() > 4 && !plan.starts_with(&VERSION.to_le_bytes());
+        if self.work_files()?.is_empty() && !found.as_ref().is_some_and(is_other_version) {
+            return Ok(wanted.clone());
         }
-        under(&self.dir)
+        let mut header = wanted.clone();
+        for codec in [Codec::EliasFano, Codec::Packed, Codec::Zstd] {
+            for value_bytes in [0, 1, 2, 4, 8] {
+                header.info.codec = codec;
+                header.value_bytes = value_bytes;
+                if found != Some(plan(&header)) {
+                    continue;
+                }
+                if asked.is_some_and(|asked| asked != codec) {
+                    return Err(Error::OtherJournal {
+                        journal: self.dir.clone(),
+                        codec: Some(codec),
+                    });
+                }
+                return Ok(header);
+            }
+        }
+        Err(Error::OtherJournal { journal: self.dir.clone(), codec: None })
     }
 
-    pub fn lock(&self) -> Result<Lock> {
+    pub(super) fn lock(&self) -> Result<Lock> {
         fs::create_dir_all(&self.dir).map_err(failed("create", &self.dir))?;
         Lock::take(&self.dir, &self.dir.join("lock"))
     }
 
-    /// Makes it the journal of this table. Whatever belongs to another plan is deleted.
-    pub fn prepare(&self, header: &Header) -> Result<()> {
-        if self.is_for(header) {
+    /// Makes it the journal of this table. Work on any other is deleted.
+    pub(super) fn prepare(&self, header: &Header) -> Result<()> {
+        let path = self.plan_path();
+        if if_present(fs::read(&path)).map_err(failed("read", &path))? == Some(plan(header)) {
             return Ok(());
         }
-        let entries = self.dir.read_dir().map_err(failed("read", &self.dir))?.flatten();
-        for path in entries.filter(|entry| entry.file_name() != "lock").map(|entry| entry.path()) {
-            let removed =
-                if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
-            removed.map_err(failed("delete", &path))?;
-        }
-        let path = self.plan_path();
-        File::create(&path)
-            .and_then(|mut file| file.write_all(&plan(header)))
-            .map_err(failed("write", &path))
+        self.clear()?;
+        fs::write(&path, plan(header)).map_err(failed("write", &path))
     }
 
-    /// Deletes a journal that is older than its table: a run was killed just as it finished.
-    pub fn remove_if_spent(&self, table: &Path) {
-        let modified = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
-        if self.dir.is_dir()
-            && modified(&self.plan_path()) <= modified(table)
+    /// Deletes the work, and then the plan, so that a kill never leaves work without its plan.
+    fn clear(&self) -> Result<()> {
+        for file in self.work_files()?.iter().chain([&self.plan_path()]) {
+            if_present(fs::remove_file(file)).map_err(failed("delete", file))?;
+        }
+        fs::remove_dir(self.dir.join(SQUARE)).ok();
+        Ok(())
+    }
+
+    /// Deletes a journal whose `table` has been moved out: its run was killed just as it finished.
+    pub(super) fn remove_if_spent(&self) {
+        if self.plan_path().exists()
             && let Ok(lock) = self.lock()
+            && let Ok(false) = self.dir.join("table").try_exists()
         {
             self.remove(lock);
         }
     }
 
     /// Deletes the journal. The table is whole by then, so a failure only leaves litter.
-    pub fn remove(&self, lock: Lock) {
-        // NFS and Windows may refuse to remove a directory that has an open file in it.
-        if fs::remove_dir_all(&self.dir).is_err() {
-            drop(lock);
-            fs::remove_dir_all(&self.dir).ok();
-        }
+    pub(super) fn remove(&self, lock: Lock) {
+        self.clear().ok();
+        fs::remove_file(self.dir.join("lock")).ok();
+        // NFS and Windows refuse to remove a directory that has an open file in it.
+        drop(lock);
+        fs::remove_dir(&self.dir).ok();
     }
 }

@@ -1,9 +1,12 @@
-//! The memory and disk that a run may use.
+//! The memory, threads and disk that a run may use.
 
 use std::fs;
 use std::path::Path;
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+/// The most threads that a run may be asked for.
+pub(crate) const MAX_THREADS: usize = 1024;
 
 /// The bytes of heap for a run.
 #[derive(Clone, Copy)]
@@ -15,38 +18,115 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    /// What the user allows, or else three quarters of the machine or its control group, of which
-    /// only half of what is unused now is spare.
+    /// What the user allows, or else three quarters of the machine, of which only half of what is
+    /// unused now is spare. What is left under the limits of the process counts as its machine.
     pub fn new(asked: Option<u64>) -> Self {
-        if let Some(allowed) = asked {
+        let address_space = address_space_left().unwrap_or(u64::MAX);
+        if let Some(asked) = asked {
+            let allowed = asked.min(address_space / 4 * 3);
             return Self { allowed, spare: allowed };
         }
         let wanted = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
         let system = System::new_with_specifics(wanted);
         let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-        let limit = group_limit(&groups, Path::new("/sys/fs/cgroup")).unwrap_or(u64::MAX);
-        let allowed = system.total_memory().min(limit) / 4 * 3;
-        Self { allowed, spare: system.available_memory().min(limit) / 2 }
+        let in_groups = left_in_groups(&groups, Path::new("/sys/fs/cgroup")).unwrap_or(u64::MAX);
+        let left = in_groups.min(address_space);
+        Self {
+            allowed: system.total_memory().min(left) / 4 * 3,
+            spare: system.available_memory().min(left) / 2,
+        }
     }
 }
 
-/// The tightest limit on a process's control groups and on those above them, given its list of
-/// groups and where they are mounted. Slurm and systemd set it on a group inside others.
-fn group_limit(groups: &str, mount: &Path) -> Option<u64> {
-    let limits = groups.lines().filter_map(|line| {
+/// One thread for each core, or fewer if their stacks would crowd a limited address space.
+pub(crate) fn default_threads() -> usize {
+    // A stack takes 2 MiB, so all of them stay within an eighth.
+    let with_room = address_space_left().map_or(u64::MAX, |left| left / (16 << 20));
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    cores.min(with_room.clamp(1, MAX_THREADS as u64) as usize)
+}
+
+/// The bytes that the process may still map, if `ulimit -v` limits them.
+///
+/// Under such a limit it also has all threads share one heap, as glibc would otherwise reserve
+/// 64 MiB for each of them.
+#[cfg(target_os = "linux")]
+fn address_space_left() -> Option<u64> {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the call only fills in `limit`.
+    let failed = unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } != 0;
+    if failed || limit.rlim_cur == libc::RLIM_INFINITY {
+        return None;
+    }
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it changes a setting, under malloc's own lock.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mapped = 1024 * number_named("VmSize:", &status).unwrap_or(0);
+    #[allow(clippy::unnecessary_cast, reason = "the limit has 32 bits on some machines")]
+    Some((limit.rlim_cur as u64).saturating_sub(mapped))
+}
+
+/// Other systems do not enforce such a limit.
+#[cfg(not(target_os = "linux"))]
+fn address_space_left() -> Option<u64> {
+    None
+}
+
+/// The number that follows a name, in a file of the kernel's.
+fn number_named(name: &str, text: &str) -> Option<u64> {
+    text.split_whitespace().skip_while(|&word| word != name).nth(1)?.parse().ok()
+}
+
+/// What one version of control groups calls the figures of a group's memory.
+struct GroupNames {
+    limit_files: &'static [&'static str],
+    usage_file: &'static str,
+    /// The entries of `memory.stat` for cached files. They count as used, but give way to a heap.
+    caches: [&'static str; 2],
+}
+
+const GROUPS_V1: GroupNames = GroupNames {
+    limit_files: &["memory.limit_in_bytes"],
+    usage_file: "memory.usage_in_bytes",
+    caches: ["total_active_file", "total_inactive_file"],
+};
+
+const GROUPS_V2: GroupNames = GroupNames {
+    limit_files: &["memory.max", "memory.high"],
+    usage_file: "memory.current",
+    caches: ["active_file", "inactive_file"],
+};
+
+impl GroupNames {
+    /// The bytes that the group in this directory can still take, if it has a limit.
+    fn left_in(&self, group: &Path) -> Option<u64> {
+        let read = |file: &str| fs::read_to_string(group.join(file)).unwrap_or_default();
+        let number = |file: &str| read(file).trim().parse::<u64>().ok();
+        let limit = self.limit_files.iter().filter_map(|file| number(file)).min()?;
+        let stat = read("memory.stat");
+        let cached = self.caches.iter().filter_map(|name| number_named(name, &stat)).sum();
+        let used = number(self.usage_file).unwrap_or(0).saturating_sub(cached);
+        Some(limit.saturating_sub(used))
+    }
+}
+
+/// The least that is left in any of a process's control groups or in those above them, given its
+/// list of groups and where they are mounted. Slurm and systemd limit a group inside others.
+fn left_in_groups(groups: &str, mount: &Path) -> Option<u64> {
+    let left = groups.lines().filter_map(|line| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        let (mount, file) = match controllers {
-            "" => (mount.to_owned(), "memory.max"),
-            _ if controllers.split(',').any(|name| name == "memory") => {
-                (mount.join(controllers), "memory.limit_in_bytes")
-            }
+        let names = match controllers {
+            "" => GROUPS_V2,
+            _ if controllers.split(',').any(|name| name == "memory") => GROUPS_V1,
             _ => return None,
         };
-        let limit =
-            |group| fs::read_to_string(mount.join(group).join(file)).ok()?.trim().parse().ok();
-        Path::new(group).ancestors().filter_map(limit).min()
+        let root = mount.join(controllers);
+        Path::new(group).ancestors().filter_map(|group| names.left_in(&root.join(group))).min()
     });
-    limits.min()
+    left.min()
 }
 
 /// The free space where `dir` is or would be. If none is known, writing will tell.
@@ -73,12 +153,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_tightest_limit_of_any_enclosing_group_counts() {
+    fn the_least_that_any_enclosing_group_has_left_counts() {
         let mount = tempfile::tempdir().unwrap();
         for (file, limit) in [
             ("slurm/memory.max", "max\n"),
             ("slurm/job/memory.max", "3000\n"),
             ("slurm/job/step/memory.max", "5000\n"),
+            ("unit/memory.max", "9000\n"),
+            ("unit/memory.high", "8000\n"),
+            ("unit/memory.current", "7500\n"),
+            ("unit/memory.stat", "anon 6000\nfile 1400\ninactive_file 1000\nactive_file 200\n"),
+            ("memory/unit/memory.usage_in_bytes", "900\n"),
+            ("memory/unit/memory.stat", "inactive_file 1\ntotal_inactive_file 400\n"),
             ("memory/memory.limit_in_bytes", "9223372036854771712\n"),
             ("memory/unit/memory.limit_in_bytes", "7000\n"),
         ] {
@@ -86,10 +172,11 @@ mod tests {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, limit).unwrap();
         }
-        let limit = |groups| group_limit(groups, mount.path());
+        let limit = |groups| left_in_groups(groups, mount.path());
         assert_eq!(limit("0::/slurm/job/step/task\n"), Some(3000));
         assert_eq!(limit("0::/slurm\n"), None);
-        assert_eq!(limit("5:cpu:/slurm/job\n4:memory:/unit\n0::/\n"), Some(7000));
+        assert_eq!(limit("5:cpu:/slurm/job\n4:memory:/unit\n0::/\n"), Some(6500));
+        assert_eq!(limit("0::/unit\n"), Some(1700));
         assert_eq!(limit(""), None);
     }
 

@@ -1,11 +1,11 @@
 //! A run on disk: what it will take, its lock, and the table that it writes as it goes.
 
 pub(crate) mod check;
+pub(crate) mod disk;
 mod estimate;
 mod grow;
 mod half;
 mod journal;
-mod lock;
 pub(crate) mod machine;
 mod options;
 mod rates;
@@ -18,6 +18,7 @@ use std::time::Instant;
 
 use chomptb_reader::{BoxSize, Domain};
 pub use estimate::{Estimate, estimate};
+pub use journal::Journal;
 #[cfg(feature = "cli")]
 pub(crate) use machine::disk_free;
 pub use options::{Notice, Options, Progress, Report, Stage, TableReport};
@@ -35,7 +36,8 @@ use crate::error::{Result, failed};
 ///
 /// # Errors
 /// Before any work: [`Error::Table`](crate::Error::Table) for a bad request or a damaged table in
-/// the way, and [`Error::NoRoom`](crate::Error::NoRoom). Later, any other [`Error`](crate::Error).
+/// the way, [`Error::OtherJournal`](crate::Error::OtherJournal) and
+/// [`Error::NoRoom`](crate::Error::NoRoom). Later, any other [`Error`](crate::Error).
 pub fn generate(size: BoxSize, options: &Options) -> Result<Report> {
     generate_domain(&size.into(), options)
 }
@@ -76,7 +78,7 @@ pub fn generate_in_team(domain: &Domain, options: &Options, team: &dyn Team) -> 
     let mut tables = Vec::new();
     let plans: Vec<Option<Plan>> = team.follow(|| -> Result<_> {
         let estimates = estimate::of(&request, &targets, team.size())?;
-        estimate::check_room(&request, &estimates, team.size())?;
+        estimate::check_room(&request, &estimates, team.size(), machine::disk_free(&options.dir))?;
         if let chomptb_reader::Rules::Weighted(grid) = &options.rules
             && (grid.rows(), grid.cols()) != (size.rows(), size.cols())
         {
@@ -98,11 +100,16 @@ pub fn generate_in_team(domain: &Domain, options: &Options, team: &dyn Team) -> 
 }
 
 fn check_kept(target: &Target, options: &Options) -> Result<TableReport> {
-    let (start, table) = (Instant::now(), target.open_kept()?);
+    let start = Instant::now();
+    let table = target.open_kept()?;
     let watch = Monitor::new(options.stop.as_deref(), &|_, _| ());
     check::checksums(&table, |_| watch.check())?;
-    target.journal.remove_if_spent(&target.file);
-    let (file, info) = (target.file.clone(), table.info().clone());
+    target.journal.remove_if_spent();
+    let file = target.file.clone();
+    let info = table.info().clone();
+    if let Some(asked) = target.asked_codec.filter(|&asked| asked != info.codec) {
+        options.notify(Notice::OtherCodec { file: file.clone(), found: info.codec, asked });
+    }
     Ok(TableReport {
         file,
         info,

@@ -18,20 +18,24 @@ type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 pub struct Options {
     /// Where the tables go; it is made if need be. The default is `tables`.
     pub dir: PathBuf,
+    /// More directories in which to look for a smaller table to start from.
+    pub other_dirs: Vec<PathBuf>,
     /// The game. The default is standard Chomp.
     pub rules: Rules,
     /// The tables to make. Empty means outcome and Grundy, or the score under weighted rules.
     pub kinds: Vec<Kind>,
-    /// How tables other than outcomes are coded: [`Codec::Zstd`], the default, or [`Codec::Packed`].
-    pub codec: Codec,
+    /// How tables other than outcomes are coded. `None` takes the codec of an unfinished run, or
+    /// else [`Codec::Packed`] for Grundy values and [`Codec::Zstd`] for lengths and scores.
+    pub codec: Option<Codec>,
     /// The number of threads, at most 1,024. `None` means one for each core.
     pub threads: Option<usize>,
-    /// The most heap to use, in bytes. `None` allows three quarters of the machine or the process's
-    /// control group, and takes up to half of what is unused. More saves reading the table back.
+    /// The most heap to use, in bytes. `None` allows three quarters of the machine, or of what the
+    /// process's limits leave, and takes up to half of what is unused. More saves reading back.
     pub memory: Option<u64>,
     /// Whether to replace tables that are there. Readers of the old files are not disturbed,
     /// but on Windows they may have to close them first.
-    /// The run is a fresh one: it does not start from a smaller table.
+    /// The run is a fresh one: it does not start from a smaller table, and it deletes a journal
+    /// that it cannot resume.
     pub force: bool,
     /// Set this flag to end the run with [`Error::Interrupted`](crate::Error::Interrupted).
     pub stop: Option<Arc<AtomicBool>>,
@@ -55,9 +59,10 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             dir: "tables".into(),
+            other_dirs: Vec::new(),
             rules: Rules::Standard,
             kinds: Vec::new(),
-            codec: Codec::Zstd,
+            codec: None,
             threads: None,
             memory: None,
             force: false,
@@ -90,7 +95,7 @@ impl fmt::Debug for Options {
 pub enum Stage {
     /// Finding the values, and writing them as they are found.
     Solving,
-    /// Giving the table its header and its name. It is brief, and is reported once.
+    /// Checking the table, and giving it its header and its name. It is reported once.
     Writing,
 }
 
@@ -121,9 +126,18 @@ pub enum Notice {
     /// A smaller table that it would have started from is damaged.
     #[non_exhaustive]
     PassedOver { reason: String },
-    /// The journal that is there cannot be resumed from.
+    /// A table that is kept is not in the codec that was asked for.
     #[non_exhaustive]
-    StartingAgain { journal: PathBuf },
+    OtherCodec { file: PathBuf, found: Codec, asked: Codec },
+    /// Some finished work in the journal fails its checksums, and is done again.
+    #[non_exhaustive]
+    DamagedJournal { journal: PathBuf },
+    /// The file system has no locks, so nothing would refuse a second run.
+    #[non_exhaustive]
+    NoLock { dir: PathBuf },
+    /// The file system cannot be made to put bytes on its disk.
+    #[non_exhaustive]
+    NoSync { dir: PathBuf },
     /// The box leaves some weights unused, as it would if labels had been read as weights.
     #[non_exhaustive]
     SpareWeights { rows: u32, cols: u32, size: BoxSize },
@@ -134,10 +148,25 @@ impl fmt::Display for Notice {
         match self {
             Self::Growing { from } => write!(f, "starting from {}", from.display()),
             Self::PassedOver { reason } => write!(f, "not starting from {reason}"),
-            Self::StartingAgain { journal } => write!(
+            Self::OtherCodec { file, found, asked } => write!(
                 f,
-                "{} is from another version of chomptb or other options, so the run starts again",
+                "note: {} has the codec {found}, not {asked}; --force makes it again",
+                file.display()
+            ),
+            Self::DamagedJournal { journal } => write!(
+                f,
+                "note: some of the work in {} is damaged, and is done again",
                 journal.display()
+            ),
+            Self::NoLock { dir } => write!(
+                f,
+                "note: files in {} cannot be locked, so start no second run of this table",
+                dir.display()
+            ),
+            Self::NoSync { dir } => write!(
+                f,
+                "note: files in {} cannot be synced, so run `chomptb verify` after a power cut",
+                dir.display()
             ),
             Self::SpareWeights { rows, cols, size } => {
                 let spare = [

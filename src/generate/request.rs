@@ -6,12 +6,11 @@ use chomptb_reader::raw::{CellRanker, Header, MAX_VALUE_CELLS, Ranker};
 use chomptb_reader::{Codec, Domain, Error, Kind, Rules, Table};
 
 use super::journal::Journal;
+use super::machine::{MAX_THREADS, default_threads};
 use super::{Options, half};
 use crate::engine::pages::choose_pages;
 use crate::engine::{Job, Means, Plan, cells, largest_value, p_share};
 use crate::error::Result;
-
-const MAX_THREADS: usize = 1024;
 
 pub(super) struct Request<'a> {
     pub options: &'a Options,
@@ -30,8 +29,7 @@ impl<'a> Request<'a> {
         kinds.sort_unstable();
         kinds.dedup();
         kinds.iter().try_for_each(|&kind| rules.check_kind(kind))?;
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        let threads = options.threads.unwrap_or_else(cores);
+        let threads = options.threads.unwrap_or(default_threads());
         let counted = kinds.iter().find(|kind| matches!(kind, Kind::Grundy | Kind::Length));
         let (size, stored, most_cells) = match *domain {
             Domain::Box(size) => (Some(size), Domain::Box(rules.stored_box(size)), MAX_VALUE_CELLS),
@@ -65,7 +63,7 @@ impl<'a> Request<'a> {
             format!("{name} holds no position of {rules}")
         } else if !(1..=MAX_THREADS).contains(&threads) {
             format!("the number of threads must be from 1 to {MAX_THREADS}")
-        } else if options.codec == Codec::EliasFano {
+        } else if options.codec == Some(Codec::EliasFano) {
             "elias-fano is for outcomes, which always use it; choose zstd or packed".into()
         } else {
             return Ok(Self { options, domain: stored, kinds, threads });
@@ -76,7 +74,13 @@ impl<'a> Request<'a> {
     /// The table of one kind.
     pub fn target(&self, kind: Kind) -> Result<Target> {
         let rules = &self.options.rules;
-        let codec = if kind == Kind::Outcome { Codec::EliasFano } else { self.options.codec };
+        let asked_codec = self.options.codec.filter(|_| kind != Kind::Outcome);
+        let codec = asked_codec.unwrap_or(match kind {
+            Kind::Outcome => Codec::EliasFano,
+            // zstd would save about a tenth of these, and make a lookup many times slower.
+            Kind::Grundy => Codec::Packed,
+            _ => Codec::Zstd,
+        });
         let mut header = Header::for_domain(self.domain.clone(), rules.clone(), kind, codec)?;
         let solved = match self.domain {
             Domain::Cells(most) => Solved::Cells(CellRanker::new(most)?),
@@ -98,10 +102,12 @@ impl<'a> Request<'a> {
 
         let file = self.options.dir.join(file_name(&self.domain, rules, kind));
         let journal = Journal::of(&file);
-        let widened = |value_bytes| Header { value_bytes, ..header.clone() };
-        let begun = [2, 4, 8].into_iter().map(widened).find(|wider| journal.is_for(wider));
         let kept = !self.options.force && file.exists();
-        Ok(Target { header: begun.unwrap_or(header), solved, file, journal, kept })
+        let mut target = Target { header, asked_codec, solved, file, journal, kept };
+        if !kept {
+            target.adopt_journal(self.options.force)?;
+        }
+        Ok(target)
     }
 }
 
@@ -115,6 +121,8 @@ pub(super) enum Solved {
 pub(super) struct Target {
     /// As far as it is known at the start.
     pub header: Header,
+    /// The codec that the options name, if they name one and it applies to this kind.
+    pub asked_codec: Option<Codec>,
     pub solved: Solved,
     pub file: PathBuf,
     pub journal: Journal,
@@ -123,6 +131,16 @@ pub(super) struct Target {
 }
 
 impl Target {
+    /// Takes the codec and the width of numbers from any work in the journal. Work that cannot be
+    /// resumed is an error, unless `force` allows deleting it.
+    pub fn adopt_journal(&mut self, force: bool) -> Result<()> {
+        match self.journal.header_to_resume(&self.header, self.asked_codec) {
+            Err(crate::Error::OtherJournal { .. }) if force => {}
+            other => self.header = other?,
+        }
+        Ok(())
+    }
+
     /// The number of diagrams that are solved.
     pub fn diagrams(&self) -> u64 {
         match &self.solved {
@@ -145,8 +163,7 @@ impl Target {
 
     /// Opens the file that is there, which must hold this very table.
     pub fn open_kept(&self) -> Result<Table> {
-        // SAFETY: tables are replaced by renaming, and never changed in place.
-        let table = unsafe { Table::open(&self.file) }?;
+        let table = Table::from_file(&self.file)?;
         let (found, wanted) = (table.info(), &self.header.info);
         if (&found.domain, &found.rules, found.kind) != (&wanted.domain, &wanted.rules, wanted.kind)
         {

@@ -25,9 +25,11 @@ pub(super) fn make(
 ) -> Result<Option<TableReport>> {
     let start = Instant::now();
     let lock = team.agree(team.leads().then(|| target.journal.lock()).transpose())?;
-    if team.leads() && target.journal.is_begun() && !target.journal.is_for(&target.header) {
-        options.notify(Notice::StartingAgain { journal: target.journal.dir.clone() });
+    if lock.as_ref().is_some_and(|lock| !lock.is_held) {
+        options.notify(Notice::NoLock { dir: options.dir.clone() });
     }
+    // Another run may have worked here since the journal was first read.
+    team.agree(target.adopt_journal(options.force))?;
 
     let (kind, total, resumed) = (target.header.info.kind, target.diagrams(), AtomicU64::new(0));
     let report = |stage, done: u64| {
@@ -41,11 +43,13 @@ pub(super) fn make(
     let workers = Workers { team, pool, watch: &watch };
     let mut run = TableRun { plan, options, workers, resumed: &resumed, grown_from: None };
     let store = loop {
-        target.header.value_bytes = team.follow(|| {
-            target.journal.prepare(&target.header).map(|()| target.header.value_bytes)
-        })?;
-        let (dir, seal) = (&target.journal.dir, journal::seal(&target.header));
-        let mut store = TableStore::open(dir, target.header.clone(), seal, &workers)?;
+        team.follow(|| target.journal.prepare(&target.header))?;
+        let plan_crc = journal::plan_crc(&target.header);
+        let mut store =
+            TableStore::open(&target.journal.dir, target.header.clone(), plan_crc, &workers)?;
+        if store.found_damage {
+            options.notify(Notice::DamagedJournal { journal: target.journal.dir.clone() });
+        }
         match (run.fill(&target, &mut store), store.outgrown) {
             (_, Some(wider)) => target.header.value_bytes = wider,
             (filled, None) => break filled.map(|()| store)?,
@@ -53,8 +57,8 @@ pub(super) fn make(
     };
 
     report(Stage::Writing, total);
-    team.agree(watch.check())?;
-    let info = team.agree(team.leads().then(|| store.finish(&target.file)).transpose())?;
+    store.check_all(&workers)?;
+    let info = team.agree(team.leads().then(|| store.finish(&target.file, options)).transpose())?;
     Ok(info.zip(lock).map(|(info, lock)| {
         target.journal.remove(lock);
         let (resumed, grown_from) = (resumed.load(Relaxed), run.grown_from);
@@ -90,13 +94,15 @@ impl TableRun<'_> {
     fn fill(&mut self, target: &Target, store: &mut TableStore) -> Result<()> {
         let (rules, kind, workers) =
             (&target.header.info.rules, target.header.info.kind, self.workers);
-        let (count, seal) = (target.diagrams(), journal::seal(&target.header));
+        let count = target.diagrams();
         // A kill may have left pieces whose turn has come.
         store.write(&[], &workers)?;
         if !target.is_half() {
             self.resumed.store(store.held(count), Relaxed);
         }
-        self.grow(target, store)?;
+        if !self.options.force {
+            self.grow(target, store)?;
+        }
         let job = match &target.solved {
             Solved::Box(ranker) => Job { rules, kind, ranker },
             Solved::Cells(ranker) => {
@@ -111,7 +117,7 @@ impl TableRun<'_> {
         if !target.is_half() {
             return Ok(engine::solve(&job, self.plan, store, &workers)?);
         }
-        let mut half = HalfStore::open(store, job.ranker, &target.journal.dir, seal, &workers)?;
+        let mut half = HalfStore::open(store, job.ranker, &target.journal.dir, &workers)?;
         if self.grown_from.is_none() {
             self.resumed.store(half.held(count), Relaxed);
         }
@@ -119,15 +125,13 @@ impl TableRun<'_> {
         half.mend(&workers)
     }
 
-    /// Copies in the largest sound table that starts this one. `--force` asks for a fresh run.
+    /// Copies in the largest sound table that starts this one.
     fn grow(&mut self, target: &Target, store: &mut TableStore) -> Result<()> {
         let Workers { team, pool, watch } = self.workers;
         let mut smaller = None;
         let file = team.follow(|| -> Result<_> {
-            let mut tables = grow::candidates(&self.options.dir, &target.header);
-            tables.retain(|table| {
-                !self.options.force && !store.missing(0..grow::places(table)).is_empty()
-            });
+            let mut tables = grow::candidates(target, self.options);
+            tables.retain(|table| !store.missing(0..grow::places(table)).is_empty());
             for table in tables {
                 let file = table.file().to_owned();
                 match pool.install(|| check::checksums(&table, |_| Ok::<_, Error>(watch.check()?)))
@@ -149,8 +153,7 @@ impl TableRun<'_> {
             Ok(None)
         })?;
         let Some(file) = file.map(PathBuf::from) else { return Ok(()) };
-        // SAFETY: tables are replaced by renaming, and never changed in place.
-        let opened = smaller.map_or_else(|| unsafe { Table::open(&file) }, Ok);
+        let opened = smaller.map_or_else(|| Table::from_file(&file), Ok);
         let smaller = team.agree(opened.map_err(Error::from))?;
         self.grown_from = Some(file);
         grow::copy(&smaller, store, &self.workers)

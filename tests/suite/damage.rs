@@ -90,7 +90,8 @@ fn verify_reports_every_truncation_and_flipped_bit() {
     let (sandbox, mut count) = (Sandbox::new(), 0);
     let codecs = [(Kind::Outcome, Codec::Zstd), (Kind::Grundy, Codec::Zstd)];
     for (kind, codec) in codecs.into_iter().chain([(Kind::Grundy, Codec::Packed)]) {
-        for damaged in truncations_and_flips(&solve(parse("3x5"), kind, |o| o.codec = codec)) {
+        for damaged in truncations_and_flips(&solve(parse("3x5"), kind, |o| o.codec = Some(codec)))
+        {
             sandbox.write(&format!("tables/{count}.chomp"), damaged);
             count += 1;
         }

@@ -16,7 +16,7 @@ const SYMMETRIC: [&str; 4] = ["standard", "bounded:3", "skew:2,1", "crosses"];
 
 fn full(size: &str, rules: &str, kind: Kind) -> Table {
     let codec = if kind == Kind::Length { Codec::Packed } else { Codec::Zstd };
-    table(&solve(parse(size), kind, |o| (o.rules, o.codec) = (parse(rules), codec)))
+    table(&solve(parse(size), kind, |o| (o.rules, o.codec) = (parse(rules), Some(codec))))
 }
 
 fn alone(table: &Table) -> Tablebase {

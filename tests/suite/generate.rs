@@ -43,17 +43,17 @@ fn the_longest_boxes_work() {
 #[test]
 fn a_dry_run_writes_nothing_and_is_within_a_quarter_of_the_sizes() {
     for request in [
-        "12x12",
+        "12x12 --codec zstd",
         "13x13 --codec packed",
-        "6x30",
-        "4x80",
+        "6x30 --codec zstd",
+        "4x80 --codec zstd",
         "3x300 --codec packed",
-        "2x2000",
-        "1x20000",
+        "2x2000 --codec zstd",
+        "1x20000 --codec zstd",
         "8x20",
         "5x60 --codec packed",
         "12x12 --half --codec packed",
-        "9x9 --rules crosses",
+        "9x9 --rules crosses --codec zstd",
     ] {
         let (sandbox, command) =
             (Sandbox::new(), format!("generate {request} --kinds outcome,grundy,length"));
@@ -134,14 +134,47 @@ fn a_run_that_cannot_fit_is_refused_with_what_would() {
 }
 
 #[test]
-fn less_memory_changes_the_method_and_not_the_bytes() {
-    let (sandbox, command) = (Sandbox::new(), "generate 4x100 --kinds grundy --threads 1");
-    let needs = |flag: &str| {
-        sandbox.json(&format!("{command}{flag} --dry-run"))[0]["memory_bytes"].as_u64()
+fn a_tenth_of_the_memory_changes_the_plan_and_not_the_bytes() {
+    let sandbox = Sandbox::new();
+    let command = |memory: u64| {
+        format!("generate 4x70 --kinds grundy --threads 1 --memory {memory} --dir {memory}")
     };
-    let less = needs("").unwrap() - 1;
-    assert!(needs(&format!(" --memory {less}")).unwrap() <= less);
-    sandbox.ok(command);
-    sandbox.ok(&format!("{command} --memory {less} --dir less"));
-    assert!(sandbox.read("tables/4x100.grundy.chomp") == sandbox.read("less/4x100.grundy.chomp"));
+    let needs = |memory| {
+        sandbox.json(&(command(memory) + " --dry-run"))[0]["memory_bytes"].as_u64().unwrap()
+    };
+    let table = |memory| {
+        sandbox.ok(&command(memory));
+        sandbox.read(&format!("{memory}/4x70.grundy.chomp"))
+    };
+    let ample = 1 << 30;
+    let tight = needs(ample) / 10;
+    assert!(needs(tight) <= tight);
+    assert!(table(tight) == table(ample));
+}
+
+#[test]
+fn each_kind_has_its_default_codec_and_a_kept_table_of_another_gets_a_note() {
+    let sandbox = Sandbox::new();
+    let command = "generate 5x5 --kinds outcome,grundy,length";
+    let codecs: Vec<_> = sandbox.json(command).iter().map(|made| made["codec"].clone()).collect();
+    assert_eq!(codecs, ["elias-fano", "packed", "zstd"]);
+    assert!(!sandbox.run(command).err.contains("codec"));
+    let notes = sandbox.run(&format!("{command} --codec packed")).err;
+    assert_eq!(notes.matches("codec").count(), 1);
+    assert!(notes.contains("5x5.length.chomp has the codec zstd, not packed"), "{notes}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn runs_keep_within_a_limit_on_the_address_space() {
+    let sandbox = Sandbox::new();
+    let limited = |command: &str| {
+        let script = format!("ulimit -v 150000; exec chomptb {command}");
+        crate::support::Ran::of(sandbox.program("sh").args(["-c", &script]))
+    };
+    // Its quickest plan takes 230 MB.
+    let made = limited("generate 4x100 --kinds grundy --threads 4");
+    assert!(made.code == 0 && made.out.contains("openings of 4x100"), "{made:?}");
+    let refused = limited("solve 16x16 --kinds grundy --dir .");
+    assert!(refused.code == 1 && refused.err.contains("of memory"), "{refused:?}");
 }

@@ -30,8 +30,9 @@ fn every_kind_codec_and_method_agrees_with_the_definition() {
             let (size, squeeze) = (parse(size), any::squeeze(1..300, Just(0)));
             let runs = (any::codec(), 1..99u64, 1..4usize, squeeze);
             cases.check(1, runs, |(codec, block, threads, squeeze)| {
-                let plain =
-                    |options: &mut Options| (options.rules, options.codec) = (rules.clone(), codec);
+                let plain = |options: &mut Options| {
+                    (options.rules, options.codec) = (rules.clone(), Some(codec))
+                };
                 let bytes = half(size, kind, plain);
                 twin.check(&table(&bytes), size);
                 table(&bytes).verify().unwrap();
@@ -51,7 +52,8 @@ fn every_kind_codec_and_method_agrees_with_the_definition() {
 #[test]
 fn larger_tables_equal_full_ones_at_every_position() {
     for (size, kind) in ["12x12", "10x12"].into_iter().flat_map(|size| KINDS.map(|k| (size, k))) {
-        let (size, packed) = (parse(size), |options: &mut Options| options.codec = Codec::Packed);
+        let (size, packed) =
+            (parse(size), |options: &mut Options| options.codec = Some(Codec::Packed));
         let (half, full) = (table(&half(size, kind, packed)), table(&solve(size, kind, packed)));
         let totals =
             |info: &chomptb::reader::TableInfo| (info.positions, info.p_positions, info.max_value);
@@ -92,20 +94,10 @@ fn a_damaged_table_is_folded_again_from_the_square() {
 }
 
 #[test]
-fn it_says_when_half_is_impossible_small_gain_or_the_way_to_fit() {
+fn it_says_when_half_is_impossible_or_a_small_gain() {
     let sandbox = Sandbox::new();
     sandbox.fails("generate 4x4 --half --rules skew:2", 2, "leave out `--half`");
     assert!(sandbox.run("generate 6x12 --half").err.contains("--half saves about"));
     assert_eq!(sandbox.run("generate 8x8 --half").err, "");
     assert_eq!(sandbox.listing()[2], "8x8.half.grundy.chomp");
-
-    // Of the first runs that this disk is too small for, it is offered to just those that it helps.
-    let refusals = (8..33).flat_map(|side| {
-        ["outcome", "outcome,length", "outcome,grundy", "outcome,grundy,length"]
-            .map(|kinds| format!("generate {side}x{side} --kinds {kinds} --memory 1PB --dry-run"))
-    });
-    for command in refusals.filter(|command| sandbox.run(command).code == 1).take(12) {
-        let offered = sandbox.run(&command).err.contains("`--half`");
-        assert_eq!(offered, sandbox.run(&format!("{command} --half")).code == 0, "{command}");
-    }
 }

@@ -51,7 +51,7 @@ fn every_method_agrees_with_the_definition() {
         let runs =
             (any::box_of_at_most(6000), any::codec(), 1..40u64, any::squeeze(1..300, 0..3000u64));
         cases.check(25, runs, |(size, codec, block, squeeze)| {
-            let bytes = solve(size, kind, |options| options.codec = codec);
+            let bytes = solve(size, kind, |options| options.codec = Some(codec));
             twin.check(&table(&bytes), size);
 
             let mut methods = vec![Method::Blocks(block), Method::Blocks(1 << 9)];
@@ -61,7 +61,7 @@ fn every_method_agrees_with_the_definition() {
             {
                 let forced = solve(size, kind, |options| {
                     (options.codec, options.method, options.squeeze) =
-                        (codec, Some(method), squeeze);
+                        (Some(codec), Some(method), squeeze);
                 });
                 assert!(forced == bytes, "{size} {kind} by {method:?} in {squeeze:?}");
             }

@@ -1,7 +1,9 @@
 //! Runs that are stopped, killed or starved, and then finished.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::Child;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,7 +11,7 @@ use std::sync::{Arc, Barrier, Once};
 use std::time::Duration;
 
 use chomptb::internal::{Method, Squeeze};
-use chomptb::reader::{BoxSize, ErrorKind, Kind, Rules, Table};
+use chomptb::reader::{BoxSize, Codec, ErrorKind, Kind, Rules, Table};
 use chomptb::{Error, Options, Stage, generate};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -169,8 +171,16 @@ fn a_table_grows_from_a_sound_one_with_fewer_columns() {
         notes,
         ["not starting from tables/6x9.grundy.chomp", "starting from tables/6x8.grundy.chomp"]
     );
+    sandbox.write("tables/6x10.grundy.chomp", "cut short");
+    sandbox.write("tables/5x9.grundy.chomp", "cut short, but of no use anyway");
+    let notes = sandbox.run("generate 6x13 --kinds grundy").err;
+    assert!(
+        notes.starts_with("not starting from tables/6x10.grundy.chomp") && !notes.contains("5x9")
+    );
     assert!(sandbox.read("tables/6x11.grundy.chomp") == solve(parse("6x11"), Kind::Grundy, |_| ()));
     assert_eq!(sandbox.run("generate 6x12 --force").err, "");
+    let elsewhere = sandbox.run("generate 7x11 --dir new --dir tables").err;
+    assert!(elsewhere.starts_with("starting from tables/7x10.grundy.chomp"), "{elsewhere}");
 }
 
 #[test]
@@ -207,7 +217,7 @@ fn a_journal_of_anything_else_is_never_trusted() {
         ("8x9", "crosses", Kind::Grundy, true),
     ] {
         let (ours, theirs) = (Sandbox::new(), Sandbox::new());
-        let (options, mut foreign) =
+        let (mut options, mut foreign) =
             (squeezed(&ours, Kind::Grundy, method, 500), squeezed(&theirs, kind, method, 500));
         foreign.rules = parse::<Rules>(rules);
         interrupt(size, &options, Stage::Solving, 0.5).unwrap_err();
@@ -216,21 +226,185 @@ fn a_journal_of_anything_else_is_never_trusted() {
             let bytes = theirs.read(&format!("tables/{}/{file}", theirs.listing()[0]));
             ours.write(&format!("tables/8x9.grundy.chomp.journal/{file}"), bytes);
         }
+        if !keep_plan {
+            assert!(matches!(generate(size, &options), Err(Error::OtherJournal { .. })));
+            options.force = true;
+        }
         assert_eq!(finish(&ours, size, &options), 0);
     }
 }
 
+/// The fixture is of version 2, in zstd, and was stopped by a full disk. It is never made again.
 #[test]
-fn a_journal_of_release_1_starts_again_with_a_note() {
+fn a_stored_journal_resumes_in_its_own_codec() {
     let sandbox = Sandbox::new();
-    for file in ["plan", "part-0"] {
-        let bytes = fs::read(in_project("tests/fixtures/v1/journal").join(file)).unwrap();
-        sandbox.write(&format!("tables/8x9.grundy.chomp.journal/{file}"), bytes);
+    for file in ["plan", "log", "table", "square/log", "square/table"] {
+        let bytes = fs::read(in_project("tests/fixtures/v2/journal").join(file)).unwrap();
+        sandbox.write(&format!("tables/9x9.half.grundy.chomp.journal/{file}"), bytes);
     }
-    let ran = sandbox.run("generate 8x9 --kinds grundy");
-    assert!(ran.code == 0 && ran.err.contains("so the run starts again"), "{ran:?}");
+    let command = "generate 9x9 --half --kinds grundy";
+    let notes = sandbox.run(command).err;
+    assert!(notes.contains("resuming grundy at") && !notes.contains("damaged"), "{notes}");
+    sandbox.ok(&format!("{command} --codec zstd --dir fresh"));
+    assert_eq!(sandbox.listing(), ["9x9.half.grundy.chomp"]);
+    let [resumed, fresh] =
+        ["tables", "fresh"].map(|dir| sandbox.read(&format!("{dir}/9x9.half.grundy.chomp")));
+    assert!(resumed == fresh);
+}
+
+const JOURNAL: &str = "tables/8x9.grundy.chomp.journal";
+
+/// A directory in which Grundy values of 8x9 were stopped half way.
+fn half_done(codec: Option<Codec>) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let mut options = squeezed(&sandbox, Kind::Grundy, Some(Method::Blocks(100)), 500);
+    options.codec = codec;
+    interrupt(parse("8x9"), &options, Stage::Solving, 0.5).unwrap_err();
+    sandbox
+}
+
+/// The names and contents of the files in that journal.
+fn journal_files(sandbox: &Sandbox) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    let paths = sandbox.path(JOURNAL).read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths.map(|path| (path.clone(), fs::read(path).ok())).collect()
+}
+
+#[cfg(unix)]
+#[test]
+fn another_codec_is_refused_with_commands_that_resume_and_start_over() {
+    for (advice, codec, resumes) in [(0, "zstd", true), (1, "packed", false)] {
+        let sandbox = half_done(Some(Codec::Zstd));
+        let before = journal_files(&sandbox);
+        let refused = sandbox.run("generate 8x9 --codec packed --kinds grundy");
+        assert_eq!(refused.code, 2, "{refused:?}");
+        assert!(journal_files(&sandbox) == before);
+
+        let command = refused.err.split('`').nth(1 + 2 * advice).unwrap();
+        let ran = Ran::of(sandbox.program("sh").args(["-c", command]));
+        assert_eq!(ran.err.contains("resuming grundy at"), resumes, "{ran:?}");
+        let fresh = solve(parse("8x9"), Kind::Grundy, |options| options.codec = Some(parse(codec)));
+        assert!(sandbox.read("tables/8x9.grundy.chomp") == fresh);
+        assert_eq!(sandbox.listing(), ["8x9.grundy.chomp"]);
+    }
+}
+
+#[test]
+fn a_journal_of_another_version_stays_until_force_deletes_it() {
+    let sandbox = half_done(None);
+    let mut plan = sandbox.read(&format!("{JOURNAL}/plan"));
+    plan[0] += 1;
+    sandbox.write(&format!("{JOURNAL}/plan"), plan);
+    let before = journal_files(&sandbox);
+    sandbox.fails("generate 8x9 --kinds grundy", 2, "from another version of chomptb");
+    assert!(journal_files(&sandbox) == before);
+    let mut options = sandbox.options(Kind::Grundy, None);
+    options.force = true;
+    assert_eq!(finish(&sandbox, parse("8x9"), &options), 0);
+}
+
+/// A link to itself cannot be read by anyone, whereas permissions do not stop the superuser.
+#[cfg(unix)]
+#[test]
+fn a_file_that_cannot_be_read_stops_the_run_and_changes_nothing() {
+    for name in ["plan", "log", "table", "piece-24000-24310"] {
+        let sandbox = half_done(None);
+        let file = sandbox.path(&format!("{JOURNAL}/{name}"));
+        let was_there = fs::rename(&file, sandbox.path("aside")).is_ok();
+        std::os::unix::fs::symlink(name, &file).unwrap();
+        let before = journal_files(&sandbox);
+        for flag in ["", " --force"] {
+            let cause = format!("cannot read {JOURNAL}/{name}");
+            sandbox.fails(&format!("generate 8x9 --kinds grundy{flag}"), 1, &cause);
+            assert!(journal_files(&sandbox) == before, "{name}");
+        }
+        fs::remove_file(&file).unwrap();
+        if was_there {
+            fs::rename(sandbox.path("aside"), &file).unwrap();
+        }
+        assert!(finish(&sandbox, parse("8x9"), &sandbox.options(Kind::Grundy, None)) > 10_000);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn only_a_journals_own_files_are_deleted() {
+    let sandbox = half_done(Some(Codec::Zstd));
+    fs::rename(sandbox.path(JOURNAL), sandbox.path("mine")).unwrap();
+    std::os::unix::fs::symlink("../mine", sandbox.path(JOURNAL)).unwrap();
+    let names = ["mine/notes.txt", "mine/piece-of-cake", "mine/square/one", "mine/old/table"];
+    names.iter().for_each(|name| sandbox.write(name, name));
+    sandbox.ok("generate 8x9 --kinds grundy --codec packed --force");
+    assert_eq!(sandbox.path("mine").read_dir().unwrap().count(), names.len());
+    names.iter().for_each(|name| assert_eq!(sandbox.read(name), name.as_bytes()));
+
+    // Without a plan, nothing says that a file of this name is a journal's.
+    sandbox.write("mine/log", "my diary");
+    fs::remove_file(sandbox.path("tables/8x9.grundy.chomp")).unwrap();
+    sandbox.fails("generate 8x9 --kinds grundy", 2, "--force");
+    assert_eq!(sandbox.read("mine/log"), b"my diary");
+}
+
+#[test]
+fn journals_are_named_and_outlast_a_table_that_is_kept() {
+    let sandbox = half_done(None);
+    sandbox.write("tables/8x9.grundy.chomp", solve(parse("8x9"), Kind::Grundy, |_| ()));
+    let size = ["table", "log"].map(|name| sandbox.read(&format!("{JOURNAL}/{name}")).len());
+    let size = format!("journal holds {:.1} kB", size.iter().sum::<usize>() as f64 / 1e3);
+    for command in ["generate 8x9 --kinds grundy", "generate 3x3 --dry-run", "info"] {
+        let ran = sandbox.run(command);
+        assert!(ran.code == 0 && ran.err.contains(&size), "{size}: {ran:?}");
+    }
+    // This is what a kill leaves if it comes just after the table is renamed.
+    fs::remove_file(sandbox.path(&format!("{JOURNAL}/table"))).unwrap();
+    sandbox.ok("generate 8x9 --kinds grundy");
     assert_eq!(sandbox.listing(), ["8x9.grundy.chomp"]);
-    assert!(sandbox.read("tables/8x9.grundy.chomp") == solve(parse("8x9"), Kind::Grundy, |_| ()));
+}
+
+#[test]
+fn a_table_that_is_damaged_where_no_one_reads_does_not_get_its_name() {
+    let sandbox = Sandbox::new();
+    let mut options = sandbox.options(Kind::Grundy, None);
+    let table = sandbox.path("tables/cells-50.grundy.chomp.journal/table");
+    options.progress = Some(Arc::new(move |progress| {
+        if progress.stage == Stage::Writing {
+            let mut bytes = fs::read(&table).unwrap();
+            bytes[400_000] ^= 1;
+            fs::write(&table, bytes).unwrap();
+        }
+    }));
+    match chomptb::generate_domain(&parse("cells:50"), &options) {
+        Err(Error::Table(error)) => assert_eq!(error.kind(), ErrorKind::Damaged),
+        other => panic!("{other:?}"),
+    }
+    assert_eq!(sandbox.listing(), ["cells-50.grundy.chomp.journal"]);
+    let again = sandbox.run("generate cells:50 --kinds grundy");
+    assert!(again.code == 0 && again.err.contains("is damaged, and is done again"), "{again:?}");
+    sandbox.ok("verify");
+}
+
+/// A library that is loaded first makes the calls fail as they do on some network shares.
+#[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
+#[test]
+fn a_file_system_without_locks_or_syncs_gets_its_table_and_a_note() {
+    let sandbox = Sandbox::new();
+    let source = "#include <errno.h>\n#include <stdlib.h>\n\
+        static int fail(void) { errno = atoi(getenv(\"FAULT\")); return -1; }\n\
+        int fsync(int file) { return fail(); }\n\
+        int flock(int file, int how) { return fail(); }\n";
+    sandbox.write("share.c", source);
+    let built = Ran::of(sandbox.program("cc").args("-shared -fPIC -o share.so share.c".split(' ')));
+    assert_eq!(built.code, 0, "{built:?}");
+    let run = |fault: i32| {
+        let mut command = sandbox.command("generate 8x9 --kinds grundy --force");
+        Ran::of(command.env("LD_PRELOAD", "./share.so").env("FAULT", fault.to_string()))
+    };
+    for fault in [libc::ENOTSUP, libc::ENOTTY, libc::EINVAL, libc::ENOSYS] {
+        let ran = run(fault);
+        let is_told = ran.err.contains("cannot be locked") && ran.err.contains("cannot be synced");
+        assert!(ran.code == 0 && is_told, "{ran:?}");
+        assert_eq!(sandbox.listing(), ["8x9.grundy.chomp"]);
+    }
+    assert_eq!(run(libc::EIO).code, 1);
 }
 
 #[test]
@@ -252,7 +426,7 @@ fn a_second_run_is_refused_while_the_first_goes_on() {
 #[test]
 fn readers_keep_the_old_table_while_force_replaces_it() {
     let sandbox = Sandbox::new();
-    sandbox.ok("generate 11x11 --kinds grundy");
+    sandbox.ok("generate 11x11 --kinds grundy --codec zstd");
     // SAFETY: `--force` renames over the file, which is what this tests.
     let open = || unsafe { Table::open(sandbox.path("tables/11x11.grundy.chomp")) }.unwrap();
     let old = open();

@@ -163,7 +163,7 @@ fn a_table_that_changes_while_it_is_opened_is_refused() {
 #[test]
 fn a_table_larger_than_the_cache_is_read_rightly_until_it_is_cut_short() {
     let size = parse("13x14");
-    let bytes = solve(size, Kind::Grundy, |options| options.codec = Codec::Packed);
+    let bytes = solve(size, Kind::Grundy, |options| options.codec = Some(Codec::Packed));
     assert!(bytes.len() > 10 << 20);
     let held = table(&bytes);
     let bytes = Arc::new(Mutex::new(bytes));

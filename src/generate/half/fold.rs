@@ -34,7 +34,7 @@ struct TailRanks {
     numbers: Vec<u16>,
 }
 
-pub(super) struct Folder<'a> {
+pub(super) struct HalfSelector<'a> {
     index: Index,
     kind: Kind,
     ranker: &'a Ranker,
@@ -49,7 +49,7 @@ struct Picked<'a> {
     counts: Vec<u16>,
 }
 
-impl<'a> Folder<'a> {
+impl<'a> HalfSelector<'a> {
     /// `ranker` is the solved box's.
     pub fn new(index: Index, kind: Kind, ranker: &'a Ranker) -> Self {
         Self { index, kind, ranker, patterns: RwLock::default() }

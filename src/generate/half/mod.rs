@@ -9,12 +9,14 @@ mod fold;
 
 use std::ops::Range;
 use std::path::Path;
+use std::time::Duration;
 
 use chomptb_reader::raw::{Header, Ranker};
 use chomptb_reader::{BoxSize, Codec, Kind};
-use fold::Folder;
+use fold::HalfSelector;
 use rayon::prelude::*;
 
+use super::journal;
 use super::store::TableStore;
 use crate::engine::pages::{Gathered, choose_pages};
 use crate::engine::{Job, Record, Store, Workers, overlapping, p_share};
@@ -47,7 +49,7 @@ pub(super) fn square_header(header: &Header) -> Header {
 pub(super) struct HalfStore<'a> {
     table: &'a mut TableStore,
     square: TableStore,
-    folder: Folder<'a>,
+    selector: HalfSelector<'a>,
     /// The ranks of the square, and the places that they are folded into.
     square_ranks: u64,
     folded_places: u64,
@@ -58,17 +60,19 @@ impl<'a> HalfStore<'a> {
         table: &'a mut TableStore,
         ranker: &'a Ranker,
         dir: &Path,
-        seal: u32,
         workers: &Workers,
     ) -> Result<Self> {
-        // Its seal differs from the table's, so that neither could take the other's files.
-        let mut square =
-            TableStore::open(&dir.join("square"), square_header(&table.header), !seal, workers)?;
-        square.lasting = false;
+        // Its checksums differ from the table's, so that neither could take the other's files.
+        let plan_crc = !journal::plan_crc(&table.header);
+        let header = square_header(&table.header);
+        let mut square = TableStore::open(&dir.join(journal::SQUARE), header, plan_crc, workers)?;
+        // The square is deleted at the end, so a short run never has to wait for its disk.
+        square.sync_interval = Duration::from_secs(5);
         let square_ranks = square.header.index.places();
         let folded_places = table.header.index.places() - (ranker.count() - square_ranks);
-        let folder = Folder::new(table.header.index.clone(), table.header.info.kind, ranker);
-        Ok(Self { table, square, folder, square_ranks, folded_places })
+        let selector =
+            HalfSelector::new(table.header.index.clone(), table.header.info.kind, ranker);
+        Ok(Self { table, square, selector, square_ranks, folded_places })
     }
 
     /// Folds the square again if the table lacks any of it, which only damage can cause.
@@ -83,7 +87,7 @@ impl<'a> HalfStore<'a> {
                 [0, 1].map(|at| self.square_ranks.min(round + step * (team.index() as u64 + at)));
             let read = workers.watch.check().and_then(|()| self.square.read(&cuts));
             let folded: Vec<Record> =
-                team.agree(read)?.iter().flat_map(|r| self.folder.fold(r)).collect();
+                team.agree(read)?.iter().flat_map(|r| self.selector.fold(r)).collect();
             self.write_table(folded, workers)?;
         }
         Ok(())
@@ -147,7 +151,7 @@ impl Store for HalfStore<'_> {
         let (kind, edge, ranks) = (self.table.header.info.kind, self.square_ranks, u64::MAX);
         let in_square = &records[..records.partition_point(|record| record.places.start < edge)];
         let mut halved: Vec<Record> = workers.pool.install(|| {
-            in_square.par_iter().flat_map_iter(|record| self.folder.fold(record)).collect()
+            in_square.par_iter().flat_map_iter(|record| self.selector.fold(record)).collect()
         });
         halved.extend(overlapping(records, edge..ranks).map(|(record, offsets)| {
             let past = match offsets.start {

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::TableStore;
 use super::file::Sums;
-use super::log::{self, Checkpoint, Front};
-use super::piece::{Parked, Piece};
+use super::log::{self, Checkpoint, WritePosition};
+use super::piece::{PendingPiece, Piece};
 use crate::engine::pages::{self, Encoded, Gathered, Totals};
 use crate::engine::{Record, Workers};
 use crate::error::{Error, Result, failed};
@@ -100,12 +100,8 @@ impl TableStore {
             team.agree(watch.check())?;
             self.step(BTreeMap::new(), workers)?;
         }
-        // In a team, each write was synced as it was made.
-        if self.lasting && team.size() == 1 && self.front.page > 0 {
-            let path = self.table.path.clone();
-            self.sync_meanwhile().map_err(failed("write", &path))?;
-        }
-        Ok(())
+        let path = self.table.path.clone();
+        team.follow(|| self.sync_meanwhile().map_err(failed("write", &path)))
     }
 
     /// Stops every process alike if the values do not fit the header's width of number.
@@ -131,7 +127,7 @@ impl TableStore {
             let (piece, process, mut pages, parked) =
                 match (fresh.remove(&first), self.parked.get(&first)) {
                     (Some(fresh), _) => (fresh.piece, fresh.process, fresh.pages, None),
-                    (None, Some(Parked { piece, .. })) if copying[idlest] < COPY_BYTES => {
+                    (None, Some(PendingPiece { piece, .. })) if copying[idlest] < COPY_BYTES => {
                         copying[idlest] += piece.bytes;
                         copied.push(first);
                         (piece.clone(), idlest, Vec::new(), Some(first))
@@ -151,15 +147,15 @@ impl TableStore {
         let (to_table, to_park): (Vec<_>, Vec<_>) = team.gather(written)?.into_iter().unzip();
         for (first, sums) in to_park.into_iter().flatten() {
             let parked =
-                fresh.remove(&first).map(|fresh| Parked::new(&self.dir, fresh.piece, sums));
+                fresh.remove(&first).map(|fresh| PendingPiece::new(&self.dir, fresh.piece, sums));
             self.parked.extend(parked.map(|parked| (first, parked)));
         }
         let checkpoint = Checkpoint { front, written: to_table.concat() };
-        let spent: Vec<Parked> =
+        let spent: Vec<PendingPiece> =
             copied.iter().filter_map(|first| self.parked.remove(first)).collect();
         team.follow(|| -> Result<_> {
             let path = self.log_path();
-            log::append(&path, &checkpoint, self.seal).map_err(failed("write", &path))?;
+            log::append(&path, &checkpoint, self.plan_crc).map_err(failed("write", &path))?;
             spent.iter().for_each(|parked| drop(fs::remove_file(&parked.file.path)));
             Ok(())
         })?;
@@ -169,13 +165,13 @@ impl TableStore {
     }
 
     /// Moves the front past a piece. It gives the page that the piece's first values fill up, if any.
-    fn advance(&self, front: &mut Front, piece: Piece) -> Result<Option<Encoded>> {
+    fn advance(&self, front: &mut WritePosition, piece: Piece) -> Result<Option<Encoded>> {
         let (header, mut seam) = (&self.header, None);
         if let Some(before) = piece.before {
             let page = header.places_of(front.page);
-            let loose: Vec<&Record> = front.loose.iter().chain([&before]).collect();
+            let loose: Vec<&Record> = front.partial_page.iter().chain([&before]).collect();
             if before.places.end < page.end {
-                front.loose =
+                front.partial_page =
                     Some(Gathered::copy(header.info.kind, &loose, page.start..before.places.end));
                 return Ok(None);
             }
@@ -186,7 +182,7 @@ impl TableStore {
             front.totals = front.totals.plus(totals);
         }
         let (end, totals) = (front.end + piece.bytes, front.totals.plus(piece.totals));
-        *front = Front { page: piece.pages.end, end, totals, loose: piece.after };
+        *front = WritePosition { page: piece.pages.end, end, totals, partial_page: piece.after };
         Ok(seam)
     }
 
@@ -199,7 +195,7 @@ impl TableStore {
         let (mut to_table, mut parked) = (Vec::new(), Vec::new());
         for mut placement in placements {
             let source = placement.parked.map(|first| &self.parked[&first]);
-            if let Some(Parked { piece, file, .. }) =
+            if let Some(PendingPiece { piece, file, .. }) =
                 source.filter(|p| !Range::is_empty(&p.piece.pages))
             {
                 placement.pages.push(file.read(piece.pages.clone())?);
@@ -207,7 +203,7 @@ impl TableStore {
             to_table.extend(self.table.write(placement.page, placement.at, &placement.pages)?);
         }
         for Fresh { piece, pages, .. } in to_park {
-            parked.push((piece.places.start, piece.park(&self.dir, pages, self.seal, shared)?));
+            parked.push((piece.places.start, piece.park(&self.dir, pages, self.plan_crc, shared)?));
         }
         Ok((to_table, parked))
     }

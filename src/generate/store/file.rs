@@ -16,6 +16,10 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Monitor;
 use crate::engine::pages::Encoded;
 use crate::error::{Error, Result, failed};
+use crate::generate::disk::if_present;
+
+/// The bytes that are read at once when many are checked.
+const STRETCH: u64 = 1 << 18;
 
 const ZEROS: [u8; CHUNK] = [0; CHUNK];
 static ZEROS_CRC: LazyLock<u32> = LazyLock::new(|| crc32fast::hash(&ZEROS));
@@ -130,18 +134,29 @@ impl PageFile {
         (self.next_page, self.end) = (next_page, end);
     }
 
-    /// Whether the file still has what was written.
+    /// Whether the file still has what was written. A read that fails proves nothing either way.
     pub fn holds(&self, written: &Sums, watch: &Monitor) -> Result<bool> {
-        const STEP: u64 = 1 << 20;
         let Range { start, end } = written.bytes;
         let mut found = Sums::of(start, &[]);
-        for at in (start..end).step_by(STEP as usize) {
+        for at in (start..end).step_by(STRETCH as usize) {
             watch.check()?;
-            let bytes = self.unchecked(self.body + at..self.body + end.min(at + STEP));
-            let Ok(bytes) = bytes else { return Ok(false) };
+            let bytes = self.unchecked(self.body + at..self.body + end.min(at + STRETCH));
+            let Some(bytes) = if_present(bytes).map_err(failed("read", &self.path))? else {
+                return Ok(false);
+            };
             found = found.append(Sums::of(at, &bytes));
         }
         Ok(found == *written)
+    }
+
+    /// The number of stretches that the written bytes make.
+    pub fn stretches(&self) -> usize {
+        (self.end - self.body).div_ceil(STRETCH) as usize
+    }
+
+    pub fn check_stretch(&self, stretch: usize) -> Result<()> {
+        let start = self.body + stretch as u64 * STRETCH;
+        self.checked(start..self.end.min(start + STRETCH)).map(drop)
     }
 
     fn unchecked(&self, range: Range<u64>) -> io::Result<Vec<u8>> {

@@ -1,7 +1,7 @@
 //! The record of how far a table has been written: a checkpoint after each write.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -10,59 +10,81 @@ use serde::{Deserialize, Serialize};
 use super::file::Sums;
 use crate::engine::Record;
 use crate::engine::pages::Totals;
+use crate::generate::disk::if_present;
 
 /// How far the table itself has come.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Front {
+pub(super) struct WritePosition {
     /// The first page that is not written, and where it will start in the file.
     pub page: u64,
     pub end: u64,
     pub totals: Totals,
     /// The values so far of that page, if there are any.
-    pub loose: Option<Record>,
+    pub partial_page: Option<Record>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Checkpoint {
-    pub front: Front,
+    pub front: WritePosition,
     /// What was written since the last.
     pub written: Vec<Sums>,
 }
 
 /// A value with its length at both ends, so that it can be found from either, and a checksum. That
-/// starts from the run's `seal`, so nothing that another run wrote is ever taken for this one's.
-pub(super) fn frame(value: &impl Serialize, seal: u32) -> Vec<u8> {
+/// starts from the run's `plan_crc`, so nothing that another run wrote is ever taken for this one's.
+pub(super) fn frame(value: &impl Serialize, plan_crc: u32) -> Vec<u8> {
     let payload = postcard::to_stdvec(value).expect("checkpoints are plain data");
     let len = (payload.len() as u64).to_le_bytes();
-    [&len[..], &payload, &checksum(&payload, seal), &len].concat()
+    [&len[..], &payload, &checksum(&payload, plan_crc), &len].concat()
 }
 
 /// The bytes that a frame adds to its value.
-pub(super) const FRAME_BYTES: u64 = 20;
+const FRAME_BYTES: u64 = 20;
 
-fn checksum(payload: &[u8], seal: u32) -> [u8; 4] {
-    let mut hasher = crc32fast::Hasher::new_with_initial(seal);
+fn checksum(payload: &[u8], plan_crc: u32) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new_with_initial(plan_crc);
     hasher.update(payload);
     hasher.finalize().to_le_bytes()
 }
 
 /// Takes a sound frame from the start of `bytes`.
-pub(super) fn unframe<T: DeserializeOwned>(bytes: &mut &[u8], seal: u32) -> Option<T> {
+pub(super) fn unframe<T: DeserializeOwned>(bytes: &mut &[u8], plan_crc: u32) -> Option<T> {
     let (len, rest) = bytes.split_first_chunk()?;
     let (payload, rest) = rest.split_at_checked(u64::from_le_bytes(*len).try_into().ok()?)?;
-    *bytes = rest.strip_prefix(&checksum(payload, seal))?.strip_prefix(len)?;
+    *bytes = rest.strip_prefix(&checksum(payload, plan_crc))?.strip_prefix(len)?;
     postcard::from_bytes(payload).ok()
 }
 
+/// The bytes of the frame that ends a file, going by the length at its end.
+pub(super) fn last_frame(path: &Path) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let file_len = file.metadata()?.len();
+    let mut read_last = |count: u64| {
+        let mut bytes = Vec::new();
+        // A torn file ends in anything, so a count past its start is no error.
+        if let Some(start) = file_len.checked_sub(count) {
+            file.seek(SeekFrom::Start(start))?;
+            file.read_to_end(&mut bytes)?;
+        }
+        Ok(bytes)
+    };
+    let len = read_last(8)?.try_into().map_or(u64::MAX, u64::from_le_bytes);
+    read_last(len.saturating_add(FRAME_BYTES))
+}
+
 /// The checkpoints before the first that is torn or damaged, each with where it ends in the file.
-pub(super) fn read(path: &Path, seal: u32) -> io::Result<Vec<(Checkpoint, u64)>> {
-    let all = if path.exists() { fs::read(path)? } else { Vec::new() };
+pub(super) fn read(path: &Path, plan_crc: u32) -> io::Result<Vec<(Checkpoint, u64)>> {
+    let all = if_present(fs::read(path))?.unwrap_or_default();
     let mut rest = &all[..];
-    let next = || Some((unframe(&mut rest, seal)?, (all.len() - rest.len()) as u64));
+    let next = || Some((unframe(&mut rest, plan_crc)?, (all.len() - rest.len()) as u64));
     Ok(std::iter::from_fn(next).collect())
 }
 
-/// Adds a checkpoint. It is not synced: one that outlives its pages fails their checksums.
-pub(super) fn append(path: &Path, checkpoint: &Checkpoint, seal: u32) -> io::Result<()> {
-    File::options().append(true).create(true).open(path)?.write_all(&frame(checkpoint, seal))
+pub(super) fn open(path: &Path) -> io::Result<File> {
+    File::options().append(true).create(true).open(path)
+}
+
+/// Adds a checkpoint. If it reaches the disk and its pages do not, they fail its checksums.
+pub(super) fn append(path: &Path, checkpoint: &Checkpoint, plan_crc: u32) -> io::Result<()> {
+    open(path)?.write_all(&frame(checkpoint, plan_crc))
 }

@@ -11,18 +11,22 @@ mod piece;
 mod resume;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use chomptb_reader::TableInfo;
 use chomptb_reader::raw::Header;
 use file::PageFile;
-use log::Front;
-use piece::Parked;
+use log::WritePosition;
+use piece::PendingPiece;
+pub(super) use piece::is_piece;
+use rayon::prelude::*;
 
+use super::{Notice, Options, disk};
 use crate::engine::pages::{Gathered, Totals};
 use crate::engine::{Record, Store, Workers};
 use crate::error::{Result, failed};
@@ -31,15 +35,18 @@ pub(super) struct TableStore {
     pub header: Header,
     dir: PathBuf,
     /// The checksum of the run's plan.
-    seal: u32,
+    plan_crc: u32,
     table: PageFile,
-    front: Front,
+    front: WritePosition,
     /// By first place.
-    parked: BTreeMap<u64, Parked>,
+    parked: BTreeMap<u64, PendingPiece>,
     /// Set when a write has failed because its values need numbers of this many bytes.
     pub outgrown: Option<usize>,
-    /// Whether the table is meant to last, and so is worth syncing as it grows.
-    pub lasting: bool,
+    /// Whether any work that an earlier run had finished failed its checksums.
+    pub found_damage: bool,
+    /// The least time between the starts of two syncs.
+    pub sync_interval: Duration,
+    last_sync: Instant,
     syncing: Option<JoinHandle<std::io::Result<()>>>,
 }
 
@@ -51,18 +58,25 @@ enum Holder<'a> {
 
 impl TableStore {
     /// Opens the store in `dir`, which is locked, with what an earlier run left there.
-    pub fn open(dir: &Path, header: Header, seal: u32, workers: &Workers) -> Result<Self> {
+    pub fn open(dir: &Path, header: Header, plan_crc: u32, workers: &Workers) -> Result<Self> {
         let (shared, pages) = (workers.team.size() > 1, 0..header.pages());
         let table = PageFile::new(dir.join("table"), header.body_start, pages, shared);
         let mut store = Self {
-            front: Front { page: 0, end: table.end, totals: Totals::default(), loose: None },
+            front: WritePosition {
+                page: 0,
+                end: table.end,
+                totals: Totals::default(),
+                partial_page: None,
+            },
             header,
             dir: dir.into(),
-            seal,
+            plan_crc,
             table,
             parked: BTreeMap::new(),
             outgrown: None,
-            lasting: true,
+            found_damage: false,
+            sync_interval: Duration::ZERO,
+            last_sync: Instant::now(),
             syncing: None,
         };
         workers.team.follow(|| fs::create_dir_all(dir).map_err(failed("create", dir)))?;
@@ -79,12 +93,12 @@ impl TableStore {
     }
 
     /// The first place past a front.
-    fn first_gap(&self, front: &Front) -> u64 {
-        front.loose.as_ref().map_or(self.first_place(front.page), |loose| loose.places.end)
+    fn first_gap(&self, front: &WritePosition) -> u64 {
+        front.partial_page.as_ref().map_or(self.first_place(front.page), |loose| loose.places.end)
     }
 
     /// The parked pieces that hold any of some places, in order.
-    fn parked_in(&self, places: Range<u64>) -> impl Iterator<Item = &Parked> {
+    fn parked_in(&self, places: Range<u64>) -> impl Iterator<Item = &PendingPiece> {
         let from = self.parked.range(..=places.start).next_back().map_or(0, |(&first, _)| first);
         let parked = self.parked.range(from..places.end.max(from)).map(|(_, parked)| parked);
         parked.filter(move |parked| parked.piece.places.end > places.start)
@@ -109,9 +123,9 @@ impl TableStore {
         let paged = |file, pages: Range<u64>| {
             Some((Holder::Pages(file), self.first_place(pages.start)..self.first_place(pages.end)))
         };
-        let table = [paged(&self.table, 0..self.front.page), loose(&self.front.loose)];
+        let table = [paged(&self.table, 0..self.front.page), loose(&self.front.partial_page)];
         let parked =
-            self.parked_in(places.clone()).flat_map(move |Parked { piece, file, .. }| {
+            self.parked_in(places.clone()).flat_map(move |PendingPiece { piece, file, .. }| {
                 [loose(&piece.before), paged(file, piece.pages.clone()), loose(&piece.after)]
             });
         let clipped = move |(holder, held): (_, Range<u64>)| {
@@ -124,12 +138,15 @@ impl TableStore {
         places.start >> self.header.page_bits..((places.end - 1) >> self.header.page_bits) + 1
     }
 
-    /// Has the disk catch up while the next round is solved, so that little is left for the end.
+    /// Has the disk catch up while the next round is solved, so that a power cut loses little.
     fn sync_meanwhile(&mut self) -> std::io::Result<()> {
-        if self.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
+        let is_due = self.front.page > 0 && self.last_sync.elapsed() >= self.sync_interval;
+        if is_due && self.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
             self.end_sync()?;
-            let file = self.table.open()?;
-            self.syncing = Some(std::thread::Builder::new().spawn(move || file.sync_data())?);
+            let files = [self.table.open()?, log::open(&self.log_path())?];
+            let sync = move || files.iter().try_for_each(|file| disk::sync(file).map(drop));
+            self.syncing = Some(std::thread::Builder::new().spawn(sync)?);
+            self.last_sync = Instant::now();
         }
         Ok(())
     }
@@ -139,21 +156,36 @@ impl TableStore {
         self.syncing.take().and_then(|thread| thread.join().ok()).unwrap_or(Ok(()))
     }
 
+    /// Reads the whole table back and checks it, each process its share. The checksums that end
+    /// the file come from what was written, and something may have changed the file since.
+    pub fn check_all(&self, workers: &Workers) -> Result<()> {
+        let Workers { team, pool, watch } = *workers;
+        let own = (team.index()..self.table.stretches()).into_par_iter().step_by(team.size());
+        let check = |stretch| {
+            watch.check()?;
+            self.table.check_stretch(stretch)
+        };
+        team.agree(pool.install(|| own.try_for_each(check)))
+    }
+
     /// Gives a table that has all its places its checksums and header, and renames it to `file`.
-    pub fn finish(mut self, file: &Path) -> Result<TableInfo> {
+    pub fn finish(mut self, file: &Path, options: &Options) -> Result<TableInfo> {
         assert_eq!(self.front.page, self.header.pages(), "every page is written before the end");
         self.front.totals.complete(&mut self.header, self.table.end)?;
         let (checksums, path) = (self.table.checksums()?, self.table.path.clone());
         let mut complete = || {
             self.end_sync()?;
             let mut table = self.table.open()?;
+            table.set_len(self.table.end)?;
             table.seek(SeekFrom::Start(self.table.end))?;
             table.write_all(&checksums)?;
             table.rewind()?;
             table.write_all(&self.header.encode())?;
-            table.sync_all()
+            disk::sync(&table)
         };
-        complete().map_err(failed("write", &path))?;
+        if !complete().map_err(failed("write", &path))? {
+            options.notify(Notice::NoSync { dir: options.dir.clone() });
+        }
         // Windows may refuse to replace a file that a program has open or mapped.
         let advise = |error: std::io::Error| {
             let advice = "the table is finished, so close or move what has that name, \
@@ -161,11 +193,8 @@ impl TableStore {
             std::io::Error::new(error.kind(), format!("{error}; {advice}"))
         };
         fs::rename(&path, file).map_err(advise).map_err(failed("write", file))?;
-        // `File::open` refuses a directory on Windows.
-        if cfg!(unix) {
-            let dir = file.with_file_name(".");
-            File::open(&dir).and_then(|dir| dir.sync_all()).map_err(failed("sync", &dir))?;
-        }
+        let dir = file.with_file_name(".");
+        disk::sync_directory(&dir).map_err(failed("sync", &dir))?;
         Ok(self.header.info)
     }
 }

@@ -4,7 +4,7 @@
 //! it has. One that is early waits in a file of its own, where all processes can pull from it.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -12,12 +12,18 @@ use chomptb_reader::raw::Header;
 use serde::{Deserialize, Serialize};
 
 use super::file::{PageFile, Sums};
-use super::log::{FRAME_BYTES, frame, unframe};
+use super::log::{self, frame, unframe};
 use crate::engine::pages::{self, Encoded, Gathered, Totals};
 use crate::engine::{Monitor, Record};
 use crate::error::{Result, failed};
+use crate::generate::disk;
 
-const PREFIX: &str = "piece-";
+/// Whether a file has a name that pieces are given.
+pub(in crate::generate) fn is_piece(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let places = name.strip_prefix("piece-").and_then(|places| places.split_once('-'));
+    places.is_some_and(|(start, end)| start.parse::<u64>().is_ok() && end.parse::<u64>().is_ok())
+}
 
 /// All about a piece but the bytes of its pages.
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,7 +58,7 @@ impl Piece {
     }
 
     fn file(&self, dir: &Path) -> PageFile {
-        let path = dir.join(format!("{PREFIX}{}-{}", self.places.start, self.places.end));
+        let path = dir.join(format!("piece-{}-{}", self.places.start, self.places.end));
         PageFile::new(path, 0, self.pages.clone(), false)
     }
 
@@ -62,7 +68,7 @@ impl Piece {
         &self,
         dir: &Path,
         pages: &[Encoded],
-        seal: u32,
+        plan_crc: u32,
         shared: bool,
     ) -> Result<[Sums; 2]> {
         let parked = self.file(dir);
@@ -70,8 +76,8 @@ impl Piece {
         let describe = |mut file: File| {
             file.set_len(parked.end + self.bytes)?;
             file.seek(SeekFrom::End(0))?;
-            file.write_all(&frame(&(self, &sums), seal))?;
-            if shared { file.sync_data() } else { Ok(()) }
+            file.write_all(&frame(&(self, &sums), plan_crc))?;
+            if shared { disk::sync(&file).map(drop) } else { Ok(()) }
         };
         parked.open().and_then(describe).map_err(failed("write", &parked.path))?;
         Ok(sums)
@@ -79,13 +85,13 @@ impl Piece {
 }
 
 /// A piece in a file of its own.
-pub(super) struct Parked {
+pub(super) struct PendingPiece {
     pub piece: Piece,
     pub file: PageFile,
     sums: [Sums; 2],
 }
 
-impl Parked {
+impl PendingPiece {
     pub fn new(dir: &Path, piece: Piece, sums: [Sums; 2]) -> Self {
         let mut file = piece.file(dir);
         file.take_in(&sums, piece.pages.end, file.end + piece.bytes);
@@ -94,19 +100,15 @@ impl Parked {
 
     /// The files of pieces in a directory.
     pub fn paths(dir: &Path) -> Result<Vec<PathBuf>> {
-        let entries = dir.read_dir().map_err(failed("read", dir))?.flatten();
-        let pieces =
-            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
-        Ok(pieces.map(|entry| entry.path()).collect())
+        let mut paths = disk::list(dir)?;
+        paths.retain(|path| is_piece(path));
+        Ok(paths)
     }
 
     /// The piece that an earlier run left in a file, if its description is whole and this run's.
-    pub fn describe(path: &Path, seal: u32) -> Option<(Piece, [Sums; 2])> {
-        let (mut file, mut len, mut bytes) = (File::open(path).ok()?, [0; 8], Vec::new());
-        file.seek(SeekFrom::End(-8)).and_then(|_| file.read_exact(&mut len)).ok()?;
-        let back = i64::try_from(u64::from_le_bytes(len).checked_add(FRAME_BYTES)?).ok()?;
-        file.seek(SeekFrom::End(-back)).and_then(|_| file.read_to_end(&mut bytes)).ok()?;
-        unframe(&mut &bytes[..], seal)
+    pub fn describe(path: &Path, plan_crc: u32) -> Result<Option<(Piece, [Sums; 2])>> {
+        let frame = log::last_frame(path).map_err(failed("read", path))?;
+        Ok(unframe(&mut &frame[..], plan_crc))
     }
 
     /// Whether its file still has what was written.

@@ -6,24 +6,29 @@ use rayon::prelude::*;
 
 use super::TableStore;
 use super::log;
-use super::piece::Parked;
+use super::piece::PendingPiece;
 use crate::engine::Workers;
 use crate::error::{Result, failed};
 
 impl TableStore {
     /// Reads every byte that was written, each process its share, and drops what fails its
-    /// checksums: in the table, all from there on.
+    /// checksums: in the table, all from there on. If any read fails, nothing is dropped.
     pub(super) fn resume(&mut self, workers: &Workers) -> Result<()> {
         let Workers { team, pool, watch } = *workers;
         let log_path = self.log_path();
         let (checkpoints, pieces) = team.follow(|| -> Result<_> {
-            let checkpoints = log::read(&log_path, self.seal).map_err(failed("read", &log_path))?;
-            let paths = Parked::paths(&self.dir)?;
-            let pieces = paths.iter().filter_map(|path| Parked::describe(path, self.seal));
-            Ok((checkpoints, pieces.collect::<Vec<_>>()))
+            let checkpoints =
+                log::read(&log_path, self.plan_crc).map_err(failed("read", &log_path))?;
+            let mut pieces = Vec::new();
+            for path in PendingPiece::paths(&self.dir)? {
+                pieces.extend(PendingPiece::describe(&path, self.plan_crc)?);
+            }
+            Ok((checkpoints, pieces))
         })?;
-        let parked: Vec<Parked> =
-            pieces.into_iter().map(|(piece, sums)| Parked::new(&self.dir, piece, sums)).collect();
+        let parked: Vec<PendingPiece> = pieces
+            .into_iter()
+            .map(|(piece, sums)| PendingPiece::new(&self.dir, piece, sums))
+            .collect();
 
         // Checkpoints and pieces are numbered together, in that order.
         let is_sound = |at: usize| match checkpoints.get(at) {
@@ -36,6 +41,7 @@ impl TableStore {
             .step_by(team.size())
             .filter_map(|at| is_sound(at).map(|sound| (!sound).then_some(at)).transpose());
         let unsound = team.gather(pool.install(|| unsound.collect::<Result<Vec<_>>>()))?.concat();
+        self.found_damage = !unsound.is_empty();
 
         let (count, mut log_end) = (checkpoints.len(), 0);
         let sound = checkpoints.into_iter().enumerate().take_while(|(at, _)| !unsound.contains(at));
@@ -61,7 +67,7 @@ impl TableStore {
         let log_path = self.log_path();
         cut(&log_path, log_end).map_err(failed("write", &log_path))?;
         cut(&self.table.path, self.table.end).map_err(failed("write", &self.table.path))?;
-        let mut paths = Parked::paths(&self.dir)?;
+        let mut paths = PendingPiece::paths(&self.dir)?;
         paths.retain(|path| self.parked.values().all(|parked| parked.file.path != *path));
         paths.iter().try_for_each(|path| fs::remove_file(path).map_err(failed("delete", path)))
     }

@@ -17,7 +17,7 @@ pub(crate) struct Request {
     dir: PathBuf,
     kinds: Vec<String>,
     rules: String,
-    codec: String,
+    codec: Option<String>,
     threads: Option<usize>,
     memory: Option<u64>,
     force: bool,
@@ -33,7 +33,7 @@ pub(crate) fn generate(py: Python<'_>, size: &str, request: Request) -> Result<S
     options.kinds =
         request.kinds.iter().map(|kind| kind.parse()).collect::<std::result::Result<_, _>>()?;
     options.rules = Rules::load(&request.rules)?;
-    options.codec = request.codec.parse()?;
+    options.codec = request.codec.map(|codec| codec.parse()).transpose()?;
     (options.threads, options.memory, options.force) =
         (request.threads, request.memory, request.force);
     let report = interruptible(py, |stop| {

@@ -113,7 +113,7 @@ def generate(
     *,
     kinds: str | Iterable[str] = (),
     rules: str = "standard",
-    codec: Literal["zstd", "packed"] = "zstd",
+    codec: Literal["zstd", "packed"] | None = None,
     threads: int | None = None,
     memory: int | None = None,
     force: bool = False,

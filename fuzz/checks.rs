@@ -37,7 +37,8 @@ pub fn rules(text: &str) -> Option<()> {
         let cells: Vec<String> = weights.cells().map(|cell| cell.to_string()).collect();
         let lines: Vec<String> =
             cells.chunks(weights.cols() as usize).map(|row| row.join(",")).collect();
-        assert_eq!(lines.join("\n").parse::<Weights>().unwrap(), weights);
+        let header = vec!["w"; weights.cols() as usize].join(",");
+        assert_eq!(format!("{header}\n{}", lines.join("\n")).parse::<Weights>().unwrap(), weights);
         return Some(());
     }
     read::<Rules>(text).map(drop)

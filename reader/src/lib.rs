@@ -41,8 +41,7 @@ pub mod raw {
     pub use crate::format::{CHUNK, FILLER, Header, chunk_checksum};
     pub use crate::index::{CellRanker, Index, Location, MAX_CELLS, Orientation, Part, Ranker};
     pub use crate::index::{containing_by_cells, next_diagram};
-    pub use crate::position::{MAX_SIDE, MAX_TEXT, starts_like_position, without_comment};
-    pub use crate::position::{is_label, is_missing_number};
+    pub use crate::position::MAX_SIDE;
     pub use crate::rules::{Game, Visit};
     pub use crate::table::{Pages, prefetch};
     pub use crate::tablebase::table_files;

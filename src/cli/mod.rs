@@ -1,6 +1,7 @@
 //! The command line. It is public only for the binaries, and outside the compatibility promise.
 
 mod advice;
+mod arguments;
 mod batch;
 mod board;
 mod files;

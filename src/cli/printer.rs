@@ -40,10 +40,11 @@ impl Printer {
         Ok(Self { format, extras })
     }
 
-    pub fn print_one(&self, solver: &Solver, position: &Position, kinds: &[Kind]) -> Result<()> {
-        let answer = self.answer(solver, position, kinds, None)?;
+    pub fn print_all(&self, solver: &Solver, positions: &[Position], kinds: &[Kind]) -> Result<()> {
+        let answer = |position| self.answer(solver, position, kinds, None);
+        let answers = positions.iter().map(answer).collect::<Result<Vec<_>, _>>()?;
         let mut sheet = self.sheet(solver.tables())?;
-        answer.print(&mut sheet)?;
+        answers.into_iter().try_for_each(|answer| answer.print(&mut sheet))?;
         sheet.finish()
     }
 

@@ -5,14 +5,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use chomptb_reader::{Error, ErrorKind, Position};
+use chomptb_reader::{Error, ErrorKind};
 
 use super::batch::{self, Conversing};
 use super::output::Format;
 use super::printer::{Extras, Printer};
 use super::solve::SolveFlag;
 use super::source::RulesFlag;
-use super::{Dir, Reported, bad_argument, failure_code, is_closed_pipe, note};
+use super::{Dir, Reported, arguments, failure_code, is_closed_pipe, note};
 use crate::answer::Solver;
 use crate::answer::batch::{Batch, Entry};
 
@@ -54,15 +54,12 @@ pub(super) struct Probe {
 /// Advice takes far longer than a lookup, so only this many lines of a batch get it.
 const MAX_ADVISED: u32 = 20;
 
-const NAME_THE_COLUMNS: &str =
-    "; if the wrong columns are read, name the right ones with --columns";
-
 impl Probe {
     pub fn run(&self, dir: &Dir, advise: &dyn Fn(&Error) -> String) -> Result<()> {
         let printer = Printer::new(self.format, self.extras)?;
         let Some(file) = &self.batch else {
-            let position: Position = self.position.join(" ").parse()?;
-            return printer.print_one(&self.solve.solver(self.rules.open(dir)?)?, &position, &[]);
+            let positions = arguments::positions(&self.position)?;
+            return printer.print_all(&self.solve.solver(self.rules.open(dir)?)?, &positions, &[]);
         };
         let (solver, mut failure) = (self.solve.solver(self.rules.open(dir)?)?, None);
         match (self.answer_batch(file, &solver, &printer, advise, &mut failure), failure) {
@@ -87,16 +84,12 @@ impl Probe {
         let mut batch = Batch::new(Conversing { input, answers: &sheet, unsent: &unsent }, name)
             .with_columns(&self.columns);
         let mut advised = 0;
-        while let Some(entry) = batch.next() {
-            let remedy = if batch.is_in_doubt() { NAME_THE_COLUMNS } else { "" };
+        for entry in &mut batch {
             let (line, position) = match entry {
                 Ok(Entry::Position { line, position }) => (line, position),
                 Ok(Entry::Note(text)) => {
                     note(text);
                     continue;
-                }
-                Err(crate::Error::Table(error)) => {
-                    return Err(bad_argument(format!("{error}{remedy}")));
                 }
                 Err(error) => return Err(unsent.take().map_or(error.into(), Into::into)),
             };
@@ -107,7 +100,6 @@ impl Probe {
             {
                 sheet.out.flush()?;
             }
-            let remedy = if position.is_err() { remedy } else { "" };
             let answer = position.map_err(Into::into);
             let answer =
                 answer.and_then(|position| printer.answer(solver, &position, &[], Some(line)));
@@ -120,7 +112,7 @@ impl Probe {
                         advised += 1;
                         advise(error)
                     }
-                    other => format!("{other}{remedy}"),
+                    other => other.to_string(),
                 };
                 printer.failed(solver.tables(), line, &message)
             });

@@ -55,7 +55,7 @@ impl Solve {
         let solver = self.limits.solver(self.rules.open(dir)?, &self.kinds)?;
         match self.dry_run {
             true => self.print_costs(&solver.cost(&position, &self.kinds)?),
-            false => printer.print_one(&solver, &position, &self.kinds),
+            false => printer.print_all(&solver, &[position], &self.kinds),
         }
     }
 

@@ -45,6 +45,12 @@ fn mathematics_and_floats_read_as_people_mean_them() {
         ("2,000", "without a separator"),
         ("\t3\t2", "row 1 is missing"),
         ("5,2^{2,1", "not a whole number"),
+        ("5,4 3,2", "as two positions would"),
+        ("5 4 3\t2", "as two positions would"),
+        ("3*4", "such as 3x4"),
+        ("3 by 4", "such as 3x4"),
+        ("3x", "as in 3x4"),
+        ("x4", "such as 3x4"),
     ] {
         let error = text.parse::<Position>().unwrap_err().to_string();
         assert!(error.contains(cause), "{text}: {error}");
@@ -77,6 +83,55 @@ fn saved_files_give_the_expected_answers() {
     }
 }
 
+/// The position of each record of JSON, with `!` for an error.
+fn positions_in(out: &str) -> String {
+    let position = |line| match parse::<Value>(line).get("position") {
+        Some(rows) => rows.to_string().trim_matches(['[', ']']).to_owned(),
+        None => "!".into(),
+    };
+    out.lines().map(position).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn ambiguous_files_are_read_rightly_or_refused() {
+    let sandbox = Sandbox::new();
+    let read = |file: &str| std::fs::read(in_project("tests/inputs/ambiguous").join(file)).unwrap();
+    for case in expected("inputs/ambiguous/expected.tsv") {
+        let command = format!("probe --batch - --format json {}", case["flags"]);
+        let ran = sandbox.feed(command.trim_end(), read(&case["file"]));
+        assert_eq!(ran.code.to_string(), case["code"], "{ran:?}");
+        assert_eq!(positions_in(&ran.out), case["answers"], "{ran:?}");
+        assert!(ran.err.lines().count() <= 1, "{ran:?}");
+        assert!(ran.out.contains(&case["says"]) || ran.err.contains(&case["says"]), "{ran:?}");
+    }
+
+    let weights = read("weights-from-pandas.csv");
+    let solve = "solve 2x3 --rules weighted:w.csv";
+    sandbox.write("w.csv", &weights);
+    sandbox.fails(solve, 2, "line 1: this row counts from 0, so it may be a header");
+    for (start, score) in [("a,b,c\n", 3), ("#", 5)] {
+        sandbox.write("w.csv", [start.as_bytes(), &weights].concat());
+        assert_eq!(sandbox.json(solve)[0]["score"], score);
+    }
+}
+
+#[test]
+fn arguments_are_one_position_or_one_each() {
+    let sandbox = Sandbox::new();
+    let answered = |words: &str| positions_in(&sandbox.ok(&format!("probe {words} --format json")));
+    for words in ["5 3 2", "5, 3, 2", "5 , 3,2", "[5 3 2]", "(5, 3, 2)", "5 + 3 + 2", "5e+00 3 2"] {
+        assert_eq!(answered(words), "5,3,2", "{words}");
+    }
+    assert_eq!(answered("2^2 1^{2}"), "2,2,1,1");
+    assert_eq!(answered("cols:3 3 2 1 1"), "5,3,2");
+    assert_eq!(answered("5,4 3,2"), "5,4 3,2");
+    assert_eq!(answered("2 x 3 [2 1] 5,0 3+1"), "3,3 2,1 5 3,1");
+    sandbox.fails("probe 5,4 3", 2, "may be a row of");
+    sandbox.fails("probe 5 3x4", 2, "may be a row of");
+    sandbox.fails("probe 3 by 4", 2, "such as 3x4");
+    sandbox.fails("play 5,4 3,2", 2, "as two positions would");
+}
+
 #[test]
 fn bad_lines_get_records_and_the_first_gives_the_exit_code() {
     let long = "1,".repeat(600_000);
@@ -99,9 +154,8 @@ fn bad_lines_get_records_and_the_first_gives_the_exit_code() {
 fn a_mistyped_first_line_is_no_title() {
     let ran = Sandbox::new().feed("probe --batch - --format csv", "5,3,z\n2,1\n");
     assert_eq!(ran.code, 2);
-    assert!(
-        ran.out.contains("\n1,,,,,,\"bad position: \"\"z\"\" is not a whole number\"\n2,2 1,P,")
-    );
+    assert!(ran.out.contains("\n1,,,,,,\"bad position: \"\"z\"\" is not a whole number; write"));
+    assert!(ran.out.contains("\"\n2,2 1,P,"));
 }
 
 #[test]

@@ -70,13 +70,10 @@ fn a_header_chooses_the_columns() {
             ("a b c grundy\n6 4 2 1\n", "6,4,2", ""),
             ("# a b grundy\n6.0e+00 4.0e+00 1.0e+00\n", "6,4", ""),
             ("a,b,\n6,4,1\n", "6,4", ""),
-            (",0,1\n9,6,4\n", "6,4", ""),
-            ("0,1,2\n6,4,2\n", "6,4,2", ""),
-            ("id,1,2\n9,6,4\n", "6,4", ""),
             ("#,a,b\n9,6,4\n", "6,4", ""),
-            ("Unnamed: 0,top,bottom,Line number,game_id\n9,6,4,2,1\n", "6,4", ""),
-            ("label,shape\nalpha,\"6,4\"\nbeta,3\n", "6,4 3", ""),
-            ("Results\n\nid;first row;second row\n9;6;4\n", "6,4", "line 1: skipped \"Results\""),
+            ("Unnamed: 0,X,Y,Line number,game_id\n9,6,4,2,1\n", "6,4", ""),
+            ("label,position\nalpha,\"6,4\"\nbeta,3\n", "6,4 3", ""),
+            ("Results\n\nid;row 1;row 2\n9;6;4\n", "6,4", "line 1: skipped \"Results\""),
             ("id,a,b\n9,6,4\nid,a,b\n8,3,1\n", "6,4 3,1", ""),
         ],
     );
@@ -89,15 +86,15 @@ fn what_is_no_header_changes_no_position() {
         &[
             ("position\n6,4\n(3, 1)\n2 x 2\ncols:2,1\n", "6,4 3,1 2,2 2,1", ""),
             ("r1,r2,r3\n6,4,2\n3x2\n\"5,1\"\n2 1 # hook\n", "6,4,2 2,2,2 5,1 2,1", ""),
-            ("r1,r2,...\n6,4,2,1\n", "6,4,2,1", "as a title"),
-            ("a,b\n6,4\n6,4,2\n", "6,4 6,4,2", ""),
+            ("r1,r2,...\n6,4,2,1\n", "6,4,2,1", ""),
             ("Boards to check;;;\n6;4;2;\n", "6,4,2", "as a title"),
             ("Boards;second try;;\n6;4;2;\n", "6,4,2", "as a title"),
             (",My boards\n6,4\n", "6,4", "as a title"),
             ("Chomp, 2024\n6,4,2\n", "6,4,2", "as a title"),
-            ("Sizes 3, 4, 5\n6,4,2\n", "6,4,2", ""),
-            ("Position list\n6 4\n", "6,4", "as a title"),
-            ("Boards to note\n6 4 2\n", "6,4,2", "as a title"),
+            ("Sizes 3, 4, 5\n6,4,2,1\n", "6,4,2,1", "as a title"),
+            ("```csv\nid,a,b\n9,6,4\n```\n", "6,4", ""),
+            ("Position list\n6 4 2\n", "6,4,2", "as a title"),
+            ("Boards to note\n6 4\n", "6,4", "as a title"),
             ("Notes\n6\n", "6", "as a title"),
             ("# my notes\n6 4\n", "6,4", ""),
             ("# position, grundy\n6,4\n", "6,4", ""),
@@ -123,6 +120,22 @@ fn what_is_wrong_or_in_doubt_is_never_answered() {
             ("position,note\n6,4,why\n", "!", "quote a cell"),
             ("id;a;b\n9;6,0;4,0\n", "!", "\"6,0\" is not a whole number"),
             ("rows,cols\n3,\n", "!", "a side is missing"),
+            ("a,b\n6,4\n6,4,2\n", "6,4 !", "3 cells, and the header 2"),
+            ("id,a,b\n1,6,4\nTotal,6,4\n", "6,4 !", "\"Total\" labels a summary"),
+            ("a,b,name\n6,4,first\n6,4,sum:\n", "6,4 !", "labels a summary"),
+            (",0,1\n9,6,4\n", "stop", "`--columns 0,1`"),
+            ("0,1,2\n6,4,2\n", "stop", "`--columns 0,1,2`"),
+            ("m,n\n6,4\n", "stop", "rows,cols"),
+            ("n,grundy\n6,5\n", "stop", "`--columns n`"),
+            ("id,grundy\n6,5\n", "stop", "`--columns id`"),
+            ("Sizes 3, 4, 5\n6,4,2\n", "stop", "if this is a title"),
+            ("label,shape\nalpha,\"6,4\"\n", "stop", "`--columns shape`"),
+            ("id;first row;second row\n9;6;4\n", "stop", "`--columns 2,3`"),
+            ("height width\n4 3\n", "stop", "if this is a title, start it with #"),
+            ("Position list\n6 4\n", "stop", "if this is a title"),
+            ("id,r1,r2,...\n9,6,4,2\n", "stop", "how many columns"),
+            ("a=6, b=4\n6,4\n", "! 6,4", ""),
+            ("    1 2 3\n  1 X # #\n  2 # # *\n", "! stop", "a picture"),
             ("r1,r3\n6,4\n", "stop", "leave out a row"),
             ("position,Position\n6,4\n", "stop", "several columns"),
             ("position,note\n6,\"open\n4,\n", "stop", "line 2: a quote is never closed"),
@@ -146,6 +159,12 @@ fn lists_and_json_are_batches() {
             ("[\n  [\n    6,\n    4\n  ]\n]\n", "6,4", ""),
             ("[[6, 4],\n ...,\n [3, 4], 7]\n", "6,4 ! ! !", "line 2: bad position: \"...\""),
             ("[[6, 4],\n [3, 1],\n", "6,4 3,1 !", "line 1: bad position: the list"),
+            ("['6,4', \"2\\u00d72\",\n '3']\n", "6,4 2,2 3", ""),
+            ("[\"1\", \"2\", \"1,1\", \"z\"]", "1 2 1,1 !", ""),
+            ("[\"6\", \"4\"]\n['3', '1']\n", "6,4 3,1", ""),
+            ("{\"1\":\"P\",\"2,1\":{\"a\":[1,\"]\"]},\"3,1\":2}\n", "1 2,1 3,1", ""),
+            ("memo = {(6, 4): True,\n (3,): ('a', 1)}\n", "6,4 3", ""),
+            ("{\"1\":[6,4],\"2\":\"3,1\"}\n", "!", "has no position"),
             ("[6, 4\n3,1\n", "! 3,1", ""),
             ("{\"n\":\"#1\",\"position\":[6,4]}\n{\"Position\": \"2x2\"}\n", "6,4 2,2", ""),
             ("{\"r2\":4,\"r1\":6.0,\"r3\":null}\n{\"rows\":2,\"cols\":1}\n", "6,4 1,1", ""),
@@ -175,12 +194,17 @@ fn the_caller_can_choose_the_columns() {
         ],
     );
     check("2,3", &[("2,3,1\n9,6,4\n", "3,1 6,4", ""), ("id a b\n9 6 4\n", "6,4", "")]);
+    check(
+        "2,3",
+        &[("2\n9;6;4\n8;3\n7;3;\n", "! 6,4 ! 3", "line 3: bad position: the line has 2 of")],
+    );
+    check("2,3", &[("id;first row;second row\n9;6;4\nTotal;6;4\n", "6,4 !", "")]);
+    check("0,1", &[(",0,1\n9,6,4\n", "6,4", "")]);
     check("my board", &[("my board\n6,4\n", "6,4", ""), ("n,My Board\n1,2x2\n", "2,2", "")]);
 
     let (sandbox, csv) = (Sandbox::new(), "a,b,c,n\n2,1,0,3\n2,2,1,5\n");
     let ran = sandbox.feed("probe --batch -", csv);
-    assert!(ran.code == 2 && ran.out.matches("--columns").count() == 2, "{ran:?}");
-    assert_eq!(ran.err, "line 1: reading rows from the columns a, b, c, n\n");
+    assert!(ran.code == 2 && ran.out.is_empty() && ran.err.contains("--columns a,"), "{ran:?}");
     let ran = sandbox.feed("probe --batch - --columns a,b,c", csv);
     assert!(ran.code == 0 && ran.out.contains("line 3: 2,2,1: P"), "{ran:?}");
     for (input, code) in [("Dear reader\n", 2), ("##\n#\n", 0), ("r1,r3\n2,1", 2)] {

@@ -179,6 +179,7 @@ fn weights_read_the_same_however_they_are_saved() {
         ",0,1,2\n0,1,-2,3\n1,4,5,60\n",
         "row\\col;1;2;3\n1;1;-2;3\n2;4;5;60\n",
         "\"V1\" \"V2\" \"V3\"\n\"1\" 1 -2 3\n\"2\" 4 5 60\n",
+        "```\n1,-2,3\n4,5,60\n```\n",
         "top,1,-2,3\nbottom,4,5,60\n",
         "Weights; second try, by Monday\n1,-2,3\n4,5,60\n",
         ",,Weights\n1,-2,3\n4,5,60\n",
@@ -186,11 +187,14 @@ fn weights_read_the_same_however_they_are_saved() {
         sandbox.write("w.csv", text);
         sandbox.ok("generate 2x3 --rules weighted:w.csv");
     }
+    let wide = "\u{feff}1\t-2\t3\r\n4\t5\t60\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    sandbox.write("w.csv", wide.collect::<Vec<u8>>());
+    sandbox.ok("generate 2x3 --rules weighted:w.csv");
     assert_eq!(sandbox.listing(), ["2x3.weighted-b21daaff8cfc3400.score.chomp"]);
     let score = Twin::new(&Rules::Weighted(parse("1,-2,3\n4,5,60")), Kind::Score).value(&[3, 3]);
     assert_eq!(sandbox.json("probe 2x3 --rules weighted:w.csv")[0]["score"], score);
     sandbox.ok("verify --deep");
-    sandbox.write("w.csv", "0,1,2\n1,2,3\n4,5,6\n");
+    sandbox.write("w.csv", "1,2,3\n1,2,3\n4,5,6\n");
     let doubt = "the grid has 3 rows and the box 2, so its first line may be a header";
     sandbox.fails("generate 2x3 --rules weighted:w.csv", 0, doubt);
     assert_eq!(sandbox.run("generate 3x3 --rules weighted:w.csv").err, "");
@@ -208,6 +212,8 @@ fn weights_read_the_same_however_they_are_saved() {
         ("#DIV/0!,2,3\n4,5,6\n7,8,9\n", "line 1, column 1: \"#DIV/0!\""),
         ("1,2,3,#N/A\n4,5,6,7\n", "line 1, column 4: \"#N/A\""),
         ("1,2,3\n4,5,9223372036854775807\n", "could overflow"),
+        ("a,b,c,row\n1,2,3,1\n4,5,6,2\n", "line 1, column 4: this column has labels"),
+        ("row,a,b,c\n1,2,3,\n2,5,6,\n", "line 1, column 1: this column has labels"),
         ("1,2\n3,4\n", "does not cover 2x3"),
         ("", "there are no weights"),
     ] {

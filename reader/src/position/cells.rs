@@ -4,17 +4,6 @@ use crate::error::quoted;
 
 pub(super) const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
-/// A line without its `#` comment. A spreadsheet's error, such as `#REF!` or `#N/A`, is no comment:
-/// it stands for a number, and must be refused rather than dropped.
-pub fn without_comment(line: &str) -> &str {
-    let Some((before, comment)) = line.split_once('#') else { return line };
-    let cell = comment.split(SEPARATORS).next().unwrap_or("").trim_end().trim_end_matches('"');
-    let is_error = (cell.ends_with(['!', '?']) || cell.contains('/'))
-        && cell.contains(char::is_uppercase)
-        && !cell.contains(|c: char| c.is_lowercase() || c.is_whitespace());
-    if is_error { line } else { before }
-}
-
 /// Splits a line into cells, each without its spaces and quotes, at the one separator it uses.
 pub(crate) fn cells_of(line: &str) -> Result<impl Iterator<Item = &str>, &'static str> {
     if line.contains(',') && line.contains(';') {
@@ -28,30 +17,8 @@ pub(crate) fn cells_of(line: &str) -> Result<impl Iterator<Item = &str>, &'stati
     }))
 }
 
-/// Whether a word is what some program writes for a missing number. It starts no title.
-pub fn is_missing_number(word: &str) -> bool {
-    let words = ["nan", "na", "n/a", "<na>", "none", "null", "nil", "inf", "infinity", "missing"];
-    words.iter().any(|missing| word.eq_ignore_ascii_case(missing))
-}
-
-/// Whether a column of this name only tells lines apart: it has no name, or is an id, an index, a
-/// line number or a note.
-pub fn is_label(name: &str) -> bool {
-    const NAMES: &str = "id idx index ix key no nr num number rownumber rownum rowid line linenumber \
-                         lineno linenum name label note notes comment comments remark remarks \
-                         description";
-    let name = name.to_lowercase();
-    let words: Vec<&str> =
-        name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    name.contains('#')
-        // The last two are what pandas and readr call a column that had no name.
-        || matches!(words[..], [] | [.., "id" | "index" | "name" | "no"] | ["unnamed", ..])
-        || name.starts_with("...")
-        || NAMES.split_whitespace().any(|known| known == words.concat())
-}
-
 /// Reads a whole number exactly, also as floats are written: `5.`, `5.0` or `5.000e+00`. A number
-/// too large for the result gives the nearest that is not.
+/// too large for the result saturates.
 pub(crate) fn whole_number(word: &str) -> Result<i128, String> {
     if let Ok(plain) = word.parse::<u32>() {
         return Ok(plain.into());

@@ -6,8 +6,6 @@ mod notation;
 use std::fmt;
 
 pub(crate) use cells::{cells_of, whole_number};
-pub use cells::{is_label, is_missing_number, without_comment};
-pub use notation::{MAX_TEXT, starts_like_position};
 pub(crate) use notation::{parse_rectangle, unwrap};
 
 use crate::{Error, Result};
@@ -189,7 +187,8 @@ fn check(lens: &[u32], line: &str) -> Result<()> {
         if let Some(gap) = lens.iter().position(|&len| len == 0) {
             return Err(Error::position(format!("{line} {} is missing", gap + 1)));
         }
-        let (above, below) = (at + 1, at + 2);
+        let above = at + 1;
+        let below = at + 2;
         let mut reason = format!(
             "{line} {below} ({}) is longer than {line} {above} ({}); {line}s go longest first",
             lens[at + 1],

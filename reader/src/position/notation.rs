@@ -9,7 +9,10 @@ use crate::error::quoted;
 use crate::{Error, Result};
 
 /// The longest text of one position, in bytes.
-pub const MAX_TEXT: usize = 1 << 20;
+const MAX_TEXT: usize = 1 << 20;
+
+/// What follows the cause in the message for text that is in no notation.
+const EXAMPLE: &str = "write row lengths such as 5,3,2, or a rectangle such as 3x4";
 
 const WRAPPERS: [(char, char); 8] = [
     ('(', ')'),
@@ -43,6 +46,9 @@ impl FromStr for Position {
         if text.len() > MAX_TEXT {
             return Err(Error::position("the text is longer than the limit of 1 MiB"));
         }
+        if let Some(rows) = plain_rows(text) {
+            return Self::new(rows);
+        }
         if starts_with_empty_cell(text) {
             return Err(Error::position("row 1 is missing"));
         }
@@ -63,16 +69,22 @@ impl FromStr for Position {
     }
 }
 
-/// Whether a line that does not parse was probably meant as a position, rather than as a title.
-pub fn starts_like_position(text: &str) -> bool {
-    let opens = |c: char| padding(c) || "+-−.".contains(c) || WRAPPERS.iter().any(|w| w.0 == c);
-    let text = without_typesetting(text);
-    let text = text.trim_start_matches(opens);
-    text.starts_with(|c: char| c.is_numeric() || c == '#')
-        || after(text, "cols:").or(after(text, "counts:")).is_some()
+/// A fast path for the commonest text: numbers with no leading zeros, and one comma or one space
+/// between each two. It gives `None` for all else, which the general code reads or refuses.
+fn plain_rows(text: &str) -> Option<Vec<u32>> {
+    let separator = text.bytes().find(|byte| matches!(byte, b',' | b' ')).unwrap_or(b',');
+    let mut rows = Vec::with_capacity(text.len().div_ceil(2).min(32));
+    for digits in text.as_bytes().split(|&byte| byte == separator) {
+        if matches!(digits, [] | [b'0', _, ..]) || digits.len() > 5 {
+            return None;
+        }
+        let append = |value: u32, &byte: &u8| Some(10 * value + char::from(byte).to_digit(10)?);
+        rows.push(digits.iter().try_fold(0, append)?);
+    }
+    (rows.len() <= MAX_SIDE as usize).then_some(rows)
 }
 
-/// Whether tabs separate the cells and one comes first. Before other separators, it only indents.
+/// Whether the text is separated by tabs and starts with one. Elsewhere a leading tab only indents.
 fn starts_with_empty_cell(text: &str) -> bool {
     let (indent, rest) = text.split_at(text.len() - text.trim_start().len());
     indent.contains('\t') && rest.trim_end().contains('\t') && !rest.contains([',', ';'])
@@ -95,7 +107,8 @@ fn without_typesetting(text: &str) -> Cow<'_, str> {
             _ => unbraced.extend(["^{", piece]),
         }
     }
-    let (mut plain, mut was_raised) = (String::new(), false);
+    let mut plain = String::new();
+    let mut was_raised = false;
     for c in unbraced.chars() {
         let raised = "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().zip('0'..='9').find(|&(raised, _)| raised == c);
         match (was_raised, raised) {
@@ -124,6 +137,9 @@ pub(crate) fn parse_rectangle(text: &str) -> Option<Result<(u32, u32), String>> 
     let (rows, cols) = text.split_once(['x', 'X', '×'])?;
     if !rows.trim_end().ends_with(|c: char| c.is_ascii_digit()) {
         return None;
+    }
+    if cols.trim().is_empty() {
+        return Some(Err(format!("{} lacks its columns, as in 3x4", quoted(text))));
     }
     let side = |side: &str| match number(side.trim())? {
         0 => Err(format!("{} has a side of 0", quoted(text))),
@@ -160,7 +176,10 @@ fn numbers(text: &str, item: &str) -> Result<Vec<u32>> {
     if text.contains(['\n', '\r']) {
         return Err(Error::position("it runs over several lines"));
     }
-    let (text, mut list, mut gap) = (without_pluses(text), Vec::new(), None);
+    let text = without_pluses(text);
+    let has_separator = text.contains(SEPARATORS);
+    let mut list = Vec::new();
+    let mut gap = None;
     let mut first_digits = None;
     for cell in cells_of(&text).map_err(Error::position)? {
         if cell.is_empty() {
@@ -169,16 +188,20 @@ fn numbers(text: &str, item: &str) -> Result<Vec<u32>> {
             return Err(Error::position(format!("{item} {at} is missing")));
         }
         let joined = cell.split('^').map(str::trim).collect::<Vec<_>>().join("^");
-        for word in joined.split_whitespace() {
+        for (index, word) in joined.split_whitespace().enumerate() {
             let (value, times) = word.split_once('^').unwrap_or((word, "1"));
             if value.is_empty() || times.is_empty() {
                 return Err(Error::position(format!("{} is no repeat like 2^3", quoted(word))));
             }
-            // Where rows are padded to three digits, so is the first.
+            // `2,000` may mean 2000, unless all the numbers are padded with zeros.
             if *first_digits.get_or_insert(value.len()) < 3 && value == "000" {
                 return Err(Error::position("write thousands without a separator, as in 1000"));
             }
             let value = number(value).map_err(Error::position)?;
+            if index > 0 && has_separator {
+                let reason = "it mixes spaces with other separators, as two positions would";
+                return Err(Error::position(format!("{reason}; {EXAMPLE}")));
+            }
             let total = list.len() + number(times).map_err(Error::position)? as usize;
             if total > MAX_SIDE as usize {
                 let reason = format!("it has more than {MAX_SIDE} {item}s, the limit");
@@ -188,13 +211,16 @@ fn numbers(text: &str, item: &str) -> Result<Vec<u32>> {
         }
     }
     if list.is_empty() {
-        return Err(Error::position("it is empty; give row lengths, such as 5,3,2"));
+        return Err(Error::position(format!("it is empty; {EXAMPLE}")));
     }
     Ok(list)
 }
 
 fn number(word: &str) -> Result<u32, String> {
-    let value = whole_number(word)?;
+    let value = whole_number(word).map_err(|why| match why.contains(';') {
+        true => why,
+        false => format!("{why}; {EXAMPLE}"),
+    })?;
     if word.starts_with('+') {
         Err(format!("{} has a sign; separate rows by commas or by +, not both", quoted(word)))
     } else if value < 0 {
@@ -214,4 +240,23 @@ fn from_counts(counts: &[u32]) -> Result<Position> {
     let mut rows: Vec<u32> = running.collect();
     rows.reverse();
     Position::new(rows)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fast_path_reads_what_the_general_code_does() {
+        let pieces = ["0", "1", "7", "000", "99999", ",", " ", "x"];
+        let mut fast = 0;
+        for code in 0..8usize.pow(5) {
+            let text: String = (0..5).map(|place| pieces[code >> (3 * place) & 7]).collect();
+            if let Some(rows) = plain_rows(&text) {
+                assert_eq!(numbers(&text, "row").unwrap(), rows, "{text}");
+                fast += 1;
+            }
+        }
+        assert!(fast > 500, "{fast}");
+    }
 }

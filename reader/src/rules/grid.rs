@@ -7,23 +7,32 @@ use std::str::FromStr;
 
 use super::Weights;
 use crate::error::quoted;
-use crate::position::{MAX_TEXT, cells_of, is_label, is_missing_number};
-use crate::position::{whole_number, without_comment};
+use crate::position::{cells_of, whole_number};
 use crate::{Error, Result};
+
+const MAX_BYTES: usize = 1 << 20;
+
+/// What programs write for a missing number. These must be refused, not skipped as a title.
+const MISSING: &str = "nan na n/a none null nil inf infinity missing";
+
+/// The last word of a header's cell that stands above the labels of the rows.
+const CORNERS: &str = "row rows id idx index ix key no nr num number name label line note notes";
 
 impl Weights {
     pub(super) fn read(file: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         File::open(file)
-            .and_then(|opened| opened.take(MAX_TEXT as u64 + 1).read_to_end(&mut bytes))
+            .and_then(|opened| opened.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(|error| Error::Io { file: file.into(), error })?;
-        let parsed = if bytes.len() > MAX_TEXT {
+        // This follows a byte-order mark. A title in another encoding is harmless, and a bad byte
+        // among the numbers is still refused.
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let parsed = if bytes.len() > MAX_BYTES {
             Err(Error::argument("it is larger than the limit of 1 MiB"))
-        } else if bytes.contains(&0) {
+        } else if text.contains('\0') {
             Err(Error::argument("it is not UTF-8 text; save it as CSV UTF-8"))
         } else {
-            // A title may be in any code page. A spoilt byte among the numbers is still refused.
-            String::from_utf8_lossy(&bytes).parse()
+            text.parse()
         };
         parsed.map_err(|error| Error::argument(format!("{}: {error}", file.display())))
     }
@@ -34,24 +43,41 @@ impl FromStr for Weights {
 
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let (mut header, mut rows) = (Vec::new(), Vec::<Row<'_>>::new());
+        let mut header: Option<Row<'_>> = None;
+        let mut rows = Vec::new();
         for (line, text) in (1..).zip(text.split(['\n', '\r'])) {
+            // Text that was pasted from Markdown is between two such lines.
+            if text.starts_with("```") {
+                continue;
+            }
             let row = Row::new(line, without_comment(text))?;
             match rows.is_empty() && row.is_heading() {
                 _ if row.cells.is_empty() => {}
-                true => header = row.cells,
+                true => header = Some(row),
                 false => rows.push(row),
             }
         }
         let width = rows.first().map_or(0, |row| row.cells.len());
-        let first = usize::from(width > 1 && has_labels(&header, &rows));
+        if rows.len() > 1 && rows[0].may_number_columns(header.as_ref()) {
+            let why = "this row counts from 0, so it may be a header; if it is one, delete it, \
+                       and if it is weights, put a name above each column, such as a,b,c";
+            return Err(Error::argument(format!("line {}: {why}", rows[0].line)));
+        }
+        let names = header.as_ref().map_or(&[][..], |header| &header.cells);
+        let first = usize::from(width > 1 && has_labels(names, &rows));
+        let stray = (first..names.len()).find(|&col| is_among(CORNERS, names[col]));
+        if let Some((header, col)) = header.as_ref().filter(|it| !it.is_spaced).zip(stray) {
+            let why = "this column has labels; put it first, with a weight under each other name";
+            return Err(refuse(header.line, col, why));
+        }
         let mut grid = Vec::new();
         for row in &rows {
             for (col, cell) in row.cells.iter().enumerate().take(width).skip(first) {
                 grid.push(weight(cell).map_err(|why| refuse(row.line, col, &why))?);
             }
             if row.cells.len() != width {
-                let (found, wanted) = (row.cells.len() - first, width - first);
+                let found = row.cells.len() - first;
+                let wanted = width - first;
                 let why = format!("this row has {found} weights, and the first {wanted}");
                 return Err(refuse(row.line, row.cells.len().min(width), &why));
             }
@@ -84,8 +110,16 @@ impl<'a> Row<'a> {
         Ok(Self { line, cells, is_spaced })
     }
 
-    /// Whether this is a title or a header. One with numbers must plainly be so, lest a mistyped
-    /// row be dropped.
+    /// Whether this is `0,1,2`, which pandas writes as a header, with no other header above it.
+    fn may_number_columns(&self, above: Option<&Self>) -> bool {
+        let is_header =
+            |row: &Self| row.cells.len() == self.cells.len() && row.is_spaced == self.is_spaced;
+        let counts = self.cells.iter().zip(0..).all(|(cell, at)| cell.parse::<u32>() == Ok(at));
+        self.cells.len() > 1 && counts && !above.is_some_and(is_header)
+    }
+
+    /// Whether this is a title or a header. The test is strict for a line with numbers, so that a
+    /// mistyped row of weights is refused and not dropped.
     fn is_heading(&self) -> bool {
         let Some((&first, rest)) = self.cells.split_first() else { return false };
         let numbers = rest.iter().filter(|cell| whole_number(cell).is_ok()).count();
@@ -100,7 +134,8 @@ impl<'a> Row<'a> {
 
 /// Whether the first column labels the rows.
 fn has_labels(header: &[&str], rows: &[Row<'_>]) -> bool {
-    let (width, firsts) = (rows[0].cells.len(), rows.iter().map(|row| row.cells[0]));
+    let width = rows[0].cells.len();
+    let firsts = rows.iter().map(|row| row.cells[0]);
     let by_header = match header {
         [corner, names @ ..] if header.len() == width => is_corner(corner) && !names.contains(&""),
         // R, and pandas when it prints, leave out the corner.
@@ -115,12 +150,28 @@ fn has_labels(header: &[&str], rows: &[Row<'_>]) -> bool {
 
 /// Whether a header's first cell is one that stands above the labels of rows, such as `row\col`.
 fn is_corner(cell: &str) -> bool {
-    let first = cell.split(['\\', '/']).next().unwrap_or("").trim();
-    is_label(first) || ["row", "rows"].iter().any(|name| first.eq_ignore_ascii_case(name))
+    let name = cell.split(['\\', '/']).next().unwrap_or("");
+    let last_word = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+    // pandas and readr call a column that had no name `Unnamed: 0` and `...1`.
+    last_word.is_none_or(|word| is_among(CORNERS, word))
+        || name.starts_with("Unnamed")
+        || name.starts_with("...")
+}
+
+fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// A line without its comment. A spreadsheet's error, such as `#REF!`, stays and is refused.
+fn without_comment(line: &str) -> &str {
+    let Some((before, comment)) = line.split_once('#') else { return line };
+    let word = comment.split([' ', ',', ';', '\t']).next().unwrap_or("");
+    let is_error = word.contains(['!', '?', '/']) && !word.contains(char::is_lowercase);
+    if is_error { line } else { before }
 }
 
 fn is_word(cell: &str) -> bool {
-    cell.starts_with(|c: char| c.is_alphabetic() || c == '\u{fffd}') && !is_missing_number(cell)
+    cell.starts_with(|c: char| c.is_alphabetic() || c == '\u{fffd}') && !is_among(MISSING, cell)
 }
 
 /// Whether there are cells, and they count up from 0 or 1.

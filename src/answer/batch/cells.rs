@@ -9,8 +9,9 @@ pub(super) const SEPARATORS: [char; 4] = [',', ';', '\t', ' '];
 pub(super) struct Cells {
     separator: char,
     parser: Box<csv_core::Reader>,
-    bytes: Vec<u8>,
-    /// Where each cell ends in `bytes`.
+    /// The cells without their quotes, with one byte after each.
+    text: String,
+    /// Where each cell ends in `text`.
     ends: Vec<usize>,
 }
 
@@ -18,7 +19,7 @@ impl Cells {
     pub fn new(separator: char) -> Self {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(separator as u8).terminator(Terminator::Any(b'\n'));
-        Self { separator, parser: builder.build().into(), bytes: Vec::new(), ends: Vec::new() }
+        Self { separator, parser: builder.build().into(), text: String::new(), ends: Vec::new() }
     }
 
     pub fn separator(&self) -> char {
@@ -27,44 +28,65 @@ impl Cells {
 
     /// Splits a line, and tells whether it ended outside quotes.
     pub fn split(&mut self, line: &str) -> bool {
-        let mut line = match self.separator {
-            ' ' => line.split_whitespace().collect::<Vec<_>>().join(" "),
-            // People type a space after a comma, and CSV then takes no quote as one.
-            _ => line.replace(", \"", ",\"").replace("; \"", ";\""),
-        };
-        line.push('\n');
-        self.parser.reset();
+        self.text.clear();
         self.ends.clear();
-        self.bytes.resize(line.len(), 0);
-        let (mut input, mut end) = (line.as_bytes(), 0);
+        if self.separator == ' ' {
+            self.text.extend(line.split_whitespace().flat_map(|word| [word, " "]));
+            self.text.pop();
+        } else {
+            self.text.push_str(line);
+        }
+        if line.contains('"') {
+            return self.split_quoted();
+        }
+        let separator = self.separator as u8;
+        let bytes = self.text.bytes().enumerate();
+        self.ends.extend(bytes.filter(|&(_, byte)| byte == separator).map(|(at, _)| at));
+        self.ends.push(self.text.len());
+        true
+    }
+
+    fn split_quoted(&mut self) -> bool {
+        // People type a space after a comma, and CSV would then take the quote as plain text.
+        let line = match self.separator {
+            ' ' => self.text.clone(),
+            _ => self.text.replace(", \"", ",\"").replace("; \"", ";\""),
+        } + "\n";
+        let mut input = line.as_bytes();
+        let mut cell = vec![0; input.len()];
+        self.text.clear();
+        self.parser.reset();
         loop {
-            let (result, read, written) = self.parser.read_field(input, &mut self.bytes[end..]);
-            (input, end) = (&input[read..], end + written);
-            self.ends.push(end);
-            match result {
-                ReadFieldResult::Field { record_end: false } => {}
-                ReadFieldResult::Field { record_end: true } => return true,
-                // The parser passes over an empty line, and waits for more.
-                _ => return line.len() == 1,
+            let (result, read, written) = self.parser.read_field(input, &mut cell);
+            input = &input[read..];
+            self.text.push_str(&String::from_utf8_lossy(&cell[..written]));
+            self.ends.push(self.text.len());
+            self.text.push(' ');
+            if result != (ReadFieldResult::Field { record_end: false }) {
+                return result == ReadFieldResult::Field { record_end: true };
             }
         }
     }
 
     /// A cell without its quotes and spaces. Those past the end of the line are empty.
+    #[inline]
     pub fn get(&self, at: usize) -> &str {
         let Some(&end) = self.ends.get(at) else { return "" };
-        let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
-        // Only ASCII was taken out of the line, so each cell is still UTF-8.
-        str::from_utf8(&self.bytes[start..end]).unwrap_or("\u{fffd}").trim()
+        let start = at.checked_sub(1).map_or(0, |before| self.ends[before] + 1);
+        self.text[start..end].trim()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        (0..self.ends.len()).map(|at| self.get(at))
+        (0..self.count()).map(|at| self.get(at))
+    }
+
+    pub fn count(&self) -> usize {
+        self.ends.len()
     }
 
     /// The number of cells, without the empty ones at the end.
     pub fn filled(&self) -> usize {
-        (0..self.ends.len()).rfind(|&at| !self.get(at).is_empty()).map_or(0, |last| last + 1)
+        (0..self.count()).rfind(|&at| !self.get(at).is_empty()).map_or(0, |last| last + 1)
     }
 }
 

@@ -1,12 +1,17 @@
 //! Choosing columns by their names, and making a position of their cells.
 
-use chomptb_reader::raw::is_label;
 use chomptb_reader::{Error, Position, Result};
 
 /// The values that chomptb prints, and other common names for them, as keys.
 const VALUES: &str = "outcome grundy length score winningbites winningmoves winning moves mainline \
+                      bestplay \
                       error isp rank cells leaves value result winner nimber nimvalue sg sgvalue \
                       grundyvalue grundynumber";
+
+/// Names of columns that only tell lines apart, as keys.
+const LABELS: &str = "id idx index ix key no nr num number rownumber rownum rowid line linenumber \
+                      lineno linenum name label note notes comment comments remark remarks \
+                      description";
 
 /// Why some columns are the ones to read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +31,7 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    /// The columns to read among these, if there are any.
+    /// The columns to read among these, unless one that was asked for is missing.
     pub fn choose(names: &[String], asked: &[String]) -> Option<Self> {
         let keys: Vec<String> = names.iter().map(|name| key(name)).collect();
         let all = |wanted: &dyn Fn(&str) -> bool| -> Vec<usize> {
@@ -52,9 +57,11 @@ impl Columns {
             (Reason::Position, all(&|key| key == "position")),
             (Reason::Numbered, numbered),
             (Reason::Rectangle, rectangle.unwrap_or_default()),
-            (Reason::Remaining, (0..names.len()).filter(|&at| !is_no_row(&names[at])).collect()),
         ];
-        let (reason, read) = choices.into_iter().find(|(_, read)| !read.is_empty())?;
+        let (reason, read) =
+            choices.into_iter().find(|(_, read)| !read.is_empty()).unwrap_or_else(|| {
+                (Reason::Remaining, (0..names.len()).filter(|&at| !is_no_row(&names[at])).collect())
+            });
         Some(Self { reason, read })
     }
 
@@ -73,12 +80,39 @@ impl Columns {
             Reason::Numbered if !count_from(0) && !count_from(1) => {
                 Err("the numbered columns leave out a row, or have one twice")
             }
+            Reason::Remaining if !self.are_letters_in_a_run(names) => {
+                Err("the names do not say which columns are rows")
+            }
             _ => Ok(()),
         }
     }
 
+    /// Whether the names are such as `a,b,c`. The pair `m,n` is more often a rectangle's sides.
+    fn are_letters_in_a_run(&self, names: &[String]) -> bool {
+        let letters: String = self.read.iter().map(|&at| key(&names[at])).collect();
+        self.read.iter().all(|&at| key(&names[at]).len() == 1)
+            && letters.len() > 1
+            && letters != "mn"
+            && "abcdefghijklmnopqrstuvwxyz".contains(&letters)
+    }
+
+    /// What to do about a header that is refused, with these columns as the place to start.
+    pub fn remedy(&self, names: &[String]) -> String {
+        let is_plain = |name: &str| !name.is_empty() && name.chars().all(char::is_alphanumeric);
+        let is_unique = |name: &str| names.iter().filter(|it| key(it) == key(name)).count() == 1;
+        let places = if self.read.is_empty() { &[0][..] } else { &self.read };
+        let by_name = places.iter().all(|&at| is_plain(&names[at]) && is_unique(&names[at]));
+        let word = |&at: &usize| if by_name { names[at].clone() } else { (at + 1).to_string() };
+        let list = places.iter().map(word).collect::<Vec<_>>().join(",");
+        let sides = match self.read.len() {
+            2 => "; for a rectangle's sides, change their names to rows,cols",
+            _ => "",
+        };
+        format!("name those that are, starting from `--columns {list:.300}`{sides}")
+    }
+
     /// What is read from which columns, in words.
-    pub fn told(&self, names: &[String]) -> String {
+    pub fn describe(&self, names: &[String]) -> String {
         let read = listed(self.read.iter().map(|&at| &names[at]));
         match (self.reason, self.read.len()) {
             (Reason::Rectangle, _) => format!("rectangles from the columns {read}"),
@@ -89,10 +123,13 @@ impl Columns {
 
     /// The position in a record, given the cell at each place.
     pub fn position<'a>(&self, cell: impl Fn(usize) -> &'a str) -> Result<Position> {
-        let cells: Vec<&str> = self.read.iter().map(|&at| cell(at)).collect();
-        if let [only] = cells[..] {
-            return only.parse();
+        if let [only] = self.read[..] {
+            return cell(only).parse();
         }
+        if let Some(position) = self.plain_position(&cell) {
+            return Ok(position);
+        }
+        let cells: Vec<&str> = self.read.iter().map(|&at| cell(at)).collect();
         // Joined to the others, `5,0` with a decimal comma or `1 000` would be two rows.
         let is_split = |c: char| c.is_whitespace() || matches!(c, ',' | ';');
         if let Some(cell) = cells.iter().find(|cell| cell.contains(is_split)) {
@@ -103,6 +140,22 @@ impl Columns {
             Reason::Rectangle => cells.join("x").parse(),
             _ => cells.join(",").parse(),
         }
+    }
+
+    /// A fast path for rows that are each one or two digits, or an empty cell at the end.
+    fn plain_position<'a>(&self, cell: &impl Fn(usize) -> &'a str) -> Option<Position> {
+        let mut rows = Vec::with_capacity(self.read.len());
+        for &at in &self.read {
+            rows.push(match *cell(at).as_bytes() {
+                [] => 0,
+                [ones @ b'0'..=b'9'] => u32::from(ones - b'0'),
+                [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+                    u32::from(10 * (tens - b'0') + (ones - b'0'))
+                }
+                _ => return None,
+            });
+        }
+        Position::new(rows).ok().filter(|it| !it.is_empty() && self.reason != Reason::Rectangle)
     }
 }
 
@@ -118,7 +171,14 @@ fn row_number(key: &str) -> Option<u32> {
 /// Whether a column is plainly not a row.
 pub(super) fn is_no_row(name: &str) -> bool {
     let key = key(name);
-    is_label(name) || VALUES.split_whitespace().any(|value| value == key)
+    let name = name.to_lowercase();
+    let last_word = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+    matches!(last_word, None | Some("id" | "index" | "name" | "no"))
+        || name.contains('#')
+        // pandas and readr call a column that had no name `Unnamed: 0` and `...1`.
+        || name.starts_with("unnamed")
+        || name.starts_with("...")
+        || LABELS.split_whitespace().chain(VALUES.split_whitespace()).any(|known| known == key)
 }
 
 /// Whether a name is plainly a column's, and no word of a title: `a`, `x1`, `rows` or `grundy`.

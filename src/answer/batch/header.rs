@@ -1,60 +1,104 @@
-//! Telling headers from titles and from mistyped positions, and reading the lines below one.
+//! Telling a header from a title, and reading the lines below one.
 
-use chomptb_reader::raw::{is_missing_number, starts_like_position, without_comment};
 use chomptb_reader::{Error, Position, Result};
 
 use super::cells::{Cells, SEPARATORS, separator_of};
-use super::columns::{Columns, Reason, is_column_name, is_no_row};
+use super::columns::{Columns, Reason, is_column_name, is_no_row, shown};
+use super::lines::{is_data, is_number, starts_like_position, without_comment};
+
+/// The labels that spreadsheets give a line that sums up the others.
+const SUMMARIES: [&str; 8] =
+    ["total", "totals", "grand total", "subtotal", "sum", "mean", "average", "count"];
 
 /// A line above the first position, with the columns that it has if it is their header.
 pub(super) struct Header {
     pub line: u64,
     pub text: String,
     pub names: Vec<String>,
+    /// `None` if it lacks a column that was asked for.
     pub columns: Option<Columns>,
     /// How many names there are, without the empty ones at the end.
     width: usize,
     cells: Cells,
     /// Whether all the names are of rows, in order, or the one name is of the position.
     reads_all: bool,
+    /// Whether a line has shown what separates the cells.
+    knows_separator: bool,
 }
 
 impl Header {
     /// Takes a line as names. `asked` are those that the caller wants to read, if any.
     pub fn new(line: u64, text: &str, asked: &[String]) -> Self {
-        let mut header = Self::split(line, text, Cells::new(separator_of(text)), asked);
+        let header = Self::split(line, text, separator_of(text), asked);
         // A single name may have spaces in it.
-        if header.cells.separator() == ' ' && (header.columns.is_none() || header.width == 1) {
-            let single = Self::split(line, text, Cells::new(SEPARATORS[0]), asked);
-            if single.columns.as_ref().is_some_and(|columns| columns.reason != Reason::Remaining) {
-                header = single;
+        if header.is_spaced() && (header.columns.is_none() || header.width == 1) {
+            let single = Self::split(line, text, SEPARATORS[0], asked);
+            if single.reason().is_some_and(|reason| reason != Reason::Remaining) {
+                return single;
             }
         }
         header
     }
 
-    fn split(line: u64, text: &str, mut cells: Cells, asked: &[String]) -> Self {
+    fn split(line: u64, text: &str, separator: char, asked: &[String]) -> Self {
+        let mut cells = Cells::new(separator);
         cells.split(text);
         let names: Vec<String> = cells.iter().map(Into::into).collect();
-        let (width, columns) = (cells.filled(), Columns::choose(&names, asked));
-        // Names that trail off, as in `r1,r2,...`, do not say how many columns there are.
-        let trails_off = names[..width].last().is_some_and(|last| last == "..." || last == "…");
-        let columns = columns.filter(|_| !trails_off || !asked.is_empty());
-        let reads_all = columns.as_ref().is_some_and(|Columns { reason, read }| {
-            *reason != Reason::Rectangle && read.iter().copied().eq(0..width)
+        let width = cells.filled();
+        let columns = Columns::choose(&names, asked);
+        let mut header = Self {
+            line,
+            text: text.into(),
+            names,
+            columns,
+            width,
+            cells,
+            reads_all: false,
+            knows_separator: true,
+        };
+        let named = width - usize::from(header.trails_off());
+        header.reads_all = header.columns.as_ref().is_some_and(|Columns { reason, read }| {
+            *reason != Reason::Rectangle && read.iter().copied().eq(0..named)
         });
-        Self { line, text: text.into(), names, columns, width, cells, reads_all }
+        header
     }
 
-    /// Stands in for a header where columns are asked for by number, given the first position.
-    pub fn absent(columns: Columns, first: &str) -> Self {
-        let (cells, columns) = (Cells::new(separator_of(first)), Some(columns));
-        let (text, names) = Default::default();
-        Self { line: 0, text, names, columns, width: 0, cells, reads_all: false }
+    /// Stands in for a header where columns are asked for by number.
+    pub fn absent(columns: Columns) -> Self {
+        let empty = Self::split(0, "", ' ', &[]);
+        let columns = Some(columns);
+        Self { names: Vec::new(), columns, reads_all: false, knows_separator: false, ..empty }
     }
 
-    pub fn reason(&self) -> Option<Reason> {
+    fn reason(&self) -> Option<Reason> {
         self.columns.as_ref().map(|columns| columns.reason)
+    }
+
+    fn is_spaced(&self) -> bool {
+        self.cells.separator() == ' '
+    }
+
+    /// Whether the names end as in `r1,r2,...`, and so do not say how many columns there are.
+    fn trails_off(&self) -> bool {
+        self.names[..self.width].last().is_some_and(|last| last == "..." || last == "…")
+    }
+
+    /// Refuses a header that leaves its columns in doubt.
+    pub fn check(&self, columns: &Columns) -> Result<(), &'static str> {
+        match columns.reason {
+            Reason::Asked => Ok(()),
+            _ if (self.is_spaced() || columns.reason == Reason::Remaining)
+                && !self.has_only_column_names() =>
+            {
+                Err(
+                    "if this is a title, start it with #; as a header, it does not say which columns are rows",
+                )
+            }
+            _ if self.trails_off() && !self.reads_all => {
+                Err("the names do not say how many columns are rows")
+            }
+            _ => columns.check(&self.names),
+        }
     }
 
     /// Whether this is plainly a header, whatever is below it.
@@ -64,8 +108,8 @@ impl Header {
             && match self.reason() {
                 None => false,
                 Some(Reason::Asked) => true,
-                _ if self.cells.separator() == ' ' => false,
-                Some(Reason::Remaining) => self.width > 1 && self.has_only_column_names(),
+                _ if self.is_spaced() => false,
+                Some(Reason::Remaining) => self.name_count() > 1 && self.has_only_column_names(),
                 Some(_) => true,
             }
     }
@@ -76,15 +120,16 @@ impl Header {
         let filled = self.cells.filled();
         if self.columns.is_none() || self.width < 2 {
             false
-        } else if self.cells.separator() == ' ' {
-            self.has_only_column_names() && filled >= self.columns_needed() && filled <= self.width
+        } else if self.is_spaced() {
+            let fits = (self.columns_needed()..self.width).contains(&filled);
+            (filled == self.width && self.cells.iter().all(is_number))
+                || (self.has_only_column_names() && (fits || filled == self.width))
         } else {
             // A spreadsheet pads a title with empty cells, so it is no header to longer lines.
             let is_prose = self.names.iter().any(|name| name.contains(' ') || is_number(name));
             let is_past = filled > self.names.len()
                 || (is_prose && self.cells.iter().skip(self.width).any(is_number));
-            let is_lone = self.names.iter().filter(|name| !name.is_empty()).count() == 1;
-            self.drops_a_name() || !(is_past || (is_prose && is_lone))
+            self.drops_a_name() || !(is_past || (is_prose && self.name_count() == 1))
         }
     }
 
@@ -123,30 +168,45 @@ impl Header {
     }
 
     fn read(&mut self, line: &str) -> Result<Position> {
+        if !self.knows_separator {
+            self.cells = Cells::new(separator_of(line));
+        }
         self.cells.split(line);
-        let (filled, names) = (self.cells.filled(), self.names.len());
-        let is_ragged = match self.reason() {
-            Some(Reason::Remaining) => names == self.width,
-            Some(Reason::Numbered) => false,
-            _ => self.width == 1,
-        };
+        let Some(columns) = &self.columns else { return line.parse() };
+        let found = self.cells.count();
+        let is_one_column = self.reads_all && self.width == 1 && columns.reason != Reason::Numbered;
+        if columns.reason == Reason::Asked && found < self.columns_needed() {
+            let needed = self.columns_needed();
+            return Err(Error::position(format!("the line has {found} of the {needed} columns")));
+        }
+        self.knows_separator = true;
         // With no column to leave out, a line may be in any notation, as if it had no header.
-        if self.reads_all && (is_ragged || filled <= self.width) && !self.cells.get(0).is_empty() {
+        let filled = self.cells.filled();
+        let fits = filled <= self.width || is_one_column || self.trails_off();
+        if self.reads_all && fits && !self.cells.get(0).is_empty() {
             return line.parse();
         }
+        let names = self.names.len();
         if names > 0 && filled > names {
-            let advice = "quote a cell that has the separator in it";
+            let advice = "name each column, and quote a cell that has the separator in it";
             let why = format!("the line has {filled} cells, and the header {names}; {advice}");
             return Err(Error::position(why));
         }
-        match &self.columns {
-            Some(columns) => columns.position(|at| self.cells.get(at)),
-            None => line.parse(),
+        // Only the first cell that is not read can be the line's label.
+        let label = (0..found).find(|at| !columns.read.contains(at)).map(|at| self.cells.get(at));
+        if let Some(label) = label.filter(|label| is_summary(label)) {
+            let why = format!("{} labels a summary of the other lines; delete it", shown(label));
+            return Err(Error::position(why));
         }
+        columns.position(|at| self.cells.get(at))
     }
 
     fn columns_needed(&self) -> usize {
         self.columns.iter().flat_map(|columns| &columns.read).max().map_or(0, |last| last + 1)
+    }
+
+    fn name_count(&self) -> usize {
+        self.names.iter().filter(|name| !name.is_empty()).count()
     }
 
     fn has_only_column_names(&self) -> bool {
@@ -158,8 +218,9 @@ impl Header {
     }
 }
 
-fn is_number(cell: &str) -> bool {
-    cell.parse::<f64>().is_ok()
+fn is_summary(label: &str) -> bool {
+    let label = label.strip_suffix(':').unwrap_or(label);
+    SUMMARIES.iter().any(|summary| summary.eq_ignore_ascii_case(label))
 }
 
 /// Whether the numbers among some names count up as those of columns do: from 0, as in pandas, or
@@ -169,28 +230,4 @@ fn numbers_columns(names: &[String]) -> bool {
     let count_from = |first: u32| numbers.clone().zip(first..).all(|(a, b)| *a == b.to_string());
     let has_label = !names[0].is_empty() && is_no_row(&names[0]);
     numbers.clone().count() > 1 && (count_from(0) || (has_label && count_from(1)))
-}
-
-/// Whether a line was meant as a position, rightly or not, and so is no title.
-pub(super) fn is_data(line: &str) -> bool {
-    if starts_like_position(line) || !line.contains(char::is_alphabetic) {
-        // The name `#` is no comment, nor a spreadsheet's error.
-        return !line.strip_prefix('#').is_some_and(|rest| rest.starts_with(SEPARATORS));
-    }
-    let mut cells = Cells::new(separator_of(line));
-    cells.split(line);
-    let words: Vec<&str> = cells.iter().filter(|c| !c.is_empty() && !is_number(c)).collect();
-    let numbers = cells.iter().filter(|cell| is_number(cell)).count();
-    is_missing_number(cells.get(0))
-        || (numbers > words.len() && !words.iter().any(|word| word.contains(' ')))
-}
-
-/// The part of a line that may be a header: all but its comment. A `#` that ends a cell is a name.
-pub(super) fn without_remark(line: &str) -> &str {
-    let bare = without_comment(line);
-    if line[bare.len()..].trim_start_matches('#').starts_with(&SEPARATORS[..3]) {
-        line
-    } else {
-        bare
-    }
 }

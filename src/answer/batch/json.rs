@@ -18,7 +18,8 @@ pub(super) fn is_object(text: &str) -> bool {
 /// Reads the fields that a header's rules would choose, but never guesses. `is_cut` says that the
 /// text is only the start of the object, which is enough where a long list of moves ends it.
 pub(super) fn position(text: &str, is_cut: bool, asked: &[String]) -> Result<Position> {
-    let (mut fields, mut json) = (Fields::default(), serde_json::Deserializer::from_str(text));
+    let mut fields = Fields::default();
+    let mut json = serde_json::Deserializer::from_str(text);
     match json.deserialize_map(&mut fields).and_then(|()| json.end()) {
         Err(error) if !(is_cut && error.is_eof()) => {
             let why = error.to_string().replace(" at line 1 column", " at column");

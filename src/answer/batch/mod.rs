@@ -1,7 +1,7 @@
 //! Reading many positions from a file or a pipe, as people and programs write them.
 //!
-//! A batch has a position a line in any notation, or is CSV under a header, JSON Lines, or a list
-//! of lists or tuples. It is read in bounded memory, and never past the position that is asked for,
+//! A batch has a position a line in any notation, or is CSV under a header, JSON Lines, a list of
+//! positions, or an object keyed by them. It is read in bounded memory, and never past the position that is asked for,
 //! so another program can wait for each answer.
 //!
 //! ```
@@ -23,17 +23,18 @@ mod cells;
 mod columns;
 mod header;
 mod json;
-mod pieces;
+mod lines;
+mod tokens;
 
 use std::collections::VecDeque;
 use std::io::Read;
 use std::path::PathBuf;
 
-use chomptb_reader::raw::without_comment;
 use chomptb_reader::{Error, Position};
-use columns::{Columns, Reason, listed, shown};
-use header::{Header, is_data, without_remark};
-use pieces::{Piece, Pieces, Shape};
+use columns::{Columns, listed, shown};
+use header::Header;
+use lines::{header_text, is_blank, is_data, is_picture, without_comment};
+use tokens::{Token, TokenKind, Tokenizer};
 
 use crate::error::{Result, failed};
 
@@ -58,8 +59,8 @@ pub enum Entry {
 /// The entries of a batch. An error ends it: the input cannot be read, has a header that leaves
 /// its columns in doubt, or has text but no position.
 pub struct Batch<R> {
-    pieces: Pieces<R>,
-    piece: Piece,
+    tokens: Tokenizer<R>,
+    token: Token,
     file: PathBuf,
     asked: Vec<String>,
     ready: VecDeque<Result<Entry>>,
@@ -69,10 +70,10 @@ pub struct Batch<R> {
     /// The last comment above the first position, without its `#`.
     comment: Option<(u64, String)>,
     titles: u64,
-    /// Whether a line was meant as a position, and whether one was read as such.
+    /// Whether any line was meant as a position, even a bad one.
     has_begun: bool,
+    /// Whether any was a good one.
     has_position: bool,
-    is_in_doubt: bool,
     has_ended: bool,
 }
 
@@ -80,8 +81,8 @@ impl<R: Read> Batch<R> {
     /// A batch in UTF-8, or in UTF-16 with a byte-order mark. `file` names it in errors.
     pub fn new(input: R, file: impl Into<PathBuf>) -> Self {
         Self {
-            pieces: Pieces::new(input),
-            piece: Piece::new(),
+            tokens: Tokenizer::new(input),
+            token: Token::new(),
             file: file.into(),
             asked: Vec::new(),
             ready: VecDeque::new(),
@@ -91,7 +92,6 @@ impl<R: Read> Batch<R> {
             titles: 0,
             has_begun: false,
             has_position: false,
-            is_in_doubt: false,
             has_ended: false,
         }
     }
@@ -102,36 +102,39 @@ impl<R: Read> Batch<R> {
         Self { asked: columns.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// Whether the header did not say which columns are rows, so that the remedy for an error may
-    /// be [`Batch::with_columns`].
-    pub fn is_in_doubt(&self) -> bool {
-        self.is_in_doubt
-    }
-
-    /// Reads one piece of the input, and makes ready what follows from it.
+    /// Reads one token of the input, and makes ready what follows from it.
     fn step(&mut self) -> Result<()> {
-        if !self.pieces.read(&mut self.piece).map_err(failed("read", &self.file))? {
+        if !self.tokens.read(&mut self.token).map_err(failed("read", &self.file))? {
             self.has_ended = true;
             return self.end();
         }
-        let Piece { shape, line, ref text, .. } = self.piece;
-        let is_cut = self.piece.is_too_long();
-        let position = match shape {
-            Shape::Endless => return Err(self.refuse(line, "it does not end; the limit is 1 MiB")),
-            Shape::Unclosed => Err(Error::position("the list that starts here is never closed")),
-            Shape::Stray => {
-                Err(Error::position(format!("{} in a list has no brackets", shown(text))))
+        let Token { kind, line, ref text, .. } = self.token;
+        let is_cut = self.token.is_too_long();
+        let position = match kind {
+            TokenKind::Endless => {
+                return Err(self.refuse(line, "it does not end; the limit is 1 MiB"));
+            }
+            TokenKind::Unclosed => {
+                Err(Error::position("the list that starts here is never closed"))
+            }
+            TokenKind::Stray => {
+                Err(Error::position(format!("{} in a list has no brackets or quotes", shown(text))))
             }
             _ if json::is_object(text) && self.header.is_none() => {
                 json::position(text, is_cut, &self.asked)
             }
             _ if is_cut => Err(too_long()),
-            Shape::Item if self.asked.is_empty() => text.parse(),
-            Shape::Item => return Err(self.refuse(line, "a list has no columns to choose")),
-            Shape::Line if !self.holds_position()? => return Ok(()),
-            Shape::Line => self.position_on_line()?,
+            TokenKind::Item | TokenKind::Quoted if !self.asked.is_empty() => {
+                return Err(self.refuse(line, "a list has no columns to choose"));
+            }
+            TokenKind::Item => text.parse(),
+            TokenKind::Quoted => serde_json::from_str(text).unwrap_or(text.clone()).parse(),
+            TokenKind::Line if !self.holds_position()? => return Ok(()),
+            TokenKind::Line => self.position_on_line()?,
         };
-        self.skip_titles();
+        if !self.has_begun {
+            self.skip_titles();
+        }
         self.has_begun = true;
         self.has_position |= position.is_ok();
         self.ready.push_back(Ok(Entry::Position { line, position }));
@@ -140,26 +143,27 @@ impl<R: Read> Batch<R> {
 
     /// Whether the line was meant as a position. If it is a title or a header, it is taken as such.
     fn holds_position(&mut self) -> Result<bool> {
-        let Piece { line, ref text, .. } = self.piece;
-        let is_blank = |c: char| c.is_whitespace() || ",;\"\u{feff}".contains(c);
+        let Token { line, ref text, .. } = self.token;
         let bare = without_comment(text);
-        let is_empty = bare.chars().all(is_blank);
+        let is_empty = is_blank(bare);
         if let Some(header) = &self.header {
             // Files that were joined have their header again.
-            return Ok(
-                !is_empty && without_remark(text).trim_start_matches('\u{feff}') != header.text
-            );
+            return Ok(!is_empty && header_text(text).trim_start_matches('\u{feff}') != header.text);
         }
         if self.has_position {
             return Ok(!is_empty);
         }
-        if without_remark(text).chars().all(is_blank) {
+        if is_blank(header_text(text)) {
             if let Some(comment) = text[bare.len()..].strip_prefix('#') {
                 self.comment = Some((line, comment.trim_start_matches('#').trim().into()));
             }
             return Ok(false);
         }
-        let names = Header::new(line, without_remark(text), &self.asked);
+        if is_picture(text) {
+            let why = "this is a picture of a board; type its row lengths instead, such as 5,3,2";
+            return Err(self.refuse(line, why));
+        }
+        let names = Header::new(line, header_text(text), &self.asked);
         if names.is_certain() {
             return self.adopt(names).map(|()| false);
         }
@@ -176,7 +180,7 @@ impl<R: Read> Batch<R> {
 
     /// At the first position, decides whether what is above it was a header.
     fn settle_header(&mut self) -> Result<()> {
-        let Piece { line, ref text, .. } = self.piece;
+        let Token { line, ref text, .. } = self.token;
         let comment = self.comment.take().map(|(at, text)| Header::new(at, &text, &self.asked));
         let header = self
             .above
@@ -196,37 +200,36 @@ impl<R: Read> Batch<R> {
             let asked = listed(self.asked.iter());
             return Err(self.refuse(line, &format!("no header above it names {asked}; {found}")));
         };
-        self.header = Some(Header::absent(columns, text));
+        self.header = Some(Header::absent(columns));
         Ok(())
     }
 
     fn adopt(&mut self, header: Header) -> Result<()> {
         self.skip_titles();
         let Some(columns) = &header.columns else { return Ok(()) };
-        if let Err(doubt) = columns.check(&header.names) {
-            self.is_in_doubt = true;
-            return Err(self.refuse(header.line, doubt));
+        if let Err(doubt) = header.check(columns) {
+            let remedy = columns.remedy(&header.names);
+            return Err(self.refuse(header.line, &format!("{doubt}; {remedy}")));
         }
-        self.is_in_doubt = columns.reason == Reason::Remaining;
-        self.note(format!("line {}: reading {}", header.line, columns.told(&header.names)));
+        self.note(format!("line {}: reading {}", header.line, columns.describe(&header.names)));
         self.header = Some(header);
         Ok(())
     }
 
     fn position_on_line(&mut self) -> Result<Result<Position, Error>> {
         let Some(header) = &mut self.header else {
-            return Ok(without_comment(&self.piece.text).parse());
+            return Ok(without_comment(&self.token.text).parse());
         };
-        if header.is_unfinished(&self.piece.text)
-            && !self.pieces.close_quote(&mut self.piece).map_err(failed("read", &self.file))?
+        if header.is_unfinished(&self.token.text)
+            && !self.tokens.close_quote(&mut self.token).map_err(failed("read", &self.file))?
         {
             let why = "a quote is never closed, so the lines below it cannot be read";
-            return Err(self.refuse(self.piece.line, why));
+            return Err(self.refuse(self.token.line, why));
         }
-        Ok(if self.piece.is_too_long() {
+        Ok(if self.token.is_too_long() {
             Err(too_long())
         } else {
-            header.position(&self.piece.text)
+            header.position(&self.token.text)
         })
     }
 
@@ -255,7 +258,6 @@ impl<R: Read> Batch<R> {
             return Ok(());
         }
         if self.titles > 0 || self.header.is_some() {
-            self.is_in_doubt = false;
             let why =
                 format!("{file} has no position; write one a line, as its rows, such as 5,3,2");
             return Err(Error::argument(why).into());

@@ -39,12 +39,12 @@ pub use generate::{
 /// | Share a run among processes | [`generate_in_team`](internal::generate_in_team), with a [`Team`](internal::Team) |
 /// | Learn what a run would take | [`estimate`](internal::estimate) and [`round_loads`](internal::round_loads) |
 /// | Choose how a run is solved | [`Method`](internal::Method) and [`Squeeze`](internal::Squeeze), in [`Options`] |
-/// | Give the command's JSON records | [`probe`](internal::probe) and [`sum`](internal::sum) |
+/// | Give the command's records | [`PositionRecord`](internal::PositionRecord) and [`SumRecord`](internal::SumRecord) |
 /// | Say what to do about an uncovered position | [`Adviser`](internal::Adviser) |
 pub mod internal {
     pub use crate::answer::advice::Adviser;
     pub use crate::answer::records::{
-        Record, action_record, add_main_line, fields, has_other_moves, probe, sum,
+        MoveRecord, PositionRecord, Record, RecordOptions, SumRecord, ValueFields, fields,
     };
     pub use crate::engine::{Method, RoundLoad, Squeeze, Team, round_loads};
     pub use crate::generate::{Estimate, estimate, generate_in_team};

@@ -19,22 +19,18 @@ pub(crate) mod advice;
 pub mod batch;
 mod cost;
 pub(crate) mod history;
-mod line;
 pub(crate) mod opponent;
 mod options;
 pub(crate) mod outline;
-pub(crate) mod probed;
 pub(crate) mod puzzle;
 pub(crate) mod records;
 mod run;
 mod solver;
-mod summed;
 
 use chomptb_reader::{Kind, Position, Rules, Tablebase};
 pub use cost::Cost;
 #[cfg(feature = "cli")]
 pub(crate) use cost::duration;
-pub use line::{Ply, main_line};
 pub use options::SolveOptions;
 pub use solver::Solver;
 

@@ -1,6 +1,6 @@
-//! Boards and values as text.
+//! Boards as text.
 
-use chomptb_reader::{Bite, Position, Rules, Values};
+use chomptb_reader::{Bite, Position, Rules};
 
 const MAX_ROWS: u32 = 40;
 const MAX_COLS: u32 = 40;
@@ -25,17 +25,6 @@ pub(super) fn draw(position: &Position, rules: &Rules, starred: &[Bite]) -> Stri
         text += &format!("{row:3}{cells}\n");
     }
     text
-}
-
-/// The values that are known, such as `N, grundy 9, length 7`.
-pub(super) fn values(values: Values) -> String {
-    let known = [
-        values.outcome.map(|outcome| outcome.to_string()),
-        values.grundy.map(|grundy| format!("grundy {grundy}")),
-        values.length.map(|length| format!("length {length}")),
-        values.score.map(|score| format!("score {score}")),
-    ];
-    known.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 /// A position with its long runs of equal rows as repeats, in a form that parses.

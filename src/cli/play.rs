@@ -52,8 +52,10 @@ impl Play {
         // Every later position is inside the first.
         let tables = solver.cover(&position, &[])?;
         let mut random = self.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
-        let (mut out, mut history) = (io::stdout(), History::new(tables.rules(), position)?);
-        let (you, me) = (Player::after(self.second.into()), Player::after((!self.second).into()));
+        let mut out = io::stdout();
+        let mut history = History::new(tables.rules(), position)?;
+        let you = Player::after(self.second.into());
+        let me = Player::after((!self.second).into());
         writeln!(out, "Type a bite as its row and column, such as `2 3`; or hint, undo or quit.")?;
         while !history.is_over() {
             let made = history.actions().len();
@@ -61,7 +63,7 @@ impl Play {
                 if let Some((action, leaves)) =
                     self.level.reply(&tables, history.now(), &mut random)?
                 {
-                    writeln!(out, "I {action}, which leaves {}.", board::brief(&leaves))?;
+                    writeln!(out, "I {action}, which leaves {leaves:#}.")?;
                     history.play(action)?;
                 }
                 continue;
@@ -73,7 +75,7 @@ impl Play {
                     None => writeln!(out, "There is nothing to undo.")?,
                 },
                 Reply::Move(action, leaves) => {
-                    writeln!(out, "You {action}, which leaves {}.", board::brief(&leaves))?;
+                    writeln!(out, "You {action}, which leaves {leaves:#}.")?;
                     history.play(action)?;
                 }
             }
@@ -95,11 +97,9 @@ fn review(tables: &Tablebase, history: &History) -> Result<String> {
     let Some(Slip { after, better: (better, leaves), .. }) = history.slip(tables)? else {
         return Ok("You never had a winning move.".into());
     };
-    let (slip, faced) = (history.actions()[after], board::brief(history.position(after)));
-    Ok(format!(
-        "The slip was {slip} from {faced}: {better} would have left {}.",
-        board::brief(&leaves)
-    ))
+    let slip = history.actions()[after];
+    let faced = history.position(after);
+    Ok(format!("The slip was {slip} from {faced:#}: {better} would have left {leaves:#}."))
 }
 
 fn ask(tables: &Tablebase, position: &Position) -> Result<Reply> {
@@ -129,7 +129,7 @@ fn ask(tables: &Tablebase, position: &Position) -> Result<Reply> {
                 if let Some((action, leaves)) = tables.best_move(position)? {
                     let opening =
                         if hopeless { "Nothing wins against best play. Try" } else { "Try" };
-                    writeln!(out, "{opening} {action}, which leaves {}.", board::brief(&leaves))?;
+                    writeln!(out, "{opening} {action}, which leaves {leaves:#}.")?;
                 }
                 continue;
             }

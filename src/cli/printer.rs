@@ -1,18 +1,21 @@
-//! The answers of `probe` and `solve`, as text, JSON or CSV.
+//! Printing the records of `probe` and `solve` as text, JSON or CSV.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use anyhow::Result;
-use chomptb_reader::{Error, Kind, Move, Outcome, Position, Tablebase, Values};
-use serde_json::Value;
+use chomptb_reader::{Error, Kind, Position, Rules};
+use serde_json::{Value, json};
 
-use super::output::{self, Format, Sheet, json_line};
+use super::output::{Format, Out, Sheet, json_line};
 use super::{bad_argument, board};
-use crate::answer::probed::move_fields;
-use crate::answer::records::{self, has_other_moves, record};
-use crate::answer::{Ply, Solver, main_line};
+use crate::answer::Solver;
+use crate::answer::records::{MoveRecord, PositionRecord, RecordOptions};
+use crate::answer::records::{ValueFields, has_other_moves};
 
-/// What to print besides a position's values and winning moves.
+/// The most rows that `--moves` or `--line` prints for one position, in all.
+const MAX_MOVE_ROWS: u64 = 1 << 24;
+
+/// What to print of a position.
 #[derive(clap::Args, Clone, Copy)]
 pub(super) struct Extras {
     /// List every move with the values that it leaves, best first
@@ -21,199 +24,237 @@ pub(super) struct Extras {
     /// Give the main line: best play by both sides to the end of the game
     #[arg(long)]
     line: bool,
+    /// Leave out the winning bites, which cost a lookup for each cell
+    #[arg(long)]
+    no_bites: bool,
 }
 
-/// The most rows that `--moves` or `--line` prints for one position, in all.
-const MAX_MOVE_ROWS: u64 = 1 << 24;
+impl Extras {
+    pub fn options(self, format: Format) -> Result<RecordOptions> {
+        let Self { moves, line, no_bites } = self;
+        if moves && format == Format::Csv {
+            return Err(bad_argument("--moves has no CSV form; use --format json"));
+        }
+        Ok(RecordOptions { kinds: Vec::new(), no_bites, moves, line })
+    }
+}
 
-/// How the answers of `probe` and `solve` are printed.
+/// The record of a position, from tables that have at least these kinds.
+pub(super) fn look_up(
+    solver: &Solver,
+    position: Position,
+    kinds: &[Kind],
+    options: &RecordOptions,
+) -> Result<PositionRecord, crate::Error> {
+    // There is a move for each cell, and the main line is never longer than that.
+    let lists_moves = options.moves || options.line;
+    if lists_moves && position.cells() * u64::from(position.height()) > MAX_MOVE_ROWS {
+        solver.cost(&position, kinds)?;
+        let flag = if options.moves { "--moves would" } else { "--line could" };
+        let reason = format!("{flag} print over 2^24 rows; probe the conjugate");
+        return Err(Error::argument(reason).into());
+    }
+    Ok(PositionRecord::new(&*solver.cover(&position, kinds)?, position, options)?)
+}
+
+/// Prints the positions that were given as arguments; or nothing, if any of them fails.
+pub(super) fn print_all(
+    solver: &Solver,
+    positions: Vec<Position>,
+    kinds: &[Kind],
+    options: &RecordOptions,
+    format: Format,
+) -> Result<()> {
+    let records = positions.into_iter().map(|position| look_up(solver, position, kinds, options));
+    let records = records.collect::<Result<Vec<_>, _>>()?;
+    let mut printer = Printer::new(format, solver.tables().rules(), options)?;
+    for (number, mut record) in (1..).zip(records) {
+        // CSV always has the column `line`.
+        record.line = (format == Format::Csv).then_some(number);
+        printer.print(&record)?;
+    }
+    Ok(printer.flush()?)
+}
+
+/// A column of CSV.
+#[derive(Clone, Copy)]
+enum Column {
+    Line,
+    Position,
+    Value(Kind),
+    WinningBites,
+    Error,
+    WinningMoves,
+    MainLine,
+    BestPlay,
+}
+
+impl Column {
+    /// The columns up to `error` are the same under all rules, so that their numbers stay fixed.
+    fn all(rules: &Rules, options: &RecordOptions) -> Vec<Self> {
+        let (usual, other): (Vec<Kind>, Vec<Kind>) = ValueFields::kinds(rules, &options.kinds)
+            .partition(|kind| Rules::Standard.kinds().contains(kind));
+        let mut columns = vec![Self::Line, Self::Position];
+        columns.extend(usual.into_iter().map(Self::Value));
+        columns.extend((!options.no_bites).then_some(Self::WinningBites));
+        columns.push(Self::Error);
+        columns.extend(other.into_iter().map(Self::Value));
+        columns.extend((!options.no_bites && has_other_moves(rules)).then_some(Self::WinningMoves));
+        if options.line {
+            columns.extend([Self::MainLine, Self::BestPlay]);
+        }
+        columns
+    }
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Line => "line",
+            Self::Position => "position",
+            Self::Value(kind) => kind.name(),
+            Self::WinningBites => "winning_bites",
+            Self::Error => "error",
+            Self::WinningMoves => "winning_moves",
+            Self::MainLine => "main_line",
+            Self::BestPlay => "best_play",
+        }
+    }
+
+    /// Writes a record's cell. None of these needs quotes, so a batch is spared a CSV writer.
+    #[inline]
+    fn write(self, out: &mut Out, record: &PositionRecord) -> io::Result<()> {
+        match self {
+            Self::Line => record.line.map_or(Ok(()), |line| write_plain(out, line)),
+            Self::Position => {
+                write_plain(out, record.position.width())?;
+                record.position.rows().iter().skip(1).try_for_each(|&len| {
+                    out.write_all(b" ")?;
+                    write_plain(out, len)
+                })
+            }
+            Self::Value(kind) => {
+                let Some(number) = record.values.get(kind) else { return Ok(()) };
+                match ValueFields::letter(kind, number) {
+                    Some(letter) => out.write_all(letter.as_bytes()),
+                    None => write_plain(out, number),
+                }
+            }
+            Self::WinningBites => write_moves(out, &record.winning_bites),
+            Self::Error => Ok(()),
+            Self::WinningMoves => write_moves(out, &record.winning_moves),
+            Self::MainLine => write_moves(out, &record.main_line),
+            Self::BestPlay => record.best_play.map_or(Ok(()), |is_best| write_plain(out, is_best)),
+        }
+    }
+}
+
+/// Writes a number or a flag as JSON does, which is much quicker than `write!`.
+#[inline]
+fn write_plain(out: &mut Out, value: impl serde::Serialize) -> io::Result<()> {
+    Ok(serde_json::to_writer(out, &value)?)
+}
+
+/// Writes a bite as `2:3`, and the deletion of a row or column as `row:2` or `col:3`.
+fn write_moves(out: &mut Out, moves: &Option<Vec<MoveRecord>>) -> io::Result<()> {
+    for (index, action) in moves.iter().flatten().enumerate() {
+        out.write_all(if index > 0 { b" " } else { b"" })?;
+        match (action.row, action.col) {
+            (Some(row), Some(_)) => write_plain(out, row)?,
+            (Some(_), None) => out.write_all(b"row")?,
+            (None, _) => out.write_all(b"col")?,
+        }
+        out.write_all(b":")?;
+        write_plain(out, action.col.or(action.row))?;
+    }
+    Ok(())
+}
+
 pub(super) struct Printer {
     format: Format,
-    extras: Extras,
+    rules: Rules,
+    columns: Vec<Column>,
+    sheet: Sheet,
 }
 
 impl Printer {
-    pub fn new(format: Format, extras: Extras) -> Result<Self> {
-        if extras.moves && format == Format::Csv {
-            return Err(bad_argument("--moves has no CSV form; use --format json"));
-        }
-        Ok(Self { format, extras })
+    /// Prints the header, if the format is CSV.
+    pub fn new(format: Format, rules: &Rules, options: &RecordOptions) -> io::Result<Self> {
+        let columns = Column::all(rules, options);
+        let names: Vec<&str> = columns.iter().map(Column::name).collect();
+        let sheet = Sheet::new(if format == Format::Csv { format } else { Format::Json }, &names)?;
+        Ok(Self { format, rules: rules.clone(), columns, sheet })
     }
 
-    pub fn print_all(&self, solver: &Solver, positions: &[Position], kinds: &[Kind]) -> Result<()> {
-        let answer = |position| self.answer(solver, position, kinds, None);
-        let answers = positions.iter().map(answer).collect::<Result<Vec<_>, _>>()?;
-        let mut sheet = self.sheet(solver.tables())?;
-        answers.into_iter().try_for_each(|answer| answer.print(&mut sheet))?;
-        sheet.finish()
-    }
-
-    pub fn sheet(&self, tables: &Tablebase) -> Result<Sheet> {
-        let mut columns =
-            vec!["line", "position", "outcome", "grundy", "length", "winning_bites", "error"];
-        columns.extend(extra_column(tables));
-        columns.extend(self.extras.line.then_some("main_line"));
-        // Only CSV goes through the sheet's columns.
-        Ok(Sheet::new(
-            if self.format == Format::Csv { Format::Csv } else { Format::Json },
-            &columns,
-        )?)
-    }
-
-    pub fn answer(
-        &self,
-        solver: &Solver,
-        position: &Position,
-        kinds: &[Kind],
-        line: Option<u64>,
-    ) -> Result<Answer, crate::Error> {
-        let Extras { moves, line: has_line } = self.extras;
-        // There is a move for each cell, and the main line is never longer than that.
-        if (moves || has_line) && position.cells() * u64::from(position.height()) > MAX_MOVE_ROWS {
-            solver.cost(position, kinds)?;
-            let flag = if moves { "--moves would" } else { "--line could" };
-            let reason = format!("{flag} print over 2^24 rows; probe the conjugate");
-            return Err(Error::argument(reason).into());
-        }
-        let tables = &*solver.cover(position, kinds)?;
-        let values = tables.values(position)?;
-        Ok(match self.format {
-            Format::Json => {
-                let mut fields =
-                    line.map(|line| record([("line", line.into())])).unwrap_or_default();
-                fields.extend(records::probe(tables, position, moves)?);
-                if has_line {
-                    records::add_main_line(&mut fields, tables, position)?;
-                }
-                Answer::Json(fields)
-            }
-            Format::Csv => {
-                let mut cells = cells(tables, position, values, line.unwrap_or(1))?;
-                if has_line {
-                    let plies = main_line(tables, position).map(|ply| Ok(named(ply?.action)));
-                    cells.push(plies.collect::<Result<_, Error>>()?);
-                }
-                Answer::Cells(cells)
-            }
-            Format::Text => Answer::Text(self.text(tables, position, values, line)?),
-        })
-    }
-
-    pub fn failed(&self, tables: &Tablebase, line: u64, error: &str) -> Answer {
+    pub fn print(&mut self, record: &PositionRecord) -> io::Result<()> {
+        let out = &mut self.sheet.out;
         match self.format {
-            Format::Json => Answer::Json(record([("line", line.into()), ("error", error.into())])),
-            Format::Text => Answer::Text(format!("line {line}: error: {error}\n")),
+            Format::Text => write_text(out, &self.rules, record),
+            Format::Json => json_line(out, record),
             Format::Csv => {
-                let added = extra_column(tables).iter().len() + usize::from(self.extras.line);
-                let mut cells = vec![Value::Null; 7 + added];
-                (cells[0], cells[6]) = (line.into(), error.into());
-                Answer::Cells(cells)
+                for (index, column) in self.columns.iter().enumerate() {
+                    if index > 0 {
+                        out.write_all(b",")?;
+                    }
+                    column.write(out, record)?;
+                }
+                out.write_all(b"\n")
             }
         }
     }
 
-    fn text(
-        &self,
-        tables: &Tablebase,
-        position: &Position,
-        values: Values,
-        line: Option<u64>,
-    ) -> Result<String, Error> {
-        let winning = tables.winning_moves(position)?;
-        let told = |(action, leaves): &(Move, Position)| {
-            format!("{action} leaves {}", board::brief(leaves))
+    /// Prints the record of a bad line of a batch.
+    pub fn print_error(&mut self, line: u64, error: &str) -> io::Result<()> {
+        let record = json!({ "line": line, "error": error });
+        let cell = |column: &Column| -> Value { record[column.name()].clone() };
+        match self.format {
+            Format::Text => writeln!(self.sheet.out, "line {line}: error: {error}"),
+            Format::Json => json_line(&mut self.sheet.out, &record),
+            Format::Csv => self.sheet.row(self.columns.iter().map(cell)),
+        }
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.sheet.out.flush()
+    }
+}
+
+/// Writes a line for a position of a batch, and a picture too for one on its own.
+fn write_text(out: &mut Out, rules: &Rules, record: &PositionRecord) -> io::Result<()> {
+    let PositionRecord { position, values, .. } = record;
+    let winning = record.winning_moves.as_ref().or(record.winning_bites.as_ref());
+    let winning = winning.into_iter().flatten();
+    let best = if rules.kinds().contains(&Kind::Outcome) { "winning" } else { "best" };
+    if let Some(line) = record.line {
+        write!(out, "line {line}: {position:#}: {values}")?;
+        for action in winning {
+            write!(out, "; {best} {action}")?;
+        }
+        writeln!(out)?;
+    } else {
+        let starred: Vec<_> = winning.clone().filter_map(|it| it.action.as_bite()).collect();
+        writeln!(out, "{}{position:#}: {values}", board::draw(position, rules, &starred))?;
+        if let Some(outcome) = values.get(Kind::Outcome) {
+            writeln!(out, "The player to move {}.", if outcome == 0 { "loses" } else { "wins" })?;
+        }
+        for action in winning {
+            writeln!(out, "* {best} {action}")?;
+        }
+    }
+    if let Some(moves) = &record.moves {
+        writeln!(
+            out,
+            "Moves, best first, with the values for the player who faces what they leave:"
+        )?;
+        moves.iter().try_for_each(|action| writeln!(out, "  {action}"))?;
+    }
+    if let Some(line) = &record.main_line {
+        let title = match record.best_play {
+            Some(false) => "A line that is not best play, as no table has the lengths",
+            _ => "Main line",
         };
-        let best = if values.score.is_some() { "best" } else { "winning" };
-        let mut text = format!("{}: {}", board::brief(position), board::values(values));
-        if let Some(line) = line {
-            text = format!("line {line}: {text}");
-            text.extend(winning.iter().map(|action| format!("; {best} {}", told(action))));
-            text += "\n";
-        } else {
-            let starred: Vec<_> =
-                winning.iter().filter_map(|(action, _)| action.as_bite()).collect();
-            text = board::draw(position, tables.rules(), &starred) + &text;
-            text += match values.outcome {
-                Some(Outcome::P) => "\nThe player to move loses.\n",
-                Some(_) => "\nThe player to move wins.\n",
-                None => "\n",
-            };
-            text.extend(winning.iter().map(|action| format!("* {best} {}\n", told(action))));
-        }
-        if self.extras.moves {
-            text +=
-                "Moves, best first, with the values for the player who faces what they leave:\n";
-            for follower in tables.moves(position)? {
-                let values = board::values(follower.values);
-                text += &format!("  {}: {values}\n", told(&(follower.action, follower.leaves)));
-            }
-        }
-        if self.extras.line {
-            text += "Main line, with the values for the player who faces what each move leaves:\n";
-            for (number, ply) in (1u64..).zip(main_line(tables, position)) {
-                let Ply { action, leaves, values } = ply?;
-                text += &format!(
-                    "  {number}. {}: {}\n",
-                    told(&(action, leaves)),
-                    board::values(values)
-                );
-            }
-        }
-        Ok(text)
+        writeln!(out, "{title}, with the values for the player who faces what each move leaves:")?;
+        (1u64..)
+            .zip(line)
+            .try_for_each(|(number, action)| writeln!(out, "  {number}. {action}"))?;
     }
-}
-
-/// One position's output, made whole before any of it is printed.
-pub(super) enum Answer {
-    Text(String),
-    Json(records::Record),
-    Cells(Vec<Value>),
-}
-
-impl Answer {
-    pub fn print(self, sheet: &mut output::Sheet) -> std::io::Result<()> {
-        match self {
-            Self::Text(text) => sheet.out.write_all(text.as_bytes()),
-            Self::Json(record) => json_line(&mut sheet.out, &record),
-            Self::Cells(cells) => sheet.row(cells),
-        }
-    }
-}
-
-/// The CSV column that these rules add.
-fn extra_column(tables: &Tablebase) -> Option<&'static str> {
-    let scored = tables.rules().kinds() == [Kind::Score];
-    scored.then_some("score").or(has_other_moves(tables.rules()).then_some("winning_moves"))
-}
-
-fn cells(
-    tables: &Tablebase,
-    position: &Position,
-    values: Values,
-    line: u64,
-) -> Result<Vec<Value>, Error> {
-    let winning = tables.winning_moves(position)?;
-    let winning = || winning.iter().map(|&(action, _)| action);
-    let mut cells = vec![
-        line.into(),
-        position.rows().into(),
-        values.outcome.map(|outcome| outcome.to_string()).into(),
-        values.grundy.map(|grundy| grundy.0).into(),
-        values.length.map(|length| length.0).into(),
-        winning().filter(|action| action.as_bite().is_some()).map(named).collect(),
-        Value::Null,
-    ];
-    cells.extend(extra_column(tables).map(|_| {
-        values.score.map_or_else(|| winning().map(named).collect(), |score| Value::from(score.0))
-    }));
-    Ok(cells)
-}
-
-/// A move as a word of a CSV cell.
-fn named(action: Move) -> String {
-    match move_fields(action) {
-        (_, Some(row), Some(col)) => format!("{row}:{col}"),
-        (_, Some(row), None) => format!("row:{row}"),
-        (_, None, col) => format!("col:{}", col.unwrap_or(0)),
-    }
+    Ok(())
 }

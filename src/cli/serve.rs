@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, Uri};
+use chomptb_reader::Kind;
 use chomptb_reader::raw::table_files;
 
 use super::{Dir, bad_argument, note, watch};
@@ -38,6 +39,9 @@ pub(super) struct Serve {
     /// Solve in memory what no table covers, within the limits below
     #[arg(long)]
     solve: bool,
+    /// The values that each answer must have, of outcome, grundy and length [default: the outcome]
+    #[arg(long, value_delimiter = ',', requires = "solve")]
+    kinds: Vec<Kind>,
     /// The most solving for one request, in estimated seconds
     #[arg(long, value_name = "SECONDS", default_value_t = SOLVE_SECONDS, requires = "solve")]
     seconds: f64,
@@ -55,6 +59,7 @@ impl Serve {
             return Err(bad_argument("--seconds must be a number above 0"));
         }
         let solving = self.solve.then(|| SolveOptions {
+            kinds: self.kinds.clone(),
             seconds: self.seconds,
             memory: self.memory.unwrap_or(SOLVE_MEMORY),
             threads: self.threads.map(usize::from),

@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use chomptb_reader::{Kind, Position, Tablebase};
+use chomptb_reader::{Kind, Tablebase};
 use indicatif::HumanCount;
 
 use super::output::{self, Format, Sheet};
-use super::printer::{Extras, Printer};
+use super::printer::{Extras, print_all};
 use super::source::RulesFlag;
-use super::{Dir, note, watch};
+use super::{Dir, arguments, note, watch};
 use crate::answer::{Cost, SolveOptions, Solver, duration};
 use crate::error::bytes;
 
@@ -50,12 +50,14 @@ pub(super) struct Solve {
 
 impl Solve {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let printer = Printer::new(self.format, self.extras)?;
-        let position: Position = self.position.join(" ").parse()?;
+        let options = self.extras.options(self.format)?;
+        let positions = arguments::positions(&self.position)?;
         let solver = self.limits.solver(self.rules.open(dir)?, &self.kinds)?;
         match self.dry_run {
-            true => self.print_costs(&solver.cost(&position, &self.kinds)?),
-            false => printer.print_all(&solver, &[position], &self.kinds),
+            true => {
+                positions.iter().try_for_each(|it| self.print_costs(&solver.cost(it, &self.kinds)?))
+            }
+            false => print_all(&solver, positions, &self.kinds, &options, self.format),
         }
     }
 

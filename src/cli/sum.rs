@@ -3,14 +3,14 @@
 use std::io::Write;
 
 use anyhow::Result;
-use chomptb_reader::sum::{self, Convention, Part};
+use chomptb_reader::sum::{Convention, Part};
 use serde_json::Value;
 
 use super::Dir;
-use super::output::{self, Format, Sheet, json_line};
+use super::output::{self, Format, Out, Sheet, json_line};
 use super::solve::SolveFlag;
 use super::source::RulesFlag;
-use crate::answer::records;
+use crate::answer::records::SumRecord;
 
 /// Solve several games played side by side, where a turn is one move in one of them
 #[derive(clap::Args)]
@@ -39,41 +39,45 @@ impl Sum {
         let parts = self.parts.iter().map(|part| part.parse()).collect::<Result<Vec<Part>, _>>()?;
         let solver = self.solve.solver(self.rules.open(dir)?)?;
         let solved = solver.sum(&parts, self.convention)?;
-        let (outcome, grundy) = (solved.outcome(), solved.grundy());
-        let moves = solved.winning_moves().map(|winning| {
-            let leaves: Vec<String> = winning.leaves.iter().map(Part::to_string).collect();
-            (winning.part, winning.action, leaves.join(" + "))
-        });
-        if self.format == Format::Csv {
-            let mut sheet =
-                Sheet::new(Format::Csv, &["outcome", "grundy", "part", "move", "leaves"])?;
-            let told = |(part, action, leaves): (usize, sum::PartMove, String)| {
-                [Value::from(part + 1), action.to_string().into(), leaves.replace(',', " ").into()]
-            };
-            let values = [Value::from(outcome.to_string()), grundy.map(|grundy| grundy.0).into()];
-            let mut moves = moves.map(told).peekable();
-            let none = moves.peek().is_none().then(Default::default);
-            for cells in moves.chain(none) {
-                sheet.row(values.iter().cloned().chain(cells))?;
-            }
-            return sheet.finish();
-        }
+        let record = SumRecord::new(&solved);
         let mut out = output::stdout();
-        if self.format == Format::Json {
-            json_line(&mut out, &records::sum(&solved))?;
-        } else {
-            let grundy = grundy.map(|grundy| format!(", grundy {grundy}")).unwrap_or_default();
-            let fate = if outcome.is_p() { "loses" } else { "wins" };
-            writeln!(out, "{outcome}{grundy}: the player to move {fate}")?;
-            for (part, action, leaves) in moves {
-                writeln!(
-                    out,
-                    "  in part {} ({}): {action}, which leaves {leaves}",
-                    part + 1,
-                    parts[part]
-                )?;
-            }
+        match self.format {
+            Format::Text => write_text(&mut out, &record, &parts)?,
+            Format::Json => json_line(&mut out, &record)?,
+            Format::Csv => return write_csv(out, &record),
         }
         Ok(out.flush()?)
     }
+}
+
+fn write_text(out: &mut Out, record: &SumRecord, parts: &[Part]) -> Result<()> {
+    let grundy = record.grundy.map(|grundy| format!(", grundy {grundy}")).unwrap_or_default();
+    let fate = if record.outcome == "P" { "loses" } else { "wins" };
+    writeln!(out, "{}{grundy}: the player to move {fate}", record.outcome)?;
+    for winning in record.winning_moves() {
+        let place = format!("in part {} ({})", winning.part, parts[winning.part - 1]);
+        writeln!(
+            out,
+            "  {place}: {}, which leaves {}",
+            winning.r#move,
+            winning.leaves.join(" + ")
+        )?;
+    }
+    Ok(())
+}
+
+/// Writes a row for each winning move, or one with only the values if there is none.
+fn write_csv(out: Out, record: &SumRecord) -> Result<()> {
+    let mut sheet = Sheet::on(out, Format::Csv, &["outcome", "grundy", "part", "move", "leaves"])?;
+    let values = [Value::from(record.outcome.as_str()), record.grundy.into()];
+    let moves = record.winning_moves().map(|winning| -> [Value; 3] {
+        let leaves = winning.leaves.join(" + ").replace(',', " ");
+        [winning.part.into(), winning.r#move.into(), leaves.into()]
+    });
+    let mut moves = moves.peekable();
+    let none = moves.peek().is_none().then(Default::default);
+    for cells in moves.chain(none) {
+        sheet.row(values.iter().cloned().chain(cells))?;
+    }
+    sheet.finish()
 }

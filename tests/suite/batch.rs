@@ -182,3 +182,21 @@ fn another_program_can_converse_through_pipes() {
     }
     assert!(probe.wait().unwrap().success());
 }
+
+#[test]
+fn kinds_and_no_bites_choose_the_fields() {
+    let sandbox = Sandbox::new();
+    let probe = |flags: &str| sandbox.feed(&format!("probe --batch - {flags}"), "3x4\n").out;
+    let only = "--kinds grundy --no-bites";
+    assert_eq!(probe(only), "line 1: 4,4,4: grundy 9\n");
+    assert_eq!(probe(&format!("{only} --format csv")), "line,position,grundy,error\n1,4 4 4,9,\n");
+    let record: Value = parse(&probe(&format!("{only} --format json")));
+    assert_eq!(record, json!({"line": 1, "position": [4, 4, 4], "grundy": 9}));
+    assert!(probe("--kinds length,outcome --format csv").ends_with("\n1,4 4 4,N,7,2:3,\n"));
+
+    sandbox.ok("generate 2x12 --kinds outcome");
+    sandbox.fails("probe 2x12 --kinds grundy", 3, "no grundy table covers 2x12");
+    let solved = sandbox.json("probe 12,11 --kinds grundy --no-bites --solve");
+    assert_eq!(solved, [json!({"position": [12, 11], "grundy": 0})]);
+    sandbox.fails("probe 2 --kinds score", 2, "have no score");
+}

@@ -160,14 +160,19 @@ fn the_main_line_is_the_same_in_every_format() {
     assert_eq!(
         sandbox.feed("probe --batch - --line --format csv", "3x4\n1\n-1").out,
         format!(
-            "line,position,outcome,grundy,length,winning_bites,error,main_line\n\
-             1,4 4 4,N,9,7,2:3,,{}\n2,1,P,0,0,,,\n3,,,,,,\"bad position: \"\"-1\"\" is negative\",\n",
+            "line,position,outcome,grundy,length,winning_bites,error,main_line,best_play\n\
+             1,4 4 4,N,9,7,2:3,,{},true\n2,1,P,0,0,,,,true\n3,,,,,,\"bad position: \"\"-1\"\" is negative\",,\n",
             bites.join(" ")
         )
     );
     assert!(sandbox.ok("probe 3x4 --line").ends_with(" leaves 1: P, grundy 0, length 0\n"));
     let solved = &sandbox.json("solve 2x12 --line")[0];
     assert_eq!(solved["main_line"].as_array().unwrap().len(), solved["length"]);
+
+    let without_lengths = "solve 2x12 --line --kinds outcome";
+    assert_eq!(sandbox.json(without_lengths)[0]["best_play"], false);
+    assert!(sandbox.ok(without_lengths).contains("not best play"));
+    assert!(sandbox.ok(&format!("{without_lengths} --format csv")).ends_with(",false\n"));
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use chomptb::answer::{self, SolveOptions, main_line};
-use chomptb::internal::{Games, Request};
+use chomptb::answer::{self, SolveOptions};
+use chomptb::internal::{Games, MoveRecord, PositionRecord, RecordOptions, Request};
 use chomptb::reader::{Kind, Position, Rules, Tablebase, Weights};
 use serde_json::{Value, json};
 
@@ -40,6 +40,13 @@ fn batch(position: &str, times: usize) -> String {
     json!(vec![position; times]).to_string()
 }
 
+/// The main line, and whether it claims to be best play.
+fn main_line(tables: &Tablebase, start: &Position) -> (Vec<MoveRecord>, bool) {
+    let options = RecordOptions { line: true, ..RecordOptions::default() };
+    let record = PositionRecord::new(tables, start.clone(), &options).unwrap();
+    (record.main_line.unwrap(), record.best_play.unwrap())
+}
+
 #[test]
 fn a_main_line_is_legal_and_as_long_as_the_game() {
     for rules in ["standard", "crosses", "bounded:2", "skew:2,1"].map(parse::<Rules>) {
@@ -48,10 +55,13 @@ fn a_main_line_is_legal_and_as_long_as_the_game() {
             let length = all.length(&start).unwrap().0 as usize;
             for (tables, is_quickest) in [(&all, true), (&outcomes, false)] {
                 let (mut position, mut moves) = (start.clone(), 0);
-                for ply in main_line(tables, &start).map(Result::unwrap) {
+                let (line, is_best) = main_line(tables, &start);
+                assert_eq!(is_best, is_quickest);
+                for ply in line {
                     let legal = rules.moves(&position).unwrap();
                     assert!(legal.contains(&(ply.action, ply.leaves.clone())));
-                    assert_ne!(ply.values.outcome, Some(all.outcome(&position).unwrap()));
+                    let left = ply.values.unwrap().get(Kind::Outcome).unwrap();
+                    assert_ne!(left, all.number(Kind::Outcome, &position).unwrap());
                     (position, moves) = (ply.leaves, moves + 1);
                 }
                 assert_eq!(rules.moves(&position).unwrap(), []);
@@ -59,11 +69,8 @@ fn a_main_line_is_legal_and_as_long_as_the_game() {
             }
         }
     }
-    let tables = Tablebase::builtin();
-    assert_eq!(
-        main_line(&tables, &parse("11x11")).map(|ply| ply.is_ok()).collect::<Vec<_>>(),
-        [false]
-    );
+    let options = RecordOptions { line: true, ..RecordOptions::default() };
+    assert!(PositionRecord::new(&Tablebase::builtin(), parse("11x11"), &options).is_err());
 }
 
 #[test]
@@ -73,8 +80,10 @@ fn a_weighted_main_line_earns_the_score() {
     let weight = |position: &Position| rules.with_game(|game| game.weight(position.rows()));
     for start in diagrams(parse("3x4")) {
         let (mut left, mut earned) = (weight(&start), 0);
-        for (ply, sign) in main_line(&tables, &start).zip([1, -1].into_iter().cycle()) {
-            let after = weight(&ply.unwrap().leaves);
+        let (line, is_best) = main_line(&tables, &start);
+        assert!(is_best);
+        for (ply, sign) in line.iter().zip([1, -1].into_iter().cycle()) {
+            let after = weight(&ply.leaves);
             (left, earned) = (after, earned + sign * (left - after));
         }
         assert_eq!(earned, tables.score(&start).unwrap().0, "{start}");

@@ -174,6 +174,16 @@ fn solving_keeps_to_its_budget() {
 }
 
 #[test]
+fn a_table_answers_alone_unless_other_kinds_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 2x12 --kinds outcome");
+    for (flags, grundy) in [(" --solve", json!(null)), (" --solve --kinds grundy", json!(0))] {
+        let probed = Server::start(&sandbox, flags).get("/v1/probe?position=12,11");
+        assert_eq!([&probed["outcome"], &probed["grundy"]], [&json!("P"), &grundy]);
+    }
+}
+
+#[test]
 fn a_long_solution_holds_up_no_lookup_and_ends_with_its_client() {
     let sandbox = Sandbox::new();
     let server = Server::start(&sandbox, " --solve --seconds 1e6 --memory 4GB --threads 1");

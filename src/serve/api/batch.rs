@@ -1,23 +1,16 @@
 //! `POST /v1/probe`: many positions, each with its record or its own error.
 
 use chomptb_reader::{Error, Position};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::call::{Call, MILLISECOND, flag};
-use super::probe::{Extras, probed};
+use super::probe::look_up;
 use super::{Answer, List, Problem};
-use crate::answer::probed::Probed;
+use crate::answer::records::{PositionRecord, RecordOptions};
 
 const MAX_POSITIONS: usize = 10_000;
-
-#[derive(Serialize)]
-struct Numbered {
-    line: u64,
-    #[serde(flatten)]
-    probed: Probed,
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -52,8 +45,11 @@ pub(super) fn batch(call: &Call) -> Answer {
         return Err(Problem::too_large("the batch", format!("{MAX_POSITIONS} positions")));
     }
     let solver = call.solver(body.rules.or(query.rules).as_deref())?;
-    let extras =
-        Extras { moves: body.moves.unwrap_or(query.moves), line: body.line.unwrap_or(query.line) };
+    let options = RecordOptions {
+        moves: body.moves.unwrap_or(query.moves),
+        line: body.line.unwrap_or(query.line),
+        ..RecordOptions::default()
+    };
 
     let mut results = List::new(solver.tables().rules(), "results");
     let mut pending = None;
@@ -63,15 +59,16 @@ pub(super) fn batch(call: &Call) -> Answer {
             // A short text, such as `1^100000,z`, can be slow to refuse.
             call.exert(MILLISECOND / 10)?;
         }
-        match position.map_err(Problem::from).and_then(|it| probed(call, &solver, &it, extras)) {
-            Ok(probed) => results.push(&Numbered { line, probed })?,
+        match position.map_err(Problem::from).and_then(|it| look_up(call, &solver, it, &options)) {
+            Ok(record) => results.push(&PositionRecord { line: Some(line), ..record })?,
             // Go on, so that a remote table is asked for all the missing bytes in one round.
             Err(problem) if problem.is_pending() => pending = Some(problem),
             Err(problem @ (Problem::Table(_) | Problem::Unsolvable(_)))
                 if problem.status() < 500 =>
             {
-                let (error, status) = (problem.message(), problem.status());
-                results.push(&json!({ "line": line, "error": error, "status": status }))?;
+                let error = problem.message();
+                results
+                    .push(&json!({ "line": line, "error": error, "status": problem.status() }))?;
             }
             Err(problem) => return Err(problem),
         }

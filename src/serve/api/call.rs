@@ -103,7 +103,8 @@ impl<'a> Call<'a> {
         })?;
         Ok(match solving {
             Some(options) => {
-                let options = SolveOptions { stop: self.stop.cloned(), ..options.clone() };
+                let mut options = SolveOptions { stop: self.stop.cloned(), ..options.clone() };
+                options.kinds.retain(|kind| tables.rules().kinds().contains(kind));
                 self.games.solutions.beside(tables, options)
             }
             None => Solver::without_solving(tables),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::call::{Ask, Call, check_listed};
 use super::{Answer, json_under};
 use crate::answer::history::{History, Player, Slip};
-use crate::answer::probed::{MoveFields, has_other_moves, may_be_rounded};
+use crate::answer::records::{MoveRecord, may_be_rounded};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -20,7 +20,7 @@ struct Query {
 #[derive(Serialize)]
 struct Replay<'a> {
     start: &'a [u32],
-    turns: Vec<MoveFields>,
+    turns: Vec<MoveRecord>,
     position: &'a [u32],
     over: bool,
     winner: Option<Player>,
@@ -35,7 +35,7 @@ struct Replay<'a> {
 struct SlipFields {
     turn: usize,
     winner: Option<Player>,
-    better: MoveFields,
+    better: MoveRecord,
 }
 
 /// Reads `2.3`, `r2` or `c4`. These need no escaping in an address, and contain no comma.
@@ -68,14 +68,13 @@ pub(super) fn game(call: &Call) -> Answer {
     let mut history = History::new(rules, start.clone())?;
     let mut turns = Vec::new();
     let mut rows = 0;
-    let typed = has_other_moves(rules);
     for text in query.played.split_terminator(',') {
         let action = parse_move(text)?;
         history.play(action)?;
         rows += u64::from(history.now().height());
         check_listed(rows)?;
         call.count(solver.tables(), history.now(), Ask::Best)?;
-        turns.push(MoveFields::new(action, history.now().clone(), typed));
+        turns.push(MoveRecord::new(rules, action, history.now().clone()));
     }
 
     let over = history.is_over();
@@ -97,7 +96,7 @@ pub(super) fn game(call: &Call) -> Answer {
         slip: slip.map(|Slip { after, winner, better: (action, leaves) }| SlipFields {
             turn: after + 1,
             winner,
-            better: MoveFields::new(action, leaves, typed),
+            better: MoveRecord::new(rules, action, leaves),
         }),
     };
     json_under(rules, &replay)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::call::{Ask, Call};
 use super::{Answer, json_under};
 use crate::answer::opponent::Level;
-use crate::answer::probed::{MoveFields, has_other_moves};
+use crate::answer::records::MoveRecord;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,7 +19,7 @@ struct Query {
 
 #[derive(Serialize)]
 struct Reply {
-    r#move: Option<MoveFields>,
+    r#move: Option<MoveRecord>,
 }
 
 pub(super) fn reply(call: &Call) -> Answer {
@@ -29,7 +29,6 @@ pub(super) fn reply(call: &Call) -> Answer {
     let tables = call.cover(&solver, &position, Ask::Best)?;
     let mut random = query.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let reply = query.level.reply(&tables, &position, &mut random)?;
-    let typed = has_other_moves(tables.rules());
-    let r#move = reply.map(|(action, leaves)| MoveFields::new(action, leaves, typed));
+    let r#move = reply.map(|(action, leaves)| MoveRecord::new(tables.rules(), action, leaves));
     json_under(tables.rules(), &Reply { r#move })
 }

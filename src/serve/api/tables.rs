@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 
 use super::call::{Call, MILLISECOND};
 use super::{Answer, json};
-use crate::answer::probed::may_be_rounded;
-use crate::answer::records::{Record, fields, record};
+use crate::answer::records::{Record, fields, may_be_rounded, record};
 use crate::research::info::Info;
 
 #[derive(Deserialize)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use chomptb::answer::Solver;
-use chomptb::internal::{action_record, add_main_line, has_other_moves, probe, sum};
+use chomptb::internal::{MoveRecord, PositionRecord, RecordOptions, SumRecord};
 use chomptb::reader::raw::{Cursor, Limits, View, Want};
 use chomptb::reader::sum::Part;
 use chomptb::reader::{
@@ -118,14 +118,10 @@ impl Tables {
         kinds: Vec<String>,
     ) -> Result<String> {
         let kinds = kinds.iter().map(|kind| kind.parse()).collect::<reader::Result<Vec<Kind>>>()?;
-        let position = position.parse()?;
-        Ok(json(self.read(py, &position, &kinds, |tables| {
-            let mut record = probe(tables, &position, moves)?;
-            if line {
-                add_main_line(&mut record, tables, &position)?;
-            }
-            Ok(record)
-        })?))
+        let position: Position = position.parse()?;
+        let options = RecordOptions { moves, line, ..RecordOptions::default() };
+        let record = |tables: &Tablebase| PositionRecord::new(tables, position.clone(), &options);
+        Ok(json(self.read(py, &position, &kinds, record)?))
     }
 
     /// One value; an outcome is 0 for P and 1 for N.
@@ -144,15 +140,17 @@ impl Tables {
     }
 
     fn best_move(&self, py: Python<'_>, position: &str) -> Result<String> {
-        let (position, typed) = (position.parse()?, has_other_moves(self.stored().rules()));
+        let position = position.parse()?;
         let best = self.read(py, &position, &[], |tables| tables.best_move(&position))?;
-        Ok(json(best.map(|(action, leaves)| action_record(action, &leaves, typed))))
+        Ok(json(
+            best.map(|(action, leaves)| MoveRecord::new(self.stored().rules(), action, leaves)),
+        ))
     }
 
     fn sum(&self, py: Python<'_>, parts: Vec<String>, convention: &str) -> Result<String> {
         let parts = parts.iter().map(|part| part.parse()).collect::<reader::Result<Vec<Part>>>()?;
         let convention = convention.parse()?;
-        self.answer(py, false, |solver| Ok(json(sum(&solver.sum(&parts, convention)?))))
+        self.answer(py, false, |solver| Ok(json(SumRecord::new(&solver.sum(&parts, convention)?))))
     }
 
     fn values<'py>(

@@ -12,7 +12,7 @@ use chomptb::reader::raw::{CHUNK, Header, PageDecoder, PageEncoder, chunk_checks
 use chomptb::reader::sum::{self, Convention, Part};
 use chomptb::reader::{BoxSize, Codec, Domain, Error, Grundy, Kind, Length, Outcome, Position};
 use chomptb::reader::{Rank, Rules, Score, Table, Tablebase, Value, Weights};
-use chomptb::research::family::{Family, Found, Query};
+use chomptb::research::family::{Family, Finding, Question};
 
 /// Parses text, and checks that what it prints as means the same.
 fn read<T: FromStr<Err: Debug> + Display + PartialEq + Debug>(text: &str) -> Option<T> {
@@ -62,18 +62,20 @@ pub fn sum(text: &str) -> Option<()> {
 
 /// A family in `m` and `n`, or in `n`; or else a variable's range.
 pub fn family(text: &str) -> Option<()> {
-    let range = |text: &str| text.parse().ok();
-    let family = Family::new(text, vec![range("m=-1..2")?, range("n=0..3")?])
-        .or_else(|_| Family::new(text, vec!["n=0..3".parse()?]))
-        .or_else(|_| Family::new("n", vec![text.parse()?]))
+    let family = Family::new(text, &["m=-1..2", "n=0..3"])
+        .or_else(|_| Family::new(text, &["n=0..3"]))
+        .or_else(|_| Family::new("n", &[text]))
+        .or_else(|_| Family::new("n,m", &["m=0..2", text]))
         .ok()?;
     let solver = Solver::without_solving(Tablebase::builtin());
-    let studied = family.study(&solver, Query::default()).ok()?.run(|found| {
-        if let Found::Member(member) = found {
-            assert_eq!(member.values, solver.tables().values(&member.position)?);
-        }
-        Ok::<_, chomptb::Error>(())
-    });
+    let monitor = chomptb::Monitor::default();
+    let studied =
+        family.study(&solver, Question::default(), &monitor).ok()?.run(&monitor, |finding| {
+            if let Finding::Member(member) = finding {
+                assert_eq!(member.values, solver.tables().values(&member.position)?);
+            }
+            Ok::<_, chomptb::Error>(())
+        });
     studied.unwrap();
     Some(())
 }

@@ -10,7 +10,7 @@ use indicatif::HumanCount;
 use serde::Serialize;
 
 use super::output::{self, Format, Out, Records};
-use super::research::moving;
+use super::research::with_bar;
 use super::source::RulesFlag;
 use super::{Dir, Reported, exit_code, note};
 use crate::error::bytes;
@@ -110,7 +110,8 @@ pub(super) struct Verify {
 
 impl Verify {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let (rules, mut sound) = (self.rules.given()?, Vec::new());
+        let rules = self.rules.given()?;
+        let mut sound = Vec::new();
         let visited = for_each_table(&self.files, dir, |table, out| {
             if let Some(rules) = rules.as_ref().filter(|&rules| *rules != table.info().rules) {
                 let named = self.files.iter().any(|file| file == table.file());
@@ -119,7 +120,12 @@ impl Verify {
             }
             let depth = Depth::new(self.deep, self.sample, self.seed);
             let bar = output::bar(format!("checking {}", table.file().display()), 1);
-            let verified = verify::check(table, depth, &moving(bar))?;
+            let verified = with_bar(bar, |monitor| verify::check(table, depth, monitor));
+            // A fault of one table lets the others go on.
+            let verified = verified.map_err(|error| match error {
+                crate::Error::Table(fault) => anyhow::Error::from(fault),
+                other => other.into(),
+            })?;
             if self.format == Format::Text {
                 let count = HumanCount(verified.values_checked);
                 let deep = match depth {
@@ -131,8 +137,12 @@ impl Verify {
             sound.push(verified);
             Ok(())
         });
-        if let (Some(rules), Ok(()), true) = (rules, &visited, sound.is_empty()) {
-            note(format_args!("no table is for {rules} rules"));
+        if visited.is_ok() && sound.is_empty() {
+            let which = rules.map(|rules| format!(" for {rules} rules")).unwrap_or_default();
+            note(format_args!(
+                "error: there is no table{which} to verify; name a file or a directory"
+            ));
+            return Err(Reported(3).into());
         }
         print_records(self.format, sound)?;
         visited
@@ -169,10 +179,10 @@ fn for_each_table(
             "there are no table files; the built-in tables cover 10x10, and `generate` makes more",
         );
     }
-    let (mut out, mut failure) = (output::stdout_of_check(), None);
+    let mut out = output::stdout_of_check();
+    let mut failure = None;
     for file in files {
-        // SAFETY: tables are replaced by renaming, and never changed in place.
-        let table = unsafe { Table::open(file) };
+        let table = Table::from_file(file);
         if let Err(error) = table.map_err(Into::into).and_then(|table| visit(&table, &mut out)) {
             let error: Error = error.downcast()?;
             note(format_args!("error: {error}"));

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result};
@@ -10,30 +11,30 @@ use anyhow::{Context, Result};
 use super::{Reported, watch};
 use crate::generate::disk_free;
 
-/// Writes the pieces under another name, and then renames that. A file that is replaced keeps its
-/// mode, and a symbolic link to it stays one.
+/// Takes the next bytes of a file.
+type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
+
+/// Has `fill` write under another name, and then renames that. `fill` also gets a flag that tells it
+/// to stop. A file that is replaced keeps its mode, and a symbolic link to it stays one.
 pub(super) fn write_file(
     path: &Path,
-    pieces: impl IntoIterator<Item = chomptb_reader::Result<Vec<u8>>>,
+    fill: impl FnOnce(Sink, Option<&AtomicBool>) -> Result<()>,
 ) -> Result<()> {
     let failed = || format!("cannot write {}", path.display());
     let Some(target) = replaceable(path) else {
         let mut out = File::create(path).with_context(failed)?;
-        return pieces
-            .into_iter()
-            .try_for_each(|piece| out.write_all(&piece?).with_context(failed));
+        return fill(&mut |bytes| out.write_all(bytes).with_context(failed), None);
     };
     // Ending by an error, and not by the signal itself, lets the scratch file remove itself.
     let stop = watch::stop_on_signals()?;
     #[cfg(unix)]
     watch::stop_on_hang_up(&stop)?;
     let mut scratch = scratch_for(&target).with_context(failed)?;
-    for piece in pieces {
-        scratch.as_file_mut().write_all(&piece?).with_context(failed)?;
-        if stop.load(Relaxed) {
-            return Err(Reported(130).into());
-        }
+    let filled = fill(&mut |bytes| scratch.write_all(bytes).with_context(failed), Some(&stop));
+    if stop.load(Relaxed) {
+        return Err(Reported(130).into());
     }
+    filled?;
     crate::generate::disk::sync(scratch.as_file()).with_context(failed)?;
     scratch.persist(&target).map_err(io::Error::from).with_context(failed)?;
     Ok(())

@@ -1,132 +1,84 @@
-//! The positions of a box, or of `cells:N`, that have some value and pass some filters.
+//! The positions of a box, or of `cells:N`, that a query keeps.
 //!
 //! ```
-//! use chomptb::reader::{Error, Tablebase};
-//! use chomptb::research::QUIET;
-//! use chomptb::research::list::{Filter, List};
+//! use chomptb::answer::Solver;
+//! use chomptb::reader::Tablebase;
+//! use chomptb::research::Query;
+//! use chomptb::research::list::List;
+//! use chomptb::{Error, Monitor};
 //!
-//! let mut filter = Filter::default();
-//! filter.tail = Some("3".parse()?);
-//! let list = List::new(&Tablebase::builtin(), "3x10".parse()?, None, filter)?;
+//! let solver = Solver::without_solving(Tablebase::builtin());
+//! let monitor = Monitor::default();
+//! let mut query = Query::default();
+//! query.set("tail", "3")?;
 //! let mut found = Vec::new();
-//! list.for_each(QUIET, |rows| Ok::<_, Error>(found.push(rows.to_vec())))?;
+//! let list = List::new(&solver, "3x10".parse()?, &query, &monitor)?;
+//! list.for_each(&monitor, |rows, _| Ok::<_, Error>(found.push(rows.to_vec())))?;
 //! assert_eq!(found, [[5, 5, 3], [6, 3, 3], [7, 4, 3]]);
 //! # Ok::<(), Error>(())
 //! ```
 
-use chomptb_reader::raw::{Cursor, Limits, View, Want};
-use chomptb_reader::{Domain, Error, Kind, Position, Result, Tablebase};
+use chomptb_reader::raw::{Limits, Scan, Want};
+use chomptb_reader::{Domain, Kind};
 
-use super::Advance;
+use super::query::{Field, Pass, Query, Selection};
+use crate::answer::Solver;
+use crate::engine::Monitor;
+use crate::error::{Error, Result};
 
-/// What a listed position must satisfy.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Filter {
-    /// Its number of cells.
-    pub cells: Option<u64>,
-    /// The rows below the first two.
-    pub tail: Option<Position>,
-    /// Whether it must be its own mirror image.
-    pub self_conjugate: bool,
-    /// Rows, counted from 1, that are all equally long.
-    pub equal: Vec<u32>,
-}
-
-impl Filter {
-    /// Refuses a filter that names a row outside the region.
-    pub(crate) fn check(&self, region: &Domain) -> Result<()> {
-        self.equal.iter().try_for_each(|&row| check_row(region, row))
-    }
-
-    /// The part of the filter that a walk applies itself, by jumping over what fails.
-    pub(crate) fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        limits.cells = self.cells.map(|cells| cells..=cells);
-        if let Some(tail) = &self.tail {
-            limits.least = [&[tail.width(); 2], tail.rows()].concat();
-            limits.most = Some([&[u32::MAX; 2], tail.rows()].concat());
-        }
-        limits
-    }
-
-    /// Whether rows that end in no zero pass the whole filter.
-    pub(crate) fn holds(&self, rows: &[u32]) -> bool {
-        self.cells.is_none_or(|cells| cells == rows.iter().map(|&len| u64::from(len)).sum::<u64>())
-            && self.tail.as_ref().is_none_or(|tail| rows.iter().skip(2).eq(tail.rows()))
-            && self.passes(rows)
-    }
-
-    /// Whether rows that are within the limits pass the rest of the filter.
-    #[inline]
-    pub(crate) fn passes(&self, rows: &[u32]) -> bool {
-        let len = |row: u32| rows.get(row as usize - 1).copied().unwrap_or(0);
-        let column = |col: usize| rows.partition_point(|&len| len as usize > col) as u32;
-        self.equal.windows(2).all(|pair| len(pair[0]) == len(pair[1]))
-            && (!self.self_conjugate || (0..rows.len()).all(|row| rows[row] == column(row)))
-    }
-}
-
-/// Refuses a row, counted from 1, that a region does not have.
-pub(crate) fn check_row(region: &Domain, row: u32) -> Result<()> {
-    match (1..=region.extent().0).contains(&row) {
-        true => Ok(()),
-        false => Err(Error::argument(format!("{region} has no row {row}"))),
-    }
-}
-
-/// A list of positions, which is read from a table as it is visited.
-#[derive(Clone, Debug)]
+/// A list of positions, which is read from the tables as it is visited.
 pub struct List {
-    view: View,
-    want: Want,
-    filter: Filter,
+    selection: Selection,
+    fields: Vec<Field>,
 }
 
 impl List {
-    /// The positions of a region that pass the filter and have this Grundy value, or if none is
-    /// given, that are P.
+    /// The positions of a region that a query keeps. They are P-positions unless the query names
+    /// the outcome, another value or the winning moves, or the rules have no outcome.
     ///
     /// # Errors
-    /// As [`View::upright`], and [`Error::BadArgument`] if the filter names a row outside the region.
-    pub fn new(
-        tables: &Tablebase,
-        region: Domain,
-        grundy: Option<u32>,
-        filter: Filter,
-    ) -> Result<Self> {
-        filter.check(&region)?;
-        let (kind, want) = match grundy {
-            None | Some(0) => (Kind::Outcome, Want::P),
-            Some(grundy) => (Kind::Grundy, Want::Stored(grundy.into())),
-        };
-        Ok(Self { view: View::upright(tables, region, kind)?, want, filter })
+    /// As [`Solver::cover`], and `BadArgument` for a field or row that the region lacks.
+    pub fn new(solver: &Solver, region: Domain, query: &Query, monitor: &Monitor) -> Result<Self> {
+        let mut fields = query.fields();
+        fields.retain(|&field| field != Field::OUTCOME);
+        let mut query = query.clone();
+        if !query.names_play() && solver.tables().rules().check_kind(Kind::Outcome).is_ok() {
+            query.ranges.insert(Field::OUTCOME, 0..=0);
+        }
+        Ok(Self { selection: Selection::new(solver, region, &query, &[], monitor)?, fields })
     }
 
-    /// Visits each position's rows, padded with zeros to the region's height. The order is by rank
-    /// in a box, and by cells and then rows in `cells:N`.
+    /// The fields that come with each position: those that the query names, but for the outcome.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    /// The value of a field, if the query leaves it only one, as `max` and `min` do.
+    pub fn only_value(&self, field: Field) -> Option<i64> {
+        let range = self.selection.query.ranges.get(&field)?;
+        (range.start() == range.end()).then_some(*range.start())
+    }
+
+    /// Visits each position's rows, padded with zeros to the region's height, and its values of
+    /// [`List::fields`]. The order is by rank in a box, and by cells and then rows in `cells:N`.
     ///
     /// # Errors
-    /// Those of `visit`, and [`Error::Damaged`].
+    /// Those of `visit` and of a damaged table, and [`Error::Interrupted`].
     pub fn for_each<E: From<Error>>(
         &self,
-        advance: Advance,
-        mut visit: impl FnMut(&[u32]) -> Result<(), E>,
+        monitor: &Monitor,
+        mut visit: impl FnMut(&[u32], &[i64]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (filter, own) = (&self.filter, self.filter.clone());
-        let cursor = Cursor::new(&self.view, self.want, &filter.limits());
-        let (mut cursor, mut count) = (cursor.needing_only(move |rows| own.passes(rows)), 0u64);
-        while cursor.advance()? {
-            let rows = cursor.rows();
-            if filter.passes(rows) {
-                visit(rows)?;
+        let pass = Pass::new(&self.selection, &self.fields, monitor)?;
+        let mut diagrams = Scan::new(pass.view(), Want::Unread, &Limits::default());
+        let count = self.fields.len();
+        pass.for_each_run(|hits| {
+            for (index, &rank) in hits.ranks.iter().enumerate() {
+                monitor.check().map_err(Error::from)?;
+                diagrams.move_to(rank);
+                visit(diagrams.rows(), &hits.values[index * count..][..count])?;
             }
-            count += 1;
-            if count.is_multiple_of(1 << 16) {
-                let (done, total) = cursor.progress();
-                advance(done, total);
-            }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }

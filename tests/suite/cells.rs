@@ -1,6 +1,5 @@
 //! Tables by cells: their values, their runs, and their counts.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -18,10 +17,10 @@ use crate::support::{
     KINDS, Sandbox, diagrams, expected, in_project, number, number_if_position, parse, published,
     solve, table,
 };
-use crate::twin::{Rows, Twin, followers, is_position};
+use crate::twin::{Rows, Twin, is_position};
 
 /// Every diagram of 1 to `most` cells.
-fn partitions(most: u32) -> Vec<Rows> {
+pub fn partitions(most: u32) -> Vec<Rows> {
     let mut all: Vec<Rows> = vec![Vec::new()];
     let mut next = 0;
     while let Some(rows) = all.get(next).cloned() {
@@ -196,7 +195,7 @@ fn what_cannot_be_made_is_refused_with_the_reason() {
     sandbox.fails("generate cells:2 --rules weighted:weights.txt", 2, "weighted");
     sandbox.fails("census cells:20", 3, "cells:20");
     sandbox.fails("census cells:5 --by box", 2, "by cells");
-    sandbox.fails("census cells:5 --by grundy,length", 2, "cells and a value");
+    sandbox.fails("census cells:5 --by grundy,length,cells", 2, "two different");
     sandbox.fails("census cells:5 --winning-moves 3..1", 2, "rising range");
     assert!(sandbox.listing().is_empty());
 }
@@ -254,96 +253,5 @@ fn the_counts_are_the_published_ones() {
             stored.starts_with(&counted.replace(",complete", "").replace(",true", "")),
             "{file}"
         );
-    }
-}
-
-/// A position's cells, and its measures by the names of their flags.
-struct Known {
-    rows: Rows,
-    cells: i64,
-    measures: BTreeMap<&'static str, i64>,
-}
-
-#[test]
-fn every_count_and_filter_equals_a_count_by_the_twin() {
-    type Keep = fn(&Known) -> bool;
-    fn is_own_mirror(known: &Known) -> bool {
-        Position::new(&known.rows[..]).unwrap().conjugate().rows() == known.rows
-    }
-    let filters: [(&str, Keep); 11] = [
-        ("", |_| true),
-        (" --outcome P", |known| known.measures["grundy"] == 0),
-        (" --outcome n", |known| known.measures["grundy"] > 0),
-        (" --grundy 0 --tail 1", |k| k.measures["grundy"] == 0 && k.rows.get(2..) == Some(&[1])),
-        (" --grundy 2", |known| known.measures["grundy"] == 2),
-        (" --winning-moves 1..2", |known| (1..=2).contains(&known.measures["winning-moves"])),
-        (" --cells 9", |known| known.cells == 9),
-        (" --tail 0", |known| known.rows.len() <= 2),
-        (" --equal 1,2", |known| known.rows.get(1) == known.rows.first()),
-        (" --self-conjugate", is_own_mirror),
-        (" --self-conjugate --cells 12 --outcome N", |known| {
-            is_own_mirror(known) && known.cells == 12 && known.measures["grundy"] > 0
-        }),
-    ];
-    for (name, region) in
-        [("standard", "cells:16"), ("skew:2", "cells:13"), ("standard", "4x5"), ("crosses", "4x4")]
-    {
-        let (sandbox, rules, domain) =
-            (Sandbox::new(), parse::<Rules>(name), parse::<Domain>(region));
-        sandbox.ok(&format!("generate {region} --rules {name} --kinds outcome,grundy,length"));
-        let [mut outcome, mut grundy, mut length] = KINDS.map(|kind| Twin::new(&rules, kind));
-        let mut all = partitions(domain.cells() as u32);
-        let (height, width) = domain.extent();
-        all.retain(|rows| {
-            rows.len() <= height as usize && rows[0] <= width && is_position(&rules, rows)
-        });
-        let know = |rows: Rows| {
-            let wins =
-                followers(&rules, &rows).iter().filter(|left| outcome.value(left) == 0).count();
-            let values = [grundy.value(&rows), length.value(&rows), wins as i64];
-            let measures = ["grundy", "length", "winning-moves"].into_iter().zip(values).collect();
-            Known { cells: rows.iter().sum::<u32>().into(), rows, measures }
-        };
-        let all: Vec<Known> = all.into_iter().map(know).collect();
-
-        for (filter, keep) in filters {
-            let kept: Vec<&Known> = all.iter().filter(|known| keep(known)).collect();
-            let census = |by: &str| format!("census {region} --rules {name} --by {by}{filter}");
-            let check = |by: &str, key: &dyn Fn(&Known) -> Vec<i64>| {
-                let mut counts = BTreeMap::<Vec<i64>, i64>::new();
-                kept.iter().for_each(|known| *counts.entry(key(known)).or_default() += 1);
-                let lines = sandbox.ok(&format!("{} --format csv", census(by)));
-                let found = lines.lines().skip(1).map(|line| line.split(',').map(parse).collect());
-                let counts = counts.into_iter().map(|(key, count)| [key, vec![count]].concat());
-                assert_eq!(
-                    found.collect::<Vec<Vec<i64>>>(),
-                    counts.collect::<Vec<_>>(),
-                    "{}",
-                    census(by)
-                );
-            };
-            for by in ["grundy", "length", "winning-moves"] {
-                check(by, &|known| vec![known.measures[by]]);
-                check(&format!("cells,{by}"), &|known| vec![known.cells, known.measures[by]]);
-            }
-            let mut lines = sandbox.json(&census("cells"));
-            assert_eq!(
-                lines.len() as u64,
-                if filter.contains("--cells") { 1 } else { domain.cells() }
-            );
-            if let Domain::Box(_) = domain {
-                lines.extend(sandbox.json(&census("box")));
-            }
-            for line in lines {
-                let fits = |size: &str, own: usize| line[size].as_u64().unwrap() >= own as u64;
-                let inside = kept.iter().filter(|known| match line["cells"].as_i64() {
-                    Some(cells) => known.cells == cells,
-                    None => fits("rows", known.rows.len()) && fits("cols", known.rows[0] as usize),
-                });
-                let lost = inside.clone().filter(|known| known.measures["grundy"] == 0).count();
-                assert_eq!(line["positions"], inside.count(), "{} {line}", census("cells"));
-                assert_eq!(line["p_positions"], lost, "{} {line}", census("cells"));
-            }
-        }
     }
 }

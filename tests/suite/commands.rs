@@ -37,7 +37,7 @@ fn headers_identify_tables_and_transposed_boards_are_answered() {
         json!([probed["winning_bites"][0]["row"], probed["winning_bites"][0]["col"]]),
         json!([12, 2])
     );
-    sandbox.fails("list 20x3", 2, "ask for 3x20");
+    assert_eq!(sandbox.ok("list 20x3").lines().count(), sandbox.ok("list 3x20").lines().count());
     sandbox.fails("probe 21x3", 3, "run `chomptb generate 3x21 --kinds outcome`");
 }
 

@@ -108,7 +108,7 @@ fn tables_by_cells_and_inside_a_diagram_answer_what_they_hold() {
 struct Walk {
     want: Want,
     limits: Limits,
-    shares: u64,
+    piece: u64,
     in_pairs: bool,
     /// The positions that a cursor holds at once.
     held: usize,
@@ -139,14 +139,14 @@ fn any_walk() -> impl Strategy<Value = (Domain, Walk)> {
         1 => side().prop_map(|cells| Domain::Cells(cells.min(7))),
     ];
     region.prop_flat_map(|region: Domain| {
-        let stored = (1..4i64).prop_map(Want::Stored);
-        let want = prop_oneof![2 => Just(Want::P), 1 => Just(Want::All), 1 => stored];
+        let stored = (1..4i64, 0..3i64).prop_map(|(low, more)| Want::Between(low, low + more));
+        let want = prop_oneof![2 => Just(Want::P), 1 => Just(Want::All), 1 => Just(Want::Unread), 1 => stored];
         // So few are held that even these small boxes take many windows.
-        let walk = (want, any_limits(region.extent()), 1..5u64, any::<bool>(), 0..10).prop_map(
-            |(want, limits, shares, in_pairs, log)| Walk {
+        let walk = (want, any_limits(region.extent()), 1..2000u64, any::<bool>(), 0..10).prop_map(
+            |(want, limits, piece, in_pairs, log)| Walk {
                 want,
                 limits,
-                shares,
+                piece,
                 in_pairs,
                 held: 1usize << log,
             },
@@ -166,25 +166,32 @@ fn is_within(limits: &Limits, position: &Position) -> bool {
 
 /// Checks both walks of a region against lookups in a full table. It gives the positions met.
 fn check_walks(view: &View, full: &Table, walk: Walk) -> usize {
-    let Walk { want, limits, shares, in_pairs, held } = walk;
+    let Walk { want, limits, piece, in_pairs, held } = walk;
     let (region, kind) = (view.region(), full.info().kind);
     let case = format!("{region} in {:?}: {want:?} {limits:?}", view.table().info());
     let wanted = |position: &Position| match (want, number(full, position)) {
         (_, Err(_)) => false,
         (Want::P, Ok(value)) => kind.is_p(value),
-        (Want::Stored(stored), Ok(value)) => value == stored,
-        (Want::All, Ok(_)) => true,
+        (Want::Between(least, most), Ok(value)) => (least..=most).contains(&value),
+        (Want::All | Want::Unread, Ok(_)) => true,
     };
-    let mut expected = diagrams_of(region, full);
+    // A box may fit the table only transposed.
+    let mut expected = match region {
+        Domain::Box(size) => crate::support::diagrams(*size).collect(),
+        _ => diagrams_of(region, full),
+    };
     expected.retain(|position| is_within(&limits, position) && wanted(position));
 
     let mut met = Vec::new();
-    for share in 0..shares {
-        let scan = Scan::new(view, want, &limits).share(share, shares);
-        let mut scan = if in_pairs { scan.in_pairs() } else { scan };
+    let whole = Scan::new(view, want, &limits);
+    let mut whole = if in_pairs { whole.in_pairs() } else { whole };
+    while let Some(mut scan) = whole.split_off(piece) {
         while scan.advance().unwrap() {
             let position = Position::new(scan.rows()).unwrap();
-            assert!(want == Want::P || scan.stored() == number(full, &position).unwrap());
+            let is_unread = matches!(want, Want::P | Want::Unread);
+            assert!(is_unread || scan.stored() == number(full, &position).unwrap());
+            assert_eq!(scan.cells(), position.cells());
+            assert_eq!(Some(scan.rank()), view.order().locate(position.rows()).unwrap().place());
             met.extend(scan.is_pair().then(|| position.conjugate()));
             met.push(position);
         }
@@ -272,7 +279,7 @@ fn commands_print_from_a_half_table_what_they_print_from_a_full_one() {
         });
         assert!(half == full && !full.is_empty(), "{command}");
     }
-    sandbox.fails("list 60x3 --dir half", 2, "only transposed");
+    assert_eq!(sandbox.ok("list 60x3 --dir half"), sandbox.ok("list 60x3 --dir full"));
     sandbox.fails("list cells:40 --dir half", 3, "chomptb generate cells:40");
     let info = &sandbox.json("info half/0.chomp")[0];
     let fields =

@@ -24,6 +24,7 @@ mod manual;
 mod naive;
 mod parsers;
 mod properties;
+mod query;
 mod replay;
 mod research;
 mod resume;

@@ -134,7 +134,7 @@ fn family_finds_periods_and_counterexamples() {
         "{wrong:?}"
     );
     // A rectangle of two rows has the Grundy value (3n - 1) / 2, rounded down.
-    let repeat = json!({"kind": "grundy", "period": 2, "starts_at": 1, "step": 3});
+    let repeat = json!({"kind": "grundy", "period": 2, "starts_at": 1, "step": 3, "repeats": 50, "passed_over": 0});
     assert_eq!(sandbox.json("family 2xn --for n=1..100 --repeats"), [repeat]);
 
     let hooks = sandbox.json("family n,1^(m-1) --for n=1..9 --for m=1..9");
@@ -143,6 +143,60 @@ fn family_finds_periods_and_counterexamples() {
     sandbox.fails("family n+2,n,2 --for n=2..500", 3, "generate 3x502");
     sandbox.fails("family n,k --for n=1..5", 2, "k");
     sandbox.fails("family n*n --for n=1..5", 2, "n*n");
+}
+
+#[test]
+fn family_never_guesses_and_says_what_it_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.fails("family k+2+(-1)^k,2,1^k --for k=1..5 --expect P", 2, "put it in brackets");
+    sandbox.fails("family n+1^2 --for n=1..5", 2, "put it in brackets");
+    assert_eq!(sandbox.json("family (n+1)^2,2n^1 --for n=1")[0]["position"], json!([2, 2, 2]));
+    assert!(sandbox.ok("family a,7,7 --for a=7..10").ends_with("grundy: no period seen\n"));
+
+    let records = sandbox.json("family n,3 --for n=1..4");
+    assert!(records.len() == 2 && records.iter().all(|record| record["passed_over"] == 2));
+    let firsts = sandbox.json("family m,n,n --for n=3..4 --for m=1..7 --first P");
+    assert_eq!(json!([firsts[0]["m"], firsts[1]["n"], firsts[1]["m"]]), json!([6, 4, null]));
+
+    assert_eq!(sandbox.ok("family n+1,n --for n=1..9 --expect P"), "every member is P\n");
+    assert!(sandbox.ok("family 9,1^n --for n=8").contains("9,1^8 "));
+    let solved = sandbox.json("family n+1,1^n --for n=30 --expect P --solve");
+    assert_eq!(json!([solved[0]["outcome"], solved[0]["grundy"]]), json!(["P", null]));
+}
+
+#[test]
+fn a_bound_may_use_earlier_variables() {
+    let sandbox = Sandbox::new();
+    let command = "family a,b,c,d --for a=1..4 --for b=0..a --for c=0..b --for d=0..c";
+    let members = sandbox.json(command).into_iter().map(|record| record["position"].clone());
+    assert!(members.eq(diagrams(parse("4x4")).skip(1).map(|position| json!(position.rows()))));
+    sandbox.fails("family a,b --for a=1..b --for b=1..3", 2, "needs a --for");
+    sandbox.fails("family a,b --for a=1..9 --for b=1..1000000a", 2, "past the limit");
+    sandbox.fails("family a,b,c --for a=1..9999,b=1..9999,c=1..9999", 2, "limit");
+    sandbox.fails("family a,b,c,d,e --for a=1,b=1,c=1,d=1,e=1", 2, "1 to 4");
+}
+
+#[test]
+fn laws_of_first_members_are_the_known_ones() {
+    let sandbox = Sandbox::new();
+    let flags = "--first P --repeats --solve";
+    assert_eq!(
+        sandbox.ok(&format!("family a,3,3,1^k --for k=0..80 --for a=3..120 {flags}")),
+        "a = k + [1,5,5,1][k mod 4] from k=4 (observed over 19 repeats, not proved)\n\
+         no a in range is P for k=1\n"
+    );
+    let laws = sandbox.json(&format!("family a,b,b,1^k --for b=2..6,k=0..70,a=k-9..k+20 {flags}"));
+    let periods = laws.iter().map(|law| json!([law["b"], law["period"], law["starts_at"]]));
+    assert_eq!(
+        Value::from_iter(periods),
+        json!([[2, 2, 2], [3, 4, 4], [4, 6, 6], [5, 2, 22], [6, 8, 31]])
+    );
+    assert!(laws.iter().all(|law| law["step"] == law["period"]));
+    assert_eq!(
+        sandbox.ok(&format!("family a,k --for k=0..11 --for a=1..10 {flags}")),
+        "a = k + 1 from k=0 to k=9 (observed over 10 repeats, not proved)\n\
+         no a in range is P for k=10 and 1 more\n"
+    );
 }
 
 fn periods(sandbox: &Sandbox, size: &str) -> Vec<Value> {
@@ -236,6 +290,11 @@ fn every_plot_is_written_in_both_formats() {
         "openings 1x1",
         "density 1x1",
         "position 1",
+        "family 2xn --for n=1..10",
+        "family n+4 --for n=-3",
+        "family axb --for a=1..5 --for b=1..9 --value length",
+        "family a,b,1^k --for b=1..3 --for k=0..4 --for a=1..10 --first P",
+        "family a,k --for k=5..6 --for a=1..5 --first P",
     ] {
         sandbox.ok(&format!("plot {subject} --output a.svg"));
         sandbox.ok(&format!("plot {subject} --output a.png"));
@@ -277,7 +336,17 @@ fn export_writes_true_values_and_seeded_balanced_samples() {
 fn each_command_says_which_table_it_needs() {
     let sandbox = Sandbox::new();
     for command in ["openings", "list", "census", "periods", "export", "plot -o a.svg density"] {
-        sandbox.fails(&format!("{command} 4x11"), 3, "run `chomptb generate 4x11 --kinds outcome`");
+        sandbox.fails(&format!("{command} 4x11"), 3, "`chomptb generate 4x11 --kinds outcome`");
     }
     sandbox.fails("list 4x11 --grundy 2", 3, "generate 4x11 --kinds grundy");
+}
+
+#[test]
+fn verifying_no_table_is_a_failure() {
+    let sandbox = Sandbox::new();
+    sandbox.fails("verify", 3, "no table");
+    sandbox.write("tables/3x3.outcome.chomp.part", "unfinished");
+    sandbox.fails("verify tables", 3, "no table");
+    sandbox.ok("generate 2x2");
+    sandbox.fails("verify --rules crosses", 3, "no table for crosses");
 }

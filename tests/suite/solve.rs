@@ -8,7 +8,7 @@ use chomptb::Error;
 use chomptb::answer::{self, Cost, Excess, SolveOptions, Solver};
 use chomptb::internal::{Method, Squeeze};
 use chomptb::reader::{BoxSize, Domain, Kind, Position, Rules, Tablebase, Weights};
-use chomptb::research::family::{Family, Query};
+use chomptb::research::family::{Family, Question};
 use chomptb::research::openings;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -160,7 +160,7 @@ fn each_command_solves_what_a_table_would_answer() {
         for command in [
             "probe 14,9,9,1 --moves",
             "probe --batch - --format csv",
-            "family n,n-2,2 --for n=1..14 --expect N",
+            "family n,n-2,2 --for n=1..14",
             "family m,n,n --for n=1..5 --for m=1..14 --first P --format json",
             "family n,2^m --for m=1..3 --for n=2..14 --repeats --value length",
             "sum 4x13 12,1 nim:3",
@@ -247,8 +247,13 @@ fn a_run_of_positions_reuses_what_is_solved() {
     }
 
     let (options, solved) = watched();
-    let family = Family::new("n+2,n,2", vec![parse("n=2..200")]).unwrap();
-    family.study(&bare(options), Query::default()).unwrap().run(|_| Ok::<_, Error>(())).unwrap();
+    let family = Family::new("n+2,n,2", &["n=2..200"]).unwrap();
+    let (solver, monitor) = (bare(options), chomptb::Monitor::default());
+    family
+        .study(&solver, Question::default(), &monitor)
+        .unwrap()
+        .run(&monitor, |_| Ok::<_, Error>(()))
+        .unwrap();
     assert!(solved.lock().unwrap().iter().map(|cost| cost.kind).eq([Kind::Grundy, Kind::Length]));
 }
 

@@ -67,11 +67,9 @@ impl Bounds {
         (width(&self.least) as usize <= height).then_some(Self { least, most, cells })
     }
 
-    /// Whether only the first row is bounded, so that the diagrams are one run of places.
+    /// Whether no row but the first is bounded.
     pub fn bounds_only_the_width(&self) -> bool {
-        self.least.get(1).is_none_or(|&second| second == 0)
-            && self.most.first() == self.most.last()
-            && self.cells == (0..=u64::MAX)
+        self.least.get(1).is_none_or(|&second| second == 0) && self.most.first() == self.most.last()
     }
 
     /// The rows that tell whether a diagram of an allowed width is within the bounds. Rows never

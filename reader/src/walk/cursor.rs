@@ -1,7 +1,7 @@
 //! Walking a region in its own order.
 
 use super::bounds::Bounds;
-use super::sweep::{Method, Sweep};
+use super::sweep::Sweep;
 use super::window::Sorter;
 use super::{Limits, View, Want};
 use crate::{Rank, Result};
@@ -9,7 +9,7 @@ use crate::{Rank, Result};
 /// A walk through the wanted positions of a region in its own order: by rank in a box, and by
 /// cells and then rows in `cells:N`. It is the same from every table.
 ///
-/// From a half table it holds up to 128 MiB, and scans part of the table each time that fills. If
+/// From a half or transposed table it holds up to 128 MiB, and scans part of the table each time that fills. If
 /// the order does not matter, a [`Scan`](super::Scan) is quicker.
 ///
 /// ```
@@ -43,9 +43,9 @@ impl Cursor {
     /// A cursor before its first position.
     pub fn new(view: &View, want: Want, limits: &Limits) -> Self {
         let bounds = Bounds::new(view, want, limits);
-        let feed = match Method::of(view, want) {
-            Method::Parts => Feed::Sorted(Sorter::new(view, want, bounds)),
-            _ => Feed::InOrder(Sweep::new(view, want, bounds)),
+        let feed = match view.scans_in_order(want) {
+            true => Feed::InOrder(Sweep::new(view, want, bounds)),
+            false => Feed::Sorted(Sorter::new(view, want, bounds)),
         };
         Self { feed, height: view.height() }
     }
@@ -55,15 +55,6 @@ impl Cursor {
     pub fn holding(mut self, positions: usize) -> Self {
         if let Feed::Sorted(sorter) = &mut self.feed {
             sorter.capacity = positions.max(1);
-        }
-        self
-    }
-
-    /// Lets the cursor leave out the positions whose rows fail a test, where that saves time.
-    #[must_use]
-    pub fn needing_only(mut self, keep: impl Fn(&[u32]) -> bool + Send + Sync + 'static) -> Self {
-        if let Feed::Sorted(sorter) = &mut self.feed {
-            sorter.keep = Some(Box::new(keep));
         }
         self
     }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 pub use bounds::Limits;
 pub use cursor::{Cursor, Mark};
 pub use scan::Scan;
+use sweep::Method;
 
 use crate::index::{Index, Orientation};
 use crate::{BoxSize, Domain, Error, Kind, Result, Rules, Table, Tablebase};
@@ -25,13 +26,15 @@ use crate::{BoxSize, Domain, Error, Kind, Result, Rules, Table, Tablebase};
 pub enum Want {
     /// The P-positions. An outcome table stores nothing else, so no other place is visited.
     P,
-    /// Those that have this number stored.
-    Stored(i64),
-    /// Every position.
+    /// Those whose stored number is from the first of these to the second.
+    Between(i64, i64),
+    /// Every position, with its stored number.
     All,
+    /// Every position in the region's order, without reading the table.
+    Unread,
 }
 
-/// A region, and a table that holds it as it stands.
+/// A region, and a table that holds it.
 #[derive(Clone, Debug)]
 pub struct View {
     table: Table,
@@ -43,36 +46,51 @@ impl View {
     /// The region itself, for work in its order.
     ///
     /// # Errors
-    /// As [`View::either_way`], and [`Error::BadArgument`] for a box that only fits transposed.
+    /// As [`View::table_for`].
     pub fn upright(tables: &Tablebase, region: impl Into<Domain>, kind: Kind) -> Result<Self> {
         let region = whole(region.into());
-        let found = covering(tables, &region, kind)?;
+        let found = Self::table_for(tables, &region, kind)?;
         let holds = |table: &&Table| fit(table, &region) == Some(Orientation::Upright);
-        let table = tables.of_kind(kind).find(holds).ok_or_else(|| {
-            let (file, other) = (found.file().display(), transposed(&region));
-            Error::argument(format!(
-                "{region} fits {file} only transposed, which changes the order; ask for {other}"
-            ))
-        })?;
-        Self::new(table, region)
+        Self::new(tables.of_kind(kind).find(holds).unwrap_or(found), region)
     }
 
     /// The region or its transpose, whichever is the better to read.
     ///
     /// # Errors
-    /// As [`Tablebase::table_for`], if no one table of `kind` has all of the region.
+    /// As [`View::table_for`].
     pub fn either_way(tables: &Tablebase, region: impl Into<Domain>, kind: Kind) -> Result<Self> {
         let region = whole(region.into());
-        let table = covering(tables, &region, kind)?;
+        let table = Self::table_for(tables, &region, kind)?;
         let (height, width) = region.extent();
         let turn = match table.info().domain {
             Domain::Half(_) => height > width,
-            _ => fit(table, &region) == Some(Orientation::Transposed),
+            Domain::Box(_) | Domain::Cells(_) | Domain::Inside(_) => {
+                fit(table, &region) == Some(Orientation::Transposed)
+            }
         };
         Self::new(table, if turn { transposed(&region) } else { region })
     }
 
-    /// A region that the table is known to hold as it stands.
+    /// The first table of `kind` that has all of a region, either way up.
+    ///
+    /// # Errors
+    /// As [`Tablebase::table_for`], if there is none.
+    pub fn table_for<'a>(tables: &'a Tablebase, region: &Domain, kind: Kind) -> Result<&'a Table> {
+        match region {
+            Domain::Box(size) | Domain::Half(size) => tables.table_for(&size.rectangle(), kind),
+            Domain::Inside(outline) => tables.table_for(outline, kind),
+            &Domain::Cells(cells) => {
+                region.diagrams()?;
+                tables.rules().check_kind(kind)?;
+                let found = tables.of_kind(kind).find(|table| fit(table, region).is_some());
+                let missing =
+                    || Error::CellsNotCovered { cells, kind, rules: tables.rules().clone() };
+                found.ok_or_else(|| tables.or_passed_over(missing()))
+            }
+        }
+    }
+
+    /// A region that the table is known to hold.
     pub(crate) fn new(table: &Table, region: Domain) -> Result<Self> {
         let region = Index::new(whole(region), &Rules::Standard, Kind::Outcome)?;
         Ok(Self { table: table.clone(), region: Arc::new(region) })
@@ -98,6 +116,15 @@ impl View {
         self.region.size()
     }
 
+    /// Whether a [`Scan`] meets the wanted positions in the region's own order.
+    pub fn scans_in_order(&self, want: Want) -> bool {
+        match Method::of(self, want) {
+            Method::Ranks => fit(&self.table, self.region()) == Some(Orientation::Upright),
+            Method::Parts => false,
+            Method::Prefix | Method::Lookups => true,
+        }
+    }
+
     /// The number of rows that a walk pads each diagram to.
     fn height(&self) -> usize {
         self.region().extent().0 as usize
@@ -117,21 +144,6 @@ fn transposed(region: &Domain) -> Domain {
     }
 }
 
-/// The first table of `kind` that has all of a region, either way up.
-fn covering<'a>(tables: &'a Tablebase, region: &Domain, kind: Kind) -> Result<&'a Table> {
-    match region {
-        Domain::Box(size) | Domain::Half(size) => tables.table_for(&size.rectangle(), kind),
-        Domain::Inside(outline) => tables.table_for(outline, kind),
-        &Domain::Cells(cells) => {
-            region.diagrams()?;
-            tables.rules().check_kind(kind)?;
-            let found = tables.of_kind(kind).find(|table| fit(table, region).is_some());
-            let missing = || Error::CellsNotCovered { cells, kind, rules: tables.rules().clone() };
-            found.ok_or_else(|| tables.or_passed_over(missing()))
-        }
-    }
-}
-
 /// How all of a region lies in a table's domain, if it does.
 fn fit(table: &Table, region: &Domain) -> Option<Orientation> {
     let index = table.index();
@@ -147,7 +159,9 @@ fn fit(table: &Table, region: &Domain) -> Option<Orientation> {
         // Row `i` of a diagram has at most an `i`th of its cells.
         Domain::Inside(_) => index.fit(&Vec::from_iter((1..=cells).map(|i| cells / i))).is_some(),
         // The hooks reach furthest.
-        _ => (1..=cells).all(|height| index.fit_rectangle(height, cells + 1 - height).is_some()),
+        Domain::Box(_) | Domain::Half(_) => {
+            (1..=cells).all(|height| index.fit_rectangle(height, cells + 1 - height).is_some())
+        }
     };
     holds.then_some(Orientation::Upright)
 }

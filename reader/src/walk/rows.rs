@@ -9,6 +9,7 @@ use crate::index::{Part, Ranker, next_diagram};
 const TAIL_ROWS: usize = 24;
 
 /// Unranks rising ranks of a box, or of the tails of a [`Part`], redoing only the rows that changed.
+#[derive(Clone)]
 pub(super) struct Rows {
     /// The rows, and then `TAIL_ROWS` spare numbers.
     lens: Vec<u32>,

@@ -1,10 +1,15 @@
 //! Walking a region in the order of the file.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::bounds::Bounds;
 use super::sweep::{Method, Sweep};
+use super::window::window;
 use super::{Limits, View, Want};
 use crate::Result;
-use crate::position::width;
+use crate::index::{Index, Layout, Location};
+use crate::position::{cells, width};
 
 /// A walk that meets each wanted position of a region once, in whatever order is the quickest.
 ///
@@ -20,9 +25,10 @@ use crate::position::width;
 /// assert_eq!(count, 2); // The poison alone, and 2,1.
 /// # Ok::<(), chomptb_reader::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Scan {
     upright: Sweep,
-    /// In a half table: the stored diagrams whose conjugates are wanted.
+    /// In a half or transposed table: the stored diagrams whose conjugates are wanted.
     mirrored: Option<Sweep>,
     /// The sides of the hooks that are wanted, where a half table leaves them out.
     hooks: Vec<u32>,
@@ -31,7 +37,13 @@ pub struct Scan {
     can_pair: bool,
     /// Pairs with a longer side of at most this are met once.
     paired_to: u32,
+    /// Whether the upright sweep's places are the region's own.
+    places_are_ranks: bool,
+    /// The region's numbering.
+    order: Arc<Index>,
     rows: Vec<u32>,
+    /// In `cells:N`: the places that have as many cells as the last one asked about, and how many.
+    layer: (Range<u64>, u64),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,40 +58,102 @@ impl Scan {
     pub fn new(view: &View, want: Want, limits: &Limits) -> Self {
         let mut scan = Self::bounded(view, want, Bounds::new(view, want, limits));
         let (height, width) = view.region().extent();
-        scan.can_pair = height <= width && limits.least.is_empty() && limits.most.is_none();
+        scan.can_pair = Method::of(view, want) == Method::Parts
+            && height <= width
+            && limits.least.is_empty()
+            && limits.most.is_none();
         scan
     }
 
+    /// A scan of at most `span` of a box's ranks from `start`, and the rank at which it ends.
+    ///
+    /// # Panics
+    /// If the region is no box.
+    pub fn window(view: &View, want: Want, limits: &Limits, start: u64, span: u64) -> (Self, u64) {
+        window(view, want, Bounds::new(view, want, limits).as_ref(), start, span)
+    }
+
     pub(super) fn bounded(view: &View, want: Want, bounds: Option<Bounds>) -> Self {
-        let (mut mirrored, mut hooks, mut rows) = (None, Vec::new(), vec![0; view.height()]);
-        if let Some(bounds) = bounds.as_ref().filter(|_| Method::of(view, want) == Method::Parts) {
-            let index = view.table.index();
+        let index = view.table.index();
+        let is_half = Method::of(view, want) == Method::Parts;
+        let is_in_order = view.scans_in_order(want);
+        let mut rows = vec![0; view.height()];
+        let mut mirrored = None;
+        let mut hooks = Vec::new();
+        if let Some(bounds) = bounds.as_ref().filter(|_| !is_in_order) {
             mirrored = Some(Sweep::new(view, want, bounds.mirrored(index.size().rows() as usize)));
             hooks.extend(1..=index.implied_p_positions().min(rows.len() as u64) as u32);
             hooks.retain(|&side| bounds.hold(hook(side, &mut rows)));
         }
-        let upright = Sweep::new(view, want, bounds);
+        // A full table that is out of order is transposed, so all of it is mirrored.
+        let upright = Sweep::new(view, want, bounds.filter(|_| is_in_order || is_half));
         Self {
+            places_are_ranks: is_in_order && upright.height() == rows.len(),
             upright,
             mirrored,
             hooks,
             stage: Stage::Upright,
             can_pair: false,
             paired_to: 0,
+            order: view.region.clone(),
             rows,
+            layer: (0..0, 0),
         }
     }
 
-    /// Keeps share number `share`, from 0, of `shares` that can run side by side.
+    /// Narrows a scan of `cells:N` to some of that region's places.
     #[must_use]
-    pub fn share(mut self, share: u64, shares: u64) -> Self {
-        for sweep in std::iter::once(&mut self.upright).chain(&mut self.mirrored) {
-            let (start, end) = (sweep.places.start, sweep.places.end);
-            let step = end.saturating_sub(start).div_ceil(shares);
-            sweep.places = start + share * step..end.min(start + (share + 1) * step);
-        }
-        self.hooks.retain(|_| share == 0);
+    pub fn within(mut self, places: Range<u64>) -> Self {
+        let own = &mut self.upright.places;
+        *own = own.start.max(places.start)..own.end.min(places.end);
         self
+    }
+
+    /// The number of places that the scan has yet to pass, as a measure of progress.
+    pub fn remaining(&self) -> u64 {
+        let sweeps = std::iter::once(&self.upright).chain(&self.mirrored);
+        sweeps.map(|sweep| sweep.places.end.saturating_sub(sweep.places.start)).sum()
+    }
+
+    /// A number of places that takes some milliseconds to scan.
+    pub fn short_run(&self) -> u64 {
+        let Sweep { view, method, want, .. } = &self.upright;
+        match want {
+            Want::Unread => 1 << 20,
+            _ if *method == Method::Lookups => 1 << 16,
+            Want::P => 512 * view.table.pages().places(0).end,
+            Want::Between(..) | Want::All => 1 << 20,
+        }
+    }
+
+    /// Splits off a scan of at most `count` of the next places, which another thread can run. Call
+    /// it only on a scan that has not advanced.
+    pub fn split_off(&mut self, count: u64) -> Option<Self> {
+        let upright = self.upright.split_off(count);
+        let mirrored = match upright {
+            Some(_) => None,
+            None => self.mirrored.as_mut().and_then(|sweep| sweep.split_off(count)),
+        };
+        let is_last = upright.is_none() && mirrored.is_none();
+        if is_last && self.hooks.is_empty() {
+            return None;
+        }
+        Some(Self {
+            upright: upright.unwrap_or_else(|| self.upright.clone()),
+            mirrored,
+            hooks: if is_last { std::mem::take(&mut self.hooks) } else { Vec::new() },
+            order: self.order.clone(),
+            rows: self.rows.clone(),
+            layer: (0..0, 0),
+            ..*self
+        })
+    }
+
+    /// Moves a scan of [`Want::Unread`] to the diagram of a rank. Ranks must not fall.
+    #[inline]
+    pub fn move_to(&mut self, rank: u64) {
+        debug_assert!(self.upright.want == Want::Unread);
+        self.upright.place = rank;
     }
 
     /// Lets the scan meet only one of a conjugate pair, where that saves time. It then says so
@@ -96,15 +170,20 @@ impl Scan {
     ///
     /// # Errors
     /// [`Error::Damaged`](crate::Error::Damaged).
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Result<bool> {
         if self.stage == Stage::Upright && self.upright.advance_before(u64::MAX)? {
             return Ok(true);
         }
+        self.advance_past_upright()
+    }
+
+    fn advance_past_upright(&mut self) -> Result<bool> {
         while let Some(mirrored) = &mut self.mirrored
             && mirrored.advance_before(u64::MAX)?
         {
-            if mirrored.pair_side.is_some() {
+            // The upright sweep has met the diagrams of a half table that are their own conjugates.
+            if mirrored.method == Method::Ranks || mirrored.pair_side.is_some() {
                 self.stage = Stage::Mirrored;
                 return Ok(true);
             }
@@ -117,15 +196,72 @@ impl Scan {
     #[inline]
     pub fn rows(&mut self) -> &[u32] {
         match (self.stage, &mut self.mirrored) {
-            (Stage::Upright, _) => return &self.upright.rows()[..self.rows.len()],
+            (Stage::Upright, _) if self.upright.height() >= self.rows.len() => {
+                return &self.upright.rows()[..self.rows.len()];
+            }
+            (Stage::Upright, _) => {
+                let height = self.upright.height();
+                self.rows[..height].copy_from_slice(self.upright.rows());
+            }
             (Stage::Mirrored, Some(mirrored)) => conjugate(mirrored.rows(), &mut self.rows),
             _ => {}
         }
         &self.rows
     }
 
-    /// The position's stored number. It is 0 if only P-positions are wanted.
+    /// The rows of the position or of its conjugate, whichever the table has. Lookups of these in
+    /// another table stay close together.
+    #[inline(always)]
+    pub fn stored_rows(&mut self) -> &[u32] {
+        self.stored_rows_and_order().0
+    }
+
+    #[inline(always)]
+    fn stored_rows_and_order(&mut self) -> (&[u32], &Index) {
+        let rows = match (self.stage, &mut self.mirrored) {
+            (Stage::Upright, _) => self.upright.rows(),
+            (Stage::Mirrored, Some(mirrored)) => mirrored.rows(),
+            _ => &self.rows,
+        };
+        (rows, &self.order)
+    }
+
+    /// The position's place in the order of the region, which in a box is its rank.
+    #[inline(always)]
+    pub fn rank(&mut self) -> u64 {
+        if self.stage != Stage::Mirrored {
+            return self.stored_rank();
+        }
+        self.rows();
+        place_in(&self.order, &self.rows)
+    }
+
+    /// The rank of [`Scan::stored_rows`], or if those do not fit the region, of their conjugate.
+    #[inline(always)]
+    pub fn stored_rank(&mut self) -> u64 {
+        if self.places_are_ranks {
+            return self.upright.place;
+        }
+        let (rows, order) = self.stored_rows_and_order();
+        place_in(order, rows)
+    }
+
+    /// The position's number of cells.
     #[inline]
+    pub fn cells(&mut self) -> u64 {
+        let place = self.upright.place;
+        if !self.layer.0.contains(&place) {
+            let Layout::Cells(ranker) = self.order.layout() else {
+                return cells(self.stored_rows());
+            };
+            let cells = ranker.cells_at(place);
+            self.layer = (ranker.layer(cells), cells as u64);
+        }
+        self.layer.1
+    }
+
+    /// The position's stored number. It is 0 if only P-positions are wanted, or nothing is read.
+    #[inline(always)]
     pub fn stored(&self) -> i64 {
         match (self.stage, &self.mirrored) {
             (Stage::Mirrored, Some(mirrored)) => mirrored.stored(),
@@ -139,6 +275,10 @@ impl Scan {
         self.stage == Stage::Upright
             && self.upright.pair_side.is_some_and(|side| side <= self.paired_to)
     }
+}
+
+fn place_in(order: &Index, rows: &[u32]) -> u64 {
+    order.locate(rows).and_then(Location::place).expect("it is in the region")
 }
 
 fn hook(side: u32, rows: &mut [u32]) -> &[u32] {

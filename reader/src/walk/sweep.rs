@@ -12,7 +12,7 @@ use crate::{Domain, Result};
 /// How a view's region is read from its table.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Method {
-    /// A box from a full table, which has it in its own order.
+    /// A box from a full table, in the order of the table.
     Ranks,
     /// A box from a half table, part by part. It meets only the stored one of each conjugate pair.
     Parts,
@@ -26,6 +26,7 @@ impl Method {
     pub fn of(view: &View, want: Want) -> Self {
         let index = view.table.index();
         match (index.domain(), view.region()) {
+            _ if want == Want::Unread => Self::Lookups,
             (Domain::Box(_), Domain::Box(_)) => Self::Ranks,
             (Domain::Half(_), Domain::Box(_)) if want == Want::P || !index.is_wide_only() => {
                 Self::Parts
@@ -43,16 +44,19 @@ impl Method {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Sweep {
     pub view: View,
     pub method: Method,
-    want: Want,
+    pub want: Want,
     /// `None` if all the places that are left are within the bounds.
     bounds: Option<Bounds>,
     telling_rows: Range<usize>,
     /// The places that are left, and the one last given.
     pub places: Range<u64>,
     pub place: u64,
+    /// Every place that is left before this one is wanted, and needs no test.
+    all_wanted_to: u64,
     /// The places of the box or part that `rows` is in.
     run: Range<u64>,
     /// The longer side of that part's diagrams, unless it is one that is its own conjugate.
@@ -73,11 +77,13 @@ impl Sweep {
         let height = index.domain().extent().0 as usize;
         let bounds = bounds.and_then(|bounds| bounds.padded(height));
         let places = bounds.as_ref().map_or(0..0, |bounds| places_around(index, bounds));
-        // `places` then has the right widths alone, except in the order by cells.
+        // `places` has just the right widths, or in the order by cells just the right cells.
         let unbounded = |bounds: &Bounds| {
-            let any_width = bounds.least[0] <= 1 && bounds.most[0] as usize == height;
-            bounds.bounds_only_the_width()
-                && (any_width || !matches!(index.domain(), Domain::Cells(_)))
+            let is_rest_free = match index.layout() {
+                Layout::Cells(_) => bounds.least[0] <= 1 && bounds.most[0] as usize == height,
+                Layout::Ranks(_) | Layout::Half(_) => bounds.cells == (0..=u64::MAX),
+            };
+            is_rest_free && bounds.bounds_only_the_width()
         };
         Self {
             view: view.clone(),
@@ -87,6 +93,7 @@ impl Sweep {
             bounds: bounds.filter(|bounds| !unbounded(bounds)),
             place: places.start,
             places,
+            all_wanted_to: 0,
             run: 0..if method == Method::Parts { 0 } else { index.places() },
             pair_side: None,
             page: Page::default(),
@@ -101,7 +108,12 @@ impl Sweep {
     #[inline(always)]
     pub fn advance_before(&mut self, end: u64) -> Result<bool> {
         let end = end.min(self.places.end);
-        // Most calls are settled by the page's next wanted place, which is worth inlining alone.
+        if self.places.start < end.min(self.all_wanted_to) {
+            self.place = self.places.start;
+            self.places.start += 1;
+            return Ok(true);
+        }
+        // Most other calls are settled by the page's next wanted place, which is worth inlining alone.
         match self.page.wanted.get(self.page.at) {
             Some(&place) if place < self.places.start || self.bounds.is_some() => {}
             Some(&place) if place < end.min(self.run.end) => {
@@ -131,6 +143,10 @@ impl Sweep {
                 continue;
             };
             (self.place, self.places.start) = (place, place + 1);
+            if self.bounds.is_none() && matches!(self.want, Want::All | Want::Unread) {
+                let read_to = if self.want == Want::All { self.page.places.end } else { u64::MAX };
+                self.all_wanted_to = read_to.min(self.run.end);
+            }
             if (self.bounds.is_none() || self.is_within_or_skip())
                 && (self.method != Method::Lookups || self.look_up()?)
             {
@@ -138,6 +154,31 @@ impl Sweep {
             }
         }
         Ok(false)
+    }
+
+    /// Splits off a sweep of at most `count` of the next places. It first jumps over some that are
+    /// out of bounds, so that narrow bounds do not make many empty sweeps.
+    pub fn split_off(&mut self, count: u64) -> Option<Self> {
+        const MOST_JUMPS: usize = 64;
+        for _ in 0..MOST_JUMPS {
+            if self.places.is_empty() {
+                break;
+            }
+            if self.places.start >= self.run.end {
+                self.enter_part();
+                continue;
+            }
+            self.place = self.places.start;
+            if self.bounds.is_none() || self.is_within_or_skip() {
+                break;
+            }
+        }
+        let places = self.places.start..self.places.end.min(self.places.start + count);
+        if places.is_empty() {
+            return None;
+        }
+        self.places.start = places.end;
+        Some(Self { places, ..self.clone() })
     }
 
     /// The diagram's rows, padded to the height of the index that is swept.
@@ -166,7 +207,7 @@ impl Sweep {
         self.view.region.locate(rows).and_then(Location::place).expect("it is in the region")
     }
 
-    /// The diagram's stored number. It is 0 if only P-positions are wanted.
+    /// The diagram's stored number. It is 0 if only P-positions are wanted, or nothing is read.
     #[inline]
     pub fn stored(&self) -> i64 {
         match (self.want, self.method) {
@@ -198,15 +239,23 @@ impl Sweep {
 
     /// Looks the diagram up, and says whether it is wanted.
     fn look_up(&mut self) -> Result<bool> {
+        if self.want == Want::Unread {
+            return Ok(true);
+        }
         self.rows();
-        let (table, info) = (&self.view.table, self.view.table.info());
-        let location = table.index().locate(&self.spare);
-        let location = location.ok_or_else(|| uncovered(&self.spare, info.kind, &info.rules))?;
+        let rows = match tails(&self.view, self.method) {
+            Some(ranker) => self.rows.of(ranker, self.place),
+            None => &self.spare,
+        };
+        let table = &self.view.table;
+        let info = table.info();
+        let location = table.index().locate(rows);
+        let location = location.ok_or_else(|| uncovered(rows, info.kind, &info.rules))?;
         self.looked_up = table.pages().get(location)?;
         Ok(match self.want {
             Want::P => info.kind.is_p(self.looked_up),
-            Want::Stored(number) => self.looked_up == number,
-            Want::All => true,
+            Want::Between(least, most) => (least..=most).contains(&self.looked_up),
+            Want::All | Want::Unread => true,
         })
     }
 
@@ -239,6 +288,7 @@ fn tails(view: &View, method: Method) -> Option<&Ranker> {
     match (method, view.table.index().layout()) {
         (Method::Ranks, Layout::Ranks(ranker)) => Some(ranker),
         (Method::Parts, Layout::Half(half)) => Some(half.ranker()),
+        (Method::Lookups, _) if matches!(view.region(), Domain::Box(_)) => view.region.ranker(),
         _ => None,
     }
 }
@@ -255,14 +305,18 @@ fn places_around(index: &Index, bounds: &Bounds) -> Range<u64> {
         }
         Layout::Half(half) => half.first_place(least)..half.first_place(most + 1),
         Layout::Cells(by_cells) => {
-            let layer = |cells: u64| by_cells.layer(cells.min(by_cells.cells().into()) as usize);
-            layer(*bounds.cells.start().max(&least.into())).start..layer(*bounds.cells.end()).end
+            let fewest = (*bounds.cells.start()).max(least.into());
+            let most = (*bounds.cells.end()).min(by_cells.cells().into());
+            if fewest > most {
+                return 0..0;
+            }
+            by_cells.layer(fewest as usize).start..by_cells.layer(most as usize).end
         }
     }
 }
 
 /// The page that a sweep is in.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Page {
     places: Range<u64>,
     /// Its wanted places, and the next of them.
@@ -305,9 +359,10 @@ impl Page {
             _ => pages.numbers(page, &mut self.numbers)?,
         }
         (self.places, self.at) = (pages.places(page), 0);
-        if let Want::Stored(wanted) = want {
+        if let Want::Between(least, most) = want {
             let numbered = self.places.clone().zip(&self.numbers);
-            self.wanted.extend(numbered.filter(|(_, number)| **number == wanted).map(|(at, _)| at));
+            let wanted = numbered.filter(|&(_, number)| (least..=most).contains(number));
+            self.wanted.extend(wanted.map(|(place, _)| place));
         }
         Ok(())
     }

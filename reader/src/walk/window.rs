@@ -1,4 +1,4 @@
-//! Reading a box from a half table in rank order.
+//! Reading a box from a half or transposed table in rank order.
 //!
 //! A tall diagram is stored as its conjugate, so the diagrams of consecutive ranks lie all over the
 //! file, and a lookup for each would be hundreds of times too slow to find P-positions. Instead a
@@ -13,15 +13,11 @@ use super::{Scan, View, Want};
 use crate::Result;
 use crate::index::Ranker;
 
-/// Says whether a diagram is of any use.
-pub(super) type Keep = Box<dyn Fn(&[u32]) -> bool + Send + Sync>;
-
 /// Gives the wanted ranks of a box in order, a window at a time.
 pub(super) struct Sorter {
     pub view: View,
     want: Want,
     bounds: Option<Bounds>,
-    pub keep: Option<Keep>,
     /// The most ranks that are held.
     pub capacity: usize,
     /// The ranks that are left, and the one last given.
@@ -42,7 +38,6 @@ impl Sorter {
             view: view.clone(),
             want,
             bounds,
-            keep: None,
             capacity: 1 << 24,
             ranks: 0..view.region.places(),
             rank: 0,
@@ -78,31 +73,39 @@ impl Sorter {
 
     /// Fills the window that starts at the next rank, or finds that it must be smaller.
     fn fill(&mut self) -> Result<()> {
-        let (ranker, start) = (ranker(&self.view), self.ranks.start);
-        let (least, most) = outlines(ranker, start, self.span);
-        let span = ranker.rank(most.iter().copied()) + 1 - start;
-        let bounds = self.bounds.as_ref().and_then(|bounds| bounds.within(&least, Some(&most)));
-        let mut scan = Scan::bounded(&self.view, self.want, bounds);
+        let start = self.ranks.start;
+        let (mut scan, end) = window(&self.view, self.want, self.bounds.as_ref(), start, self.span);
+        let span = end - start;
         self.held.clear();
         self.at = 0;
         while scan.advance()? {
-            let rows = scan.rows();
-            if self.keep.as_ref().is_none_or(|keep| keep(rows)) {
-                if self.held.len() == self.capacity {
-                    self.held.clear();
-                    self.span = span / 2;
-                    return Ok(());
-                }
-                self.held.push(ranker.rank(rows.iter().copied()));
+            if self.held.len() == self.capacity {
+                self.held.clear();
+                self.span = span / 2;
+                return Ok(());
             }
+            self.held.push(scan.rank());
         }
         self.held.sort_unstable();
         // Each window costs a scan, so aim to fill the next one, but for a margin.
         let fuller = 0.85 * self.capacity as f64 / (self.held.len() + 1) as f64;
         self.span = ((span as f64 * fuller) as u64).clamp(1, self.span.saturating_mul(64));
-        self.end = start + span;
+        self.end = end;
         Ok(())
     }
+}
+
+/// A scan of the largest window from `start` that spans at most `span` ranks, and where it ends.
+pub(super) fn window(
+    view: &View,
+    want: Want,
+    bounds: Option<&Bounds>,
+    start: u64,
+    span: u64,
+) -> (Scan, u64) {
+    let (least, most) = outlines(ranker(view), start, span);
+    let bounds = bounds.and_then(|bounds| bounds.within(&least, Some(&most)));
+    (Scan::bounded(view, want, bounds), ranker(view).rank(most) + 1)
 }
 
 #[inline]

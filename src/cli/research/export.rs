@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use chomptb_reader::Domain;
 
-use super::moving;
-use crate::cli::source::RulesFlag;
+use super::query::QueryFlags;
+use super::{moving, with_bar};
+use crate::Monitor;
 use crate::cli::{Dir, bad_argument, note, output, save};
 use crate::error::bytes;
-use crate::research::export::{self, MAX_SAMPLE, Sample};
+use crate::research::export::{self, ExportOptions, MAX_SAMPLE};
 
 /// An export of this many bytes gives its size first.
 const LARGE: u64 = 1_000_000_000;
@@ -20,14 +20,11 @@ const LARGE: u64 = 1_000_000_000;
 #[command(after_help = "\
 Examples:
   chomptb export 6x8 --output all.npy
-  chomptb export 10x10 --sample 4000 --balanced --shuffle --seed 7 --output train.csv
+  chomptb export 10x10 --sample 4000 --balanced --split 80,20 --seed 7 --output data.csv
+  chomptb export 10x10 --cells 1..20 --best --output endgames.npy
 
-Positions come in rank order, so the first of them are the narrowest. To split a sample into
-training and test sets, add --shuffle.")]
+The arrays of cells:N are N by N.")]
 pub(in crate::cli) struct Export {
-    /// The box, as ROWSxCOLS; or cells:N, whose arrays are N by N
-    #[arg(value_name = "BOX")]
-    region: Domain,
     /// The file, ending in .npy or .csv [default: CSV on stdout]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -40,14 +37,20 @@ pub(in crate::cli) struct Export {
     /// Make half of the sample P and half N
     #[arg(long, requires = "sample")]
     balanced: bool,
-    /// Write the sample in random order, not rank order
-    #[arg(long, requires = "sample")]
+    /// Write the positions in random order, as a sample always is
+    #[arg(long)]
     shuffle: bool,
-    /// The seed of the sample
+    /// Add the field `split`, from 0, in these two or three shares; conjugates get the same
+    #[arg(long, value_name = "80,20", value_delimiter = ',')]
+    split: Vec<u32>,
+    /// Add the mask `best`: the fastest wins, or the slowest losses; it needs lengths
+    #[arg(long)]
+    best: bool,
+    /// The seed of the sample, the order and the split
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
-    rules: RulesFlag,
+    query: QueryFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -58,34 +61,30 @@ enum Format {
 
 impl Export {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let (format, tables, region) = (self.format()?, self.rules.open(dir)?, self.region.clone());
-        let export = match self.sample {
-            None => export::Export::all(&tables, region),
-            Some(count) => {
-                let sample = Sample {
-                    count,
-                    balanced: self.balanced,
-                    shuffled: self.shuffle,
-                    seed: self.seed,
-                };
-                export::Export::sample(&tables, region, sample, &moving(output::bar("sampling", 1)))
-            }
-        }?;
+        let format = self.format()?;
+        let (solver, query) = self.query.open(dir)?;
+        let Self { sample, balanced, shuffle, best, seed, .. } = *self;
+        let options =
+            ExportOptions { sample, balanced, shuffle, split: self.split.clone(), best, seed };
+        let export = with_bar(output::bar("choosing", 1), |monitor| {
+            export::Export::new(&solver, self.query.region.clone(), &query, &options, monitor)
+        })?;
         self.check_room(&export, format)?;
         if let Some(file) = &self.output {
-            let advance = moving(output::bar("exporting", 1));
-            return save::write_file(file, export.encode(format, &advance));
+            let report = moving(output::bar("exporting", 1));
+            return save::write_file(file, |out, stop| {
+                export.write(format, &Monitor::new(stop, &report), out)
+            });
         }
-        let (mut out, advance) =
-            (output::stdout(), moving(output::bar_beside_output("exporting", 1)));
-        for piece in export.encode(format, &advance) {
-            out.write_all(&piece?)?;
-        }
+        let mut out = output::stdout();
+        with_bar(output::bar_beside_output("exporting", 1), |monitor| {
+            export.write(format, monitor, |bytes| anyhow::Ok(out.write_all(bytes)?))
+        })?;
         Ok(out.flush()?)
     }
 
     /// Refuses what the disk cannot hold, and gives the size of what is large.
-    fn check_room(&self, export: &export::Export<'_>, format: export::Format) -> Result<()> {
+    fn check_room(&self, export: &export::Export, format: export::Format) -> Result<()> {
         let needed = export.least_bytes(format);
         let free = match &self.output {
             Some(file) => save::room_for(file),
@@ -93,7 +92,7 @@ impl Export {
                 Some(Path::new("/dev/stdout")).filter(|out| out.is_file()).and_then(save::room_for)
             }
         };
-        let size = format!("the export of {} needs {} or more", self.region, bytes(needed));
+        let size = format!("the export of {} needs {} or more", self.query.region, bytes(needed));
         if let Some(free) = free
             && let Some(count) = export.sample_within(format, free)
         {

@@ -1,81 +1,116 @@
-//! `list`: the P-positions of a box, or the positions with one Grundy value.
+//! `list`: the positions that a query keeps.
 
 use std::io::Write;
 
 use anyhow::Result;
-use chomptb_reader::Domain;
 
-use super::filter::FilterFlags;
-use super::moving;
-use crate::cli::Dir;
+use super::query::QueryFlags;
+use super::with_bar;
 use crate::cli::output::{self, SequenceFormat};
-use crate::cli::source::RulesFlag;
-use crate::research::list;
+use crate::cli::{Dir, note};
+use crate::research::{check_row, list};
 
-/// The P-positions of a box, in rank order
+/// The P-positions of a box in rank order, or the positions that filters keep
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   chomptb list 3x10 --tail 3
-  chomptb list 8x8 --grundy 1 --self-conjugate --format csv")]
+  chomptb list 10x10 --max length
+  chomptb list 8x8 --grundy 1 --self-conjugate --format csv
+
+It gives P-positions, unless it has --outcome or names grundy, length, score or winning-moves.
+JSON and CSV also have the fields that it names. cells:N goes by cells and then rows.")]
 pub(in crate::cli) struct List {
-    /// The box, as ROWSxCOLS; or cells:N, which lists by cells and then rows
-    #[arg(value_name = "BOX")]
-    region: Domain,
-    /// List the positions with this Grundy value instead
-    #[arg(long, value_name = "G")]
-    grundy: Option<u32>,
-    #[command(flatten)]
-    filter: FilterFlags,
     /// The row whose lengths a b-file has, numbered from 0 as they are listed
     #[arg(long, default_value_t = 1)]
     row: u32,
-    #[command(flatten)]
-    rules: RulesFlag,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: SequenceFormat,
+    #[command(flatten)]
+    query: QueryFlags,
 }
 
 impl List {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let (height, width) = self.region.extent();
-        list::check_row(&self.region, self.row)?;
-        let (tables, row) = (self.rules.open(dir)?, self.row as usize - 1);
-        let list =
-            list::List::new(&tables, self.region.clone(), self.grundy, self.filter.filter())?;
+        let region = &self.query.region;
+        check_row(region, self.row)?;
+        let (solver, query) = self.query.open(dir)?;
+        let list = with_bar(output::bar("searching", 1), |monitor| {
+            list::List::new(&solver, region.clone(), &query, monitor)
+        })?;
+        for (word, field) in [("greatest", query.max), ("least", query.min)] {
+            if let Some((field, value)) =
+                field.and_then(|field| Some((field, list.only_value(field)?)))
+            {
+                note(format_args!("the {word} {field} is {value}"));
+            }
+        }
+
         let mut out = output::stdout();
+        let (height, width) = region.extent();
         if self.format == SequenceFormat::Csv {
-            let names: Vec<String> = (1..=height).map(|row| format!("r{row}")).collect();
+            let rows = (1..=height).map(|row| format!("r{row}"));
+            let names: Vec<String> =
+                rows.chain(list.fields().iter().map(ToString::to_string)).collect();
             writeln!(out, "{}", names.join(","))?;
         }
-        // Each length with its comma, in a word, as formatting would take most of the time.
+        let mut joiner = RowJoiner::new(height, width);
+        let mut index = 0u64;
+        let print = |rows: &[u32], values: &[i64]| -> Result<()> {
+            let trimmed = || rows.iter().copied().take_while(|&len| len > 0);
+            match self.format {
+                SequenceFormat::Text => out.write_all(joiner.join(trimmed()).unwrap_or(b"0"))?,
+                SequenceFormat::Csv => {
+                    out.write_all(joiner.join(rows.iter().copied()).unwrap_or_default())?;
+                    values.iter().try_for_each(|value| write!(out, ",{value}"))?;
+                }
+                SequenceFormat::Json => {
+                    out.write_all(b"{\"position\":[")?;
+                    out.write_all(joiner.join(trimmed()).unwrap_or_default())?;
+                    out.write_all(b"]")?;
+                    for (field, value) in list.fields().iter().zip(values) {
+                        write!(out, ",\"{field}\":{value}")?;
+                    }
+                    out.write_all(b"}")?;
+                }
+                SequenceFormat::Bfile => write!(out, "{index} {}", rows[self.row as usize - 1])?,
+            }
+            index += 1;
+            Ok(out.write_all(b"\n")?)
+        };
+        with_bar(output::bar_beside_output("listing", 1), |monitor| list.for_each(monitor, print))?;
+        Ok(out.flush()?)
+    }
+}
+
+/// Joins row lengths with commas. Formatting each number would take most of a list's time.
+struct RowJoiner {
+    /// For each length: its digits and a comma, padded to a word, and how many bytes they take.
+    words: Vec<([u8; 8], usize)>,
+    line: Vec<u8>,
+}
+
+impl RowJoiner {
+    fn new(height: u32, width: u32) -> Self {
         let word = |len: u32| {
-            let (text, mut bytes) = (format!("{len},"), [0; 8]);
+            let text = format!("{len},");
+            let mut bytes = [0; 8];
             bytes[..text.len()].copy_from_slice(text.as_bytes());
             (bytes, text.len())
         };
-        let words: Vec<([u8; 8], usize)> = (0..=width).map(word).collect();
-        let (mut line, mut index) = (vec![0; 8 * height as usize], 0u64..);
-        let advance = moving(output::bar_beside_output("listing", 1));
-        list.for_each::<anyhow::Error>(&advance, |rows| {
-            let (before, after): (&[u8], &[u8]) = match self.format {
-                SequenceFormat::Bfile => {
-                    return Ok(writeln!(out, "{} {}", index.next().unwrap_or(0), rows[row])?);
-                }
-                SequenceFormat::Json => (b"{\"position\":[", b"]}\n"),
-                _ => (b"", b"\n"),
-            };
-            let (mut end, padded) = (0, self.format == SequenceFormat::Csv);
-            for &len in rows.iter().take_while(|&&len| padded || len > 0) {
-                let (bytes, used) = words[len as usize];
-                line[end..end + 8].copy_from_slice(&bytes);
-                end += used;
-            }
-            Ok([before, &line[..end.saturating_sub(1)], after]
-                .into_iter()
-                .try_for_each(|part| out.write_all(part))?)
-        })?;
-        Ok(out.flush()?)
+        Self { words: (0..=width).map(word).collect(), line: vec![0; 8 * height as usize] }
+    }
+
+    /// The text, unless there are no rows.
+    #[inline]
+    fn join(&mut self, rows: impl Iterator<Item = u32>) -> Option<&[u8]> {
+        let mut end = 0;
+        for len in rows {
+            let (bytes, used) = self.words[len as usize];
+            self.line[end..end + 8].copy_from_slice(&bytes);
+            end += used;
+        }
+        Some(&self.line[..end.checked_sub(1)?])
     }
 }

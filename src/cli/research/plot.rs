@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use chomptb_reader::{BoxSize, Position, Rules};
 
-use super::moving;
+use super::family::FamilyFlags;
+use super::with_bar;
+use crate::Monitor;
 use crate::cli::{Dir, bad_argument, board, output, save};
-use crate::research::plot;
+use crate::research::family::Question;
+use crate::research::plot::{self, Picture};
 
 /// Draw a picture, as SVG or PNG
 #[derive(clap::Args)]
@@ -56,6 +59,12 @@ enum Subject {
     /// A heat map of the rectangles' Grundy values
     #[command(after_help = "Example:\n  chomptb plot grundy 10x10 -o grundy.svg")]
     Grundy(Boxed),
+    /// A family's values, or its first members
+    #[command(after_help = "\
+Examples:
+  chomptb plot family 2xn --for n=1..10 -o values.svg
+  chomptb plot family \"a,3,3,1^k\" --for k=0..40 --for a=3..60 --first P --solve -o first.png")]
+    Family(FamilyFlags),
     /// One position, with its bites coloured
     #[command(after_help = "Example:\n  chomptb plot position 8x10 -o bites.svg")]
     Position {
@@ -88,27 +97,36 @@ impl Plot {
         let file = ends_in("svg")
             .or(ends_in("png"))
             .ok_or_else(|| bad_argument("give --output FILE, ending in .svg or .png"))?;
-        let (tables, advance) = (dir.open(Rules::Standard)?, moving(output::bar("plotting", 1)));
-        let picture = match self.subject {
-            Subject::Sheet { size, row: Some((row, len)), .. } => {
-                plot::fixed_row(&tables, size, row, len, &advance)
-            }
-            Subject::Sheet { size, ref tail, .. } => {
-                plot::fixed_tail(&tables, size, tail.clone().unwrap_or_default(), &advance)
-            }
-            Subject::ThreeRows { size, third } => plot::three_rows(&tables, size, third, &advance),
-            Subject::Openings(Boxed { size }) => Ok(plot::openings(&tables, size, &advance)?),
-            Subject::Density(Boxed { size }) => plot::density(&tables, size, &advance),
-            Subject::Grundy(Boxed { size }) => plot::grundy(&tables, size),
-            Subject::Position { ref position } => {
-                plot::position(&tables, position, &board::brief(position))
-            }
-        }?;
+        let picture = with_bar(output::bar("plotting", 1), |monitor| self.draw(dir, monitor))?;
         let mut bytes = Vec::new();
         match ends_in("png") {
             Some(_) => picture.write_png(&mut bytes)?,
             None => picture.write_svg(&mut bytes)?,
         }
-        save::write_file(file, [Ok(bytes)])
+        save::write_file(file, |out, _| out(&bytes))
+    }
+
+    fn draw(&self, dir: &Dir, monitor: &Monitor) -> Result<Picture> {
+        let tables = || dir.open(Rules::Standard);
+        Ok(match self.subject {
+            Subject::Sheet { size, row: Some((row, len)), .. } => {
+                plot::fixed_row(&tables()?, size, row, len, monitor)
+            }
+            Subject::Sheet { size, ref tail, .. } => {
+                plot::fixed_tail(&tables()?, size, tail.clone().unwrap_or_default(), monitor)
+            }
+            Subject::ThreeRows { size, third } => {
+                plot::three_rows(&tables()?, size, third, monitor)
+            }
+            Subject::Openings(Boxed { size }) => plot::openings(&tables()?, size, monitor),
+            Subject::Density(Boxed { size }) => plot::density(&tables()?, size, monitor),
+            Subject::Grundy(Boxed { size }) => plot::grundy(&tables()?, size),
+            Subject::Position { ref position } => {
+                plot::position(&tables()?, position, &board::brief(position))
+            }
+            Subject::Family(ref flags) => flags.with_study(dir, Question::default(), |study| {
+                Ok(plot::family(study, &flags.pattern, monitor))
+            })?,
+        }?)
     }
 }

@@ -1,157 +1,319 @@
-//! Counting the positions of a box, or of `cells:N`.
+//! Counting the positions of a box, or of `cells:N`, that a query keeps.
 //!
 //! ```
+//! use chomptb::Monitor;
+//! use chomptb::answer::Solver;
 //! use chomptb::reader::Tablebase;
-//! use chomptb::research::QUIET;
-//! use chomptb::research::census::{By, Census, Count, Selection};
+//! use chomptb::research::Query;
+//! use chomptb::research::census::Census;
 //!
-//! let tables = Tablebase::builtin();
-//! let census = Census::new(&tables, "cells:3".parse()?, &[By::Cells], Selection::default())?;
-//! let records = census.records(QUIET)?;
-//! assert!(matches!(records[2], Count::Cells { cells: 3, positions: 3, p_positions: 1, .. }));
+//! let solver = Solver::without_solving(Tablebase::builtin());
+//! let monitor = Monitor::default();
+//! let by = ["cells".parse()?];
+//! let census = Census::new(&solver, "cells:3".parse()?, &by, &Query::default(), &monitor)?;
+//! let three_cells = &census.records(&monitor)?[2];
+//! assert_eq!((three_cells.positions, three_cells.p_positions), (3, Some(1)));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod cells;
-mod layers;
-mod question;
-mod selection;
-mod sift;
+mod tally;
 
-use std::collections::BTreeMap;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
 
-use cells::ByCells;
-use chomptb_reader::raw::{Limits, Scan, View, Want};
-use chomptb_reader::{BoxSize, Domain, Kind, Result, Tablebase};
-pub use question::{By, Census, Count, Measured};
-use rayon::prelude::*;
-pub use selection::{Measure, Selection};
-use sift::sift;
+use chomptb_reader::{BoxSize, Domain, Error, Kind, Rules};
+use serde::Serialize;
+pub(super) use tally::by_box;
+use tally::{BoxCount, Counts, box_of, by_fields};
 
-use super::Advance;
+use super::query::{Field, Query, Selection};
+use crate::answer::Solver;
+use crate::answer::records::{Record, fields};
+use crate::engine::Monitor;
+use crate::error::Result;
 
-/// The box that a region is, however a file keeps it.
-pub(crate) fn box_of(region: &Domain) -> Option<BoxSize> {
-    if let Domain::Box(size) | Domain::Half(size) = region { Some(*size) } else { None }
+/// Something to count by. It parses from `box`, or as a [`Field`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum By {
+    /// Each box inside the region, which is a box itself.
+    Box,
+    /// A number that each position has.
+    Field(Field),
 }
 
-/// Counts the wanted diagrams in `bins`, on all threads. `bin` gives a diagram's bin, and its
-/// conjugate's.
-fn tally(
-    view: &View,
-    want: Want,
-    bins: usize,
-    advance: Advance,
-    bin: impl Fn(&mut Scan) -> [usize; 2] + Sync,
-) -> Result<Vec<u64>> {
-    let (shares, done) = (view.table().pages().count().min(1024), AtomicU64::new(0));
-    let count = |mut counts: Vec<u64>, share: u64| {
-        let mut scan = Scan::new(view, want, &Limits::default()).in_pairs().share(share, shares);
-        while scan.advance()? {
-            let [own, conjugate] = bin(&mut scan);
-            counts.resize(counts.len().max(own + 1), 0);
-            counts[own] += 1;
-            if scan.is_pair() {
-                counts.resize(counts.len().max(conjugate + 1), 0);
-                counts[conjugate] += 1;
-            }
+impl FromStr for By {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.trim().eq_ignore_ascii_case("box") {
+            true => Ok(Self::Box),
+            false => text.parse().map(Self::Field),
         }
-        advance(done.fetch_add(1, Relaxed), shares);
-        Ok(counts)
-    };
-    let counted = (0..shares).into_par_iter().try_fold(Vec::new, count);
-    counted.try_reduce(|| vec![0; bins], |all, more| Ok(sum(all, more)))
+    }
 }
 
-/// Adds two lists of counts, bin by bin.
-fn sum(a: Vec<u64>, b: Vec<u64>) -> Vec<u64> {
-    let (mut long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
-    long.iter_mut().zip(short).for_each(|(total, count)| *total += count);
-    long
-}
-
-/// The number of P-positions in a view.
-pub(crate) fn p_positions(view: &View, advance: Advance) -> Result<u64> {
-    Ok(tally(view, Want::P, 1, advance, |_| [0; 2])?[0])
-}
-
-/// The counts of one box.
-pub(crate) struct BoxCount {
-    pub size: BoxSize,
+/// A record of a census.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Count {
+    /// What the positions share: `rows` and `cols` of a box, or the values of fields.
+    #[serde(flatten)]
+    pub key: Record,
+    /// How many positions the query keeps.
     pub positions: u64,
-    pub p_positions: u64,
+    /// How many of those are P, by box or by cells alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub p_positions: Option<u64>,
+    /// The share of them that are P, by box.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub density: Option<f64>,
+    /// By cells: whether the region has every diagram with so many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub complete: Option<bool>,
 }
 
-impl BoxCount {
-    pub fn density(&self) -> f64 {
-        self.p_positions as f64 / self.positions.max(1) as f64
-    }
+enum Grouping {
+    Boxes(BoxSize),
+    /// Each number of cells, with its P-positions.
+    Cells,
+    /// One field or two. The cells go first.
+    Fields(Vec<Field>),
 }
 
-/// The counts of every box inside `size`, by rows and then columns, from one pass.
-pub(crate) fn by_box(
-    tables: &Tablebase,
-    size: BoxSize,
-    selection: &Selection,
-    advance: Advance,
-) -> Result<Vec<BoxCount>> {
-    let stride = size.cols() as usize + 1;
-    let bins = (size.rows() as usize + 1) * stride;
-    let span = |rows: &[u32]| (rows.partition_point(|&len| len > 0), rows[0] as usize);
-    // Each bin first counts the positions that span exactly its box.
-    let (mut kept, mut lost) = (vec![0; bins], vec![0; bins]);
-    if selection.keeps_all() {
-        let view = &View::either_way(tables, size, Kind::Outcome)?;
-        lost = tally(view, Want::P, bins, advance, |scan| {
-            let (height, width) = span(scan.rows());
-            let (upright, turned) = (height * stride + width, width * stride + height);
-            if view.size() == size { [upright, turned] } else { [turned, upright] }
-        })?;
-    } else {
-        let counts = sift(tables, &size.into(), Measure::OUTCOME, selection, advance, span)?;
-        for (((height, width), outcome), count) in counts {
-            kept[height * stride + width] += count;
-            lost[height * stride + width] += if outcome == 0 { count } else { 0 };
-        }
-    }
-    let mut boxes = Vec::new();
-    for (rows, cols) in
-        (1..=size.rows()).flat_map(|rows| (1..=size.cols()).map(move |cols| (rows, cols)))
-    {
-        let (size, at) = (BoxSize::new(rows, cols)?, rows as usize * stride + cols as usize);
-        for counts in [&mut kept, &mut lost] {
-            counts[at] += counts[at - 1] + counts[at - stride] - counts[at - stride - 1];
-        }
-        let positions = match selection.keeps_all() {
-            true => tables.rules().with_game(|game| game.positions(size)),
-            false => kept[at],
+/// A count to take.
+pub struct Census {
+    selection: Selection,
+    grouping: Grouping,
+    /// Whether the query names a field that depends on play, so that a sequence counts what it
+    /// keeps, and not the P-positions.
+    names_play: bool,
+}
+
+impl Census {
+    /// `by` is the box, or one field or two. If it is empty, a box is counted by box, `cells:N` by
+    /// cells, and either by score under weighted rules.
+    ///
+    /// # Errors
+    /// As [`Solver::cover`], and [`Error::BadArgument`] for any other `by`, or for a field or row
+    /// that the region lacks.
+    pub fn new(
+        solver: &Solver,
+        region: Domain,
+        by: &[By],
+        query: &Query,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let main_kind = solver.tables().rules().kinds()[0];
+        let has_outcomes = main_kind == Kind::Outcome;
+        let grouping = match (by, box_of(&region)) {
+            ([], _) if !has_outcomes => Grouping::Fields(vec![Field::Value(main_kind)]),
+            ([] | [By::Box], Some(size)) => Grouping::Boxes(size),
+            ([] | [By::Field(Field::Cells)], _) if has_outcomes => Grouping::Cells,
+            ([By::Box], None) => {
+                return Err(
+                    Error::argument(format!("{region} is no box; count it by cells")).into()
+                );
+            }
+            (&[By::Field(field)], _) => Grouping::Fields(vec![field]),
+            (&[By::Field(first), By::Field(second)], _) if first != second => {
+                Grouping::Fields(if second == Field::Cells {
+                    vec![second, first]
+                } else {
+                    vec![first, second]
+                })
+            }
+            _ => {
+                let reason =
+                    "count by box, by one field, or by two different ones such as cells,grundy";
+                return Err(Error::argument(reason).into());
+            }
         };
-        boxes.push(BoxCount { size, positions, p_positions: lost[at] });
+        let counted: &[Field] = match &grouping {
+            Grouping::Boxes(_) | Grouping::Cells => &[Field::OUTCOME],
+            Grouping::Fields(fields) => fields,
+        };
+        let selection = Selection::new(solver, region, query, counted, monitor)?;
+        Ok(Self { selection, grouping, names_play: query.names_play() })
     }
-    Ok(boxes)
+
+    /// The names of the records' fields.
+    pub fn columns(&self) -> Vec<String> {
+        let any = match &self.grouping {
+            Grouping::Boxes(size) => {
+                box_record(&BoxCount { size: *size, positions: 0, p_positions: 0 })
+            }
+            Grouping::Cells => self.cells_record(&Counts::new(), 0),
+            Grouping::Fields(by) => self.fields_record(by, [0; 3], 0),
+        };
+        fields(&any).into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// A sentence on how the region cuts the counts short, if it does.
+    pub fn caveat(&self) -> Option<String> {
+        let region = &self.selection.region;
+        let complete = complete_cells(region);
+        match &self.grouping {
+            Grouping::Boxes(_) => None,
+            Grouping::Fields(by) if by[0] != Field::Cells => {
+                Some(format!("every count is of {region} alone; larger boxes may add to it"))
+            }
+            _ if complete >= region.cells() => None,
+            _ => Some(format!(
+                "only counts up to {complete} cells are complete; {region} cuts the rest short"
+            )),
+        }
+    }
+
+    /// Counts, on all threads.
+    ///
+    /// # Errors
+    /// Those of a damaged table, and [`Interrupted`](crate::Error::Interrupted).
+    pub fn records(&self, monitor: &Monitor) -> Result<Vec<Count>> {
+        Ok(match &self.grouping {
+            Grouping::Boxes(size) => {
+                by_box(&self.selection, *size, monitor)?.iter().map(box_record).collect()
+            }
+            Grouping::Cells => {
+                let counts = by_fields(&self.selection, &[Field::Cells, Field::OUTCOME], monitor)?;
+                let layers = self.layers(self.selection.region.cells());
+                layers.map(|cells| self.cells_record(&counts, cells)).collect()
+            }
+            Grouping::Fields(by) => {
+                let counts = by_fields(&self.selection, by, monitor)?.into_iter();
+                counts.map(|(key, count)| self.fields_record(by, key, count)).collect()
+            }
+        })
+    }
+
+    /// The census as one sequence, each term after its index, as a b-file has it. By cells, it has
+    /// only the counts that are complete.
+    ///
+    /// | By | Terms |
+    /// |---|---|
+    /// | Box | The boxes with all the rows, by columns from 0 |
+    /// | One field | The positions with each value |
+    /// | Cells, and Grundy value or length | The triangle of counts, by rows |
+    /// | Cells and winning moves | The total of winning moves |
+    ///
+    /// By box or by cells, it counts P-positions unless the query names a value or winning moves.
+    ///
+    /// # Errors
+    /// As [`Census::records`], and [`Error::BadArgument`] by any other two fields.
+    pub fn terms(&self, monitor: &Monitor) -> Result<Vec<(i64, u64)>> {
+        let selection = &self.selection;
+        let layers = self.layers(complete_cells(&selection.region));
+        let term = |positions: u64, p_positions: u64| {
+            if self.names_play { positions } else { p_positions }
+        };
+        let by = match &self.grouping {
+            Grouping::Boxes(size) => {
+                let boxes = by_box(selection, *size, monitor)?;
+                let tallest = boxes.iter().filter(|count| count.size.rows() == size.rows());
+                let terms = tallest.map(|count| term(count.positions, count.p_positions));
+                return Ok((0..).zip([0].into_iter().chain(terms)).collect());
+            }
+            Grouping::Cells => {
+                let counts = by_fields(selection, &[Field::Cells, Field::OUTCOME], monitor)?;
+                let terms = layers.map(|cells| {
+                    let p_positions = count_of(&counts, cells, 0);
+                    (cells, term(p_positions + count_of(&counts, cells, 1), p_positions))
+                });
+                return Ok(self.term_of_no_cells().into_iter().chain(terms).collect());
+            }
+            Grouping::Fields(by) => &by[..],
+        };
+        let count = || by_fields(selection, by, monitor);
+        Ok(match by {
+            [field] => {
+                let terms = count()?.into_iter().map(|(key, count)| (key[0], count));
+                terms
+                    .filter(|&(value, _)| *field != Field::Cells || value <= *layers.end())
+                    .collect()
+            }
+            [Field::Cells, Field::WinningMoves] => {
+                let counts = count()?;
+                let total = |cells: i64| {
+                    let layer = counts.range([cells, 0, 0]..[cells + 1, 0, 0]);
+                    layer.map(|(key, count)| key[1] as u64 * count).sum()
+                };
+                layers.map(|cells| (cells, total(cells))).collect()
+            }
+            [Field::Cells, Field::Value(Kind::Grundy | Kind::Length)] => {
+                // Row `n` of the triangle has the values below `n`.
+                let counts = &count()?;
+                let before = layers.start() * (layers.start() - 1) / 2;
+                let row = |cells| (0..cells).map(move |value| count_of(counts, cells, value));
+                (before + 1..).zip(layers.flat_map(row)).collect()
+            }
+            _ => {
+                let reason = format!(
+                    "counts by {} and {} are no sequence; ask for CSV or JSON",
+                    by[0], by[1]
+                );
+                return Err(Error::argument(reason).into());
+            }
+        })
+    }
+
+    /// The OEIS counts outcomes from 0 cells. The other player has then eaten the poison, and lost.
+    fn term_of_no_cells(&self) -> Option<(i64, u64)> {
+        let selection = &self.selection;
+        let counts_n =
+            selection.query.ranges.get(&Field::OUTCOME).is_some_and(|kept| kept.contains(&1));
+        let has_poison = !matches!(selection.tables.rules(), Rules::Skew(_));
+        selection.has_only(&[Field::OUTCOME]).then_some((0, u64::from(counts_n && has_poison)))
+    }
+
+    /// The numbers of cells that the query allows, from 1 up to `most`.
+    fn layers(&self, most: u64) -> RangeInclusive<i64> {
+        let allowed = self.selection.query.cells();
+        (*allowed.start()).clamp(1, most + 1) as i64..=most.min(*allowed.end()) as i64
+    }
+
+    fn cells_record(&self, counts: &Counts, cells: i64) -> Count {
+        let p_positions = count_of(counts, cells, 0);
+        let positions = p_positions + count_of(counts, cells, 1);
+        let record = self.fields_record(&[Field::Cells], [cells, 0, 0], positions);
+        Count { p_positions: Some(p_positions), ..record }
+    }
+
+    fn fields_record(&self, by: &[Field], key: [i64; 3], positions: u64) -> Count {
+        let is_complete = || key[0] as u64 <= complete_cells(&self.selection.region);
+        Count {
+            key: by
+                .iter()
+                .zip(key)
+                .map(|(field, value)| (field.to_string(), field.cell(value)))
+                .collect(),
+            positions,
+            complete: (by[0] == Field::Cells).then(is_complete),
+            ..Count::default()
+        }
+    }
 }
 
-/// The number of selected positions with each value of a measure that occurs.
-pub(crate) fn by_value(
-    tables: &Tablebase,
-    region: &Domain,
-    measure: Measure,
-    selection: &Selection,
-    advance: Advance,
-) -> crate::error::Result<BTreeMap<i64, u64>> {
-    let is_count = matches!(measure, Measure::Value(Kind::Grundy | Kind::Length));
-    if is_count && selection.keeps_all() {
-        let view = &View::either_way(tables, region.clone(), measure.kind())?;
-        let counts = tally(view, Want::All, 0, advance, |scan| {
-            [scan.stored().min(u16::MAX.into()) as usize; 2]
-        })?;
-        return Ok((0..).zip(counts).filter(|&(_, count)| count > 0).collect());
+fn box_record(count: &BoxCount) -> Count {
+    let sides = [("rows", count.size.rows()), ("cols", count.size.cols())];
+    Count {
+        key: sides.into_iter().map(|(name, side)| (name.into(), side.into())).collect(),
+        positions: count.positions,
+        p_positions: Some(count.p_positions),
+        density: Some(count.density()),
+        complete: None,
     }
-    let mut counts = BTreeMap::new();
-    for ((_, value), count) in ByCells::new(tables, region, measure, selection, advance)?.counts {
-        *counts.entry(value).or_default() += count;
-    }
-    Ok(counts)
+}
+
+fn count_of(counts: &Counts, cells: i64, value: i64) -> u64 {
+    counts.get(&[cells, value, 0]).copied().unwrap_or(0)
+}
+
+/// The most cells for which a region has every diagram.
+fn complete_cells(region: &Domain) -> u64 {
+    let Domain::Inside(outline) = region else {
+        return region.extent().0.min(region.extent().1).into();
+    };
+    // The smallest diagram that passes the end of a row is a rectangle.
+    let rows = (1..).zip(outline.rows().iter().chain([&0]));
+    rows.map(|(row, &len)| row * (u64::from(len) + 1) - 1).min().unwrap_or(0)
 }

@@ -1,29 +1,40 @@
 //! Positions, their values and masks of their winning moves, as data for learning agents.
 //!
 //! ```
+//! use chomptb::answer::Solver;
 //! use chomptb::reader::Tablebase;
-//! use chomptb::research::QUIET;
-//! use chomptb::research::export::{Export, Format, Sample};
+//! use chomptb::research::Query;
+//! use chomptb::research::export::{Export, ExportOptions, Format};
+//! use chomptb::{Error, Monitor};
 //!
-//! let tables = Tablebase::builtin();
-//! let mut sample = Sample::new(100);
-//! (sample.balanced, sample.shuffled) = (true, true);
-//! let export = Export::sample(&tables, "6x8".parse()?, sample, QUIET)?;
-//! let csv = export.encode(Format::Csv, QUIET).collect::<Result<Vec<_>, _>>()?.concat();
-//! assert_eq!(csv.iter().filter(|&&byte| byte == b'P').count(), 50);
-//! # Ok::<(), chomptb::reader::Error>(())
+//! let solver = Solver::without_solving(Tablebase::builtin());
+//! let monitor = Monitor::default();
+//! let mut options = ExportOptions::default();
+//! options.sample = Some(100);
+//! options.balanced = true;
+//! let export = Export::new(&solver, "6x8".parse()?, &Query::default(), &options, &monitor)?;
+//! let mut csv = Vec::new();
+//! export.write(Format::Csv, &monitor, |bytes| Ok::<_, Error>(csv.extend(bytes)))?;
+//! assert_eq!(csv.into_iter().filter(|&byte: &u8| byte == b'P').count(), 50);
+//! # Ok::<(), Error>(())
 //! ```
 
-mod layout;
+mod record;
 mod sample;
+mod split;
 
 use chomptb_reader::raw::View;
-use chomptb_reader::{Domain, Position, Result, Tablebase};
-use layout::Layout;
+use chomptb_reader::{Domain, Kind, Position};
 use rayon::prelude::*;
-pub use sample::{MAX_SAMPLE, Sample};
+use record::RecordLayout;
+pub use sample::MAX_SAMPLE;
+use sample::Sampler;
+use split::Split;
 
-use super::Advance;
+use super::query::{Field, Pass, Query, Selection, cover};
+use crate::answer::Solver;
+use crate::engine::Monitor;
+use crate::error::{Error, Result};
 
 /// The formats of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,41 +46,88 @@ pub enum Format {
     Csv,
 }
 
-/// Some positions of a box or of `cells:N`, ready to encode. Each has the kinds of value that the
+/// Which of the selected positions to export, and with what. The default is all, in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ExportOptions {
+    /// Take this many different ones at random, from 1 to [`MAX_SAMPLE`], in random order.
+    pub sample: Option<u64>,
+    /// Make half of the sample P.
+    pub balanced: bool,
+    /// Put the positions in random order even if they are no sample. There can be [`MAX_SAMPLE`].
+    pub shuffle: bool,
+    /// Two or three shares, such as 80 and 20, or none. They add the field `split`, from 0. It
+    /// depends only on the seed and the position, and is the same for conjugates.
+    pub split: Vec<u32>,
+    /// Add the mask `best`: the fastest wins, or the slowest losses. It needs lengths.
+    pub best: bool,
+    /// The seed of the sample, the order and the split.
+    pub seed: u64,
+}
+
+/// Some positions of a box or of `cells:N`, ready to write. Each has the kinds of value that the
 /// tables give for all of that region.
-pub struct Export<'a> {
-    layout: Layout<'a>,
+pub struct Export {
+    selection: Selection,
     view: View,
-    /// The ranks of a sample, or `None` for every position.
+    layout: RecordLayout,
+    /// The ranks to write, or `None` for the whole selection in order.
     ranks: Option<Vec<u64>>,
     count: u64,
 }
 
-impl<'a> Export<'a> {
-    /// Every position of a region, in its order.
+impl Export {
+    /// Counts the positions of a region that a query keeps, and chooses the sample.
     ///
     /// # Errors
-    /// As [`View::upright`].
-    pub fn all(tables: &'a Tablebase, region: Domain) -> Result<Self> {
-        let view = View::upright(tables, region, tables.rules().kinds()[0])?;
-        let count = view.region().positions(tables.rules())?;
-        Ok(Self { layout: Layout::new(tables, view.region()), view, ranks: None, count })
-    }
-
-    /// Different positions of a region, at random.
-    ///
-    /// # Errors
-    /// As [`View::upright`], and [`BadArgument`](chomptb_reader::Error::BadArgument) if the region
-    /// has too few.
-    pub fn sample(
-        tables: &'a Tablebase,
+    /// As [`Solver::cover`], and `BadArgument` for a bad option or if there are too few positions.
+    pub fn new(
+        solver: &Solver,
         region: Domain,
-        sample: Sample,
-        advance: Advance,
+        query: &Query,
+        options: &ExportOptions,
+        monitor: &Monitor,
     ) -> Result<Self> {
-        let all = Self::all(tables, region)?;
-        let ranks = sample.ranks(&all.view, all.count, advance)?;
-        Ok(Self { ranks: Some(ranks), count: sample.count, ..all })
+        let refuse = |reason: String| Err(chomptb_reader::Error::argument(reason).into());
+        let main_kind = solver.tables().rules().kinds()[0];
+        if options.sample.is_some_and(|count| !(1..=MAX_SAMPLE).contains(&count)) {
+            return refuse(format!("a sample has from 1 to {MAX_SAMPLE} positions"));
+        }
+        if options.balanced && options.sample.is_none() {
+            return refuse("only a sample can be balanced".into());
+        }
+        if options.balanced && main_kind != Kind::Outcome {
+            return refuse("weighted rules have no P-positions to balance a sample by".into());
+        }
+        let split = (!options.split.is_empty()).then(|| Split::new(&options.split, options.seed));
+        let split = split.transpose()?;
+
+        let mut values = Vec::from_iter(options.best.then_some(Field::Value(Kind::Length)));
+        if solver.options().is_some() {
+            // Solving adds the values that are quick, as it does for one position.
+            let solved = cover(solver, &region, &[])?;
+            let kinds = solved.rules().kinds().iter();
+            let covered = kinds.filter(|&&kind| View::table_for(&solved, &region, kind).is_ok());
+            values.extend(covered.copied().map(Field::Value));
+        }
+        let selection = Selection::new(solver, region, query, &values, monitor)?;
+        let view = View::upright(&selection.tables, selection.region.clone(), main_kind)?;
+        let positions = selection.count(monitor)?;
+        let count = options.sample.unwrap_or(positions);
+        let mut ranks = None;
+        if options.sample.is_some() || options.shuffle {
+            if count > MAX_SAMPLE {
+                return refuse(format!(
+                    "only {MAX_SAMPLE} positions can be shuffled; take a sample"
+                ));
+            }
+            let random = fastrand::Rng::with_seed(options.seed);
+            let sampler =
+                Sampler { selection: &selection, order: view.order(), positions, random, monitor };
+            ranks = Some(sampler.choose(count, options.balanced)?);
+        }
+        let layout = RecordLayout::new(&selection, options.best, split);
+        Ok(Self { selection, view, layout, ranks, count })
     }
 
     /// The least size of the file. Only a header adds to it, and in CSV numbers of several digits.
@@ -86,40 +144,44 @@ impl<'a> Export<'a> {
         (self.least_bytes(format) > room).then_some(round)
     }
 
-    /// The file, in pieces of a few megabytes that are each made on all threads.
-    pub fn encode(
+    /// Passes the file to `out`: its header, and then pieces of a few megabytes that are each made
+    /// on all threads.
+    ///
+    /// # Errors
+    /// Those of `out` and of a damaged table, and [`Error::Interrupted`].
+    pub fn write<E: From<Error>>(
         &self,
         format: Format,
-        advance: Advance,
-    ) -> impl Iterator<Item = Result<Vec<u8>>> {
-        const TASK: u64 = 64;
-        let total = self.ranks.as_ref().map_or(self.view.order().places(), |_| self.count);
-        let step = ((1 << 22) / (self.layout.cells() + 100)).max(1);
-        let piece = move |first: u64| {
-            let end = total.min(first + step);
-            let task = |task: u64| {
-                let indices = first + task * TASK..end.min(first + (task + 1) * TASK);
-                let positions = indices.map(|index| {
-                    position(
-                        &self.view,
-                        self.ranks.as_ref().map_or(index, |all| all[index as usize]),
-                    )
-                });
-                self.layout.encode(format, positions)
-            };
-            let tasks = (0..(end - first).div_ceil(TASK)).into_par_iter();
-            let bytes = tasks.map(task).collect::<Result<Vec<_>>>()?.concat();
-            advance(end, total);
-            Ok(bytes)
+        monitor: &Monitor,
+        mut out: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        out(&self.layout.header(format, self.count))?;
+        let per_piece = ((1 << 22) / self.layout.least_bytes(format)).max(1) as usize;
+        let Some(ranks) = &self.ranks else {
+            return Pass::new(&self.selection, &[], monitor)?.for_each_run(|hits| {
+                hits.ranks
+                    .chunks(per_piece)
+                    .try_for_each(|ranks| out(&self.encode(ranks, format, monitor)?))
+            });
         };
-        let header = self.layout.header(format, self.count);
-        std::iter::once(Ok(header)).chain((0..total).step_by(step as usize).map(piece))
+        monitor.start(self.count);
+        for ranks in ranks.chunks(per_piece) {
+            out(&self.encode(ranks, format, monitor)?)?;
+            monitor.advance(ranks.len() as u64);
+        }
+        Ok(())
     }
-}
 
-/// The diagram at a rank in the view's region.
-fn position(view: &View, rank: u64) -> Position {
-    let mut rows = Vec::new();
-    view.order().diagram(rank, &mut rows);
-    Position::new(rows).expect("an index gives rows that are in order")
+    fn encode(&self, ranks: &[u64], format: Format, monitor: &Monitor) -> Result<Vec<u8>> {
+        let position = |&rank: &u64| {
+            monitor.check()?;
+            let mut rows = Vec::new();
+            self.view.order().diagram(rank, &mut rows);
+            Ok(Position::new(rows)?)
+        };
+        let encode =
+            |ranks: &[u64]| self.layout.encode(&self.selection, format, ranks.iter().map(position));
+        let tasks = ranks.par_chunks(ranks.len().div_ceil(64)).map(encode);
+        Ok(tasks.collect::<Result<Vec<_>>>()?.concat())
+    }
 }

@@ -2,97 +2,75 @@
 
 use std::collections::BTreeSet;
 
-use chomptb_reader::raw::{Cursor, Limits, View, Want};
-use chomptb_reader::{Error, Kind, Result};
+use chomptb_reader::Kind;
+use chomptb_reader::raw::Index;
 use fastrand::Rng;
 
-use super::position;
-use crate::research::{Advance, census};
+use crate::engine::Monitor;
+use crate::error::{Error, Result};
+use crate::research::query::{Column, Pass, Selection};
 
 /// The most positions in a sample.
 pub const MAX_SAMPLE: u64 = 10_000_000;
 
-/// Which positions to choose.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Sample {
-    /// How many, from 1 to [`MAX_SAMPLE`].
-    pub count: u64,
-    /// Whether half of them are P.
-    pub balanced: bool,
-    /// Whether they come in random order, and not the region's. They are the same ones either way.
-    pub shuffled: bool,
-    /// The seed of the choice and of the order.
-    pub seed: u64,
+/// Chooses among the positions of a selection.
+pub(super) struct Sampler<'a> {
+    pub selection: &'a Selection,
+    pub order: &'a Index,
+    /// How many positions the selection has.
+    pub positions: u64,
+    pub random: Rng,
+    pub monitor: &'a Monitor<'a>,
 }
 
-impl Sample {
-    /// So many positions, in the region's order, with seed 0.
-    pub fn new(count: u64) -> Self {
-        Self { count, balanced: false, shuffled: false, seed: 0 }
-    }
-
-    /// The sample's ranks in the view's region, which has `positions` positions.
-    pub(super) fn ranks(self, view: &View, positions: u64, advance: Advance) -> Result<Vec<u64>> {
-        if !(1..=MAX_SAMPLE).contains(&self.count) {
-            return Err(Error::argument(format!("a sample has from 1 to {MAX_SAMPLE} positions")));
-        }
-        let mut chooser = Chooser { view, positions, random: Rng::with_seed(self.seed), advance };
-        let mut ranks =
-            if self.balanced { chooser.balanced(self.count) } else { chooser.any(self.count) }?;
-        if self.shuffled {
-            chooser.random.shuffle(&mut ranks);
-        }
+impl Sampler<'_> {
+    /// The ranks of `count` positions, in random order. If `balanced`, half of them are P.
+    pub fn choose(mut self, count: u64, balanced: bool) -> Result<Vec<u64>> {
+        self.require(count, "positions", self.positions)?;
+        let mut ranks = match balanced {
+            true => self.balanced(count)?,
+            false if self.can_guess() => {
+                let first = self.order.places() - self.positions;
+                self.distinct(count, self.positions)?
+                    .into_iter()
+                    .map(|index| first + index)
+                    .collect()
+            }
+            false => self.walk(self.selection, count, self.positions)?,
+        };
+        self.random.shuffle(&mut ranks);
         Ok(ranks)
     }
-}
 
-/// Each of its choices is a list of rising ranks.
-struct Chooser<'a> {
-    view: &'a View,
-    positions: u64,
-    random: Rng,
-    advance: Advance<'a>,
-}
-
-impl Chooser<'_> {
-    /// Whether every diagram but perhaps the empty one is a position. Under skew rules few may be,
-    /// and then they are found by walking, as guessing could take for ever.
-    fn is_dense(&self) -> bool {
-        self.view.order().places() - self.positions <= 1
-    }
-
-    fn any(&mut self, count: u64) -> Result<Vec<u64>> {
-        self.require(count, "positions", self.positions)?;
-        if !self.is_dense() {
-            return self.walk(Want::All, count, self.positions, |_| Ok(true));
-        }
-        let first = self.view.order().places() - self.positions;
-        Ok(self.distinct(count, self.positions).into_iter().map(|index| first + index).collect())
+    /// Whether every diagram but perhaps the empty one is selected. If few are, they are found by
+    /// walking, as guessing could take for ever.
+    fn can_guess(&self) -> bool {
+        self.selection.has_only(&[]) && self.order.places() - self.positions <= 1
     }
 
     fn balanced(&mut self, count: u64) -> Result<Vec<u64>> {
-        let view = self.view;
-        if view.table().info().kind == Kind::Score {
-            return Err(Error::argument(
-                "weighted rules have no P-positions to balance a sample by",
-            ));
-        }
-        self.require(count, "positions", self.positions)?;
-        let p_positions = census::p_positions(view, self.advance)?;
-        let (n_count, n_positions) = (count - count / 2, self.positions - p_positions);
-        self.require(count / 2, "P-positions", p_positions)?;
-        self.require(n_count, "N-positions", n_positions)?;
+        let p_selection = self.selection.with_outcome(0);
+        let p_positions = p_selection.count(self.monitor)?;
+        let n_positions = self.positions - p_positions;
+        let p_count = count / 2;
+        self.require(p_count, "P-positions", p_positions)?;
+        self.require(count - p_count, "N-positions", n_positions)?;
 
-        let mut ranks =
-            BTreeSet::from_iter(self.walk(Want::P, count / 2, p_positions, |_| Ok(true))?);
-        let is_n = |rank| Ok(!view.table().outcome(&position(view, rank))?.is_p());
-        if !self.is_dense() {
-            ranks.extend(self.walk(Want::All, n_count, n_positions, is_n)?);
+        let mut ranks = BTreeSet::from_iter(self.walk(&p_selection, p_count, p_positions)?);
+        if !self.can_guess() {
+            ranks.extend(self.walk(
+                &self.selection.with_outcome(1),
+                count - p_count,
+                n_positions,
+            )?);
         }
+        let mut outcomes = Column::new(self.selection.table(Kind::Outcome)?, Kind::Outcome);
+        let mut rows = Vec::new();
         while (ranks.len() as u64) < count {
-            let rank = self.random.u64(1..view.order().places());
-            if is_n(rank)? {
+            self.monitor.check()?;
+            let rank = self.random.u64(1..self.order.places());
+            self.order.diagram(rank, &mut rows);
+            if outcomes.get(&rows)? == 1 {
                 ranks.insert(rank);
             }
         }
@@ -100,42 +78,40 @@ impl Chooser<'_> {
     }
 
     fn require(&self, wanted: u64, what: &str, held: u64) -> Result<()> {
-        let region = self.view.region();
-        let short = || {
-            Error::argument(format!("the sample needs {wanted} {what}, and {region} has {held}"))
-        };
-        if wanted > held { Err(short()) } else { Ok(()) }
+        if wanted <= held {
+            return Ok(());
+        }
+        let region = &self.selection.region;
+        let kept = if self.selection.has_only(&[]) { "" } else { " that pass the filters" };
+        let reason = format!("the sample needs {wanted} {what}, and {region} has {held}{kept}");
+        Err(chomptb_reader::Error::argument(reason).into())
     }
 
-    /// `count` of the `among` wanted positions whose ranks `keep` accepts.
-    fn walk(
-        &mut self,
-        want: Want,
-        count: u64,
-        among: u64,
-        keep: impl Fn(u64) -> Result<bool>,
-    ) -> Result<Vec<u64>> {
-        let mut cursor = Cursor::new(self.view, want, &Limits::default());
-        let (mut ranks, mut passed) = (Vec::new(), 0);
-        for index in self.distinct(count, among) {
-            while passed <= index && cursor.advance()? {
-                passed += u64::from(want == Want::P || keep(cursor.rank().0)?);
+    /// The rising ranks of `count` positions of a selection that has `among`.
+    fn walk(&mut self, selection: &Selection, count: u64, among: u64) -> Result<Vec<u64>> {
+        let mut indices = self.distinct(count, among)?.into_iter().peekable();
+        let mut ranks = Vec::new();
+        let mut passed = 0;
+        Pass::new(selection, &[], self.monitor)?.for_each_run(|hits| {
+            let end = passed + hits.ranks.len() as u64;
+            while let Some(index) = indices.next_if(|&index| index < end) {
+                ranks.push(hits.ranks[(index - passed) as usize]);
             }
-            ranks.push(cursor.rank().0);
-            let (done, total) = cursor.progress();
-            (self.advance)(done, total);
-        }
+            passed = end;
+            Ok::<_, Error>(())
+        })?;
         Ok(ranks)
     }
 
     /// `count` different numbers below `end`, by Floyd's method.
-    fn distinct(&mut self, count: u64, end: u64) -> BTreeSet<u64> {
+    fn distinct(&mut self, count: u64, end: u64) -> Result<BTreeSet<u64>> {
         let mut chosen = BTreeSet::new();
         for top in end - count..end {
+            self.monitor.check()?;
             if !chosen.insert(self.random.u64(..=top)) {
                 chosen.insert(top);
             }
         }
-        chosen
+        Ok(chosen)
     }
 }

@@ -1,15 +1,17 @@
 //! Values along a family of positions.
 //!
 //! ```
+//! use chomptb::Monitor;
 //! use chomptb::answer::{SolveOptions, Solver};
 //! use chomptb::reader::Tablebase;
-//! use chomptb::research::family::{Family, Found, Query};
+//! use chomptb::research::family::{Family, Finding, Question};
 //!
 //! let solver = Solver::new(Tablebase::builtin(), SolveOptions::default());
-//! let family = Family::new("n,1^(n-2)", vec!["n=14..17".parse()?])?;
+//! let monitor = Monitor::default();
+//! let family = Family::new("n,1^(n-2)", &["n=14..17"])?;
 //! let mut values = Vec::new();
-//! family.study(&solver, Query::default())?.run(|found| {
-//!     if let Found::Member(member) = found {
+//! family.study(&solver, Question::default(), &monitor)?.run(&monitor, |finding| {
+//!     if let Finding::Member(member) = finding {
 //!         values.push(member.number);
 //!     }
 //!     Ok::<_, chomptb::Error>(())
@@ -18,135 +20,119 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cover;
+mod finding;
 mod pattern;
+mod repeat;
 mod study;
 
+use std::ops::RangeInclusive;
+
+use chomptb_reader::raw::MAX_SIDE;
 use chomptb_reader::{Error, Position, Result, Rules};
-use pattern::Pattern;
-pub use pattern::Variable;
-pub use study::{Found, Member, Query, Study};
+pub use finding::{Finding, Member, Repetition};
+use pattern::{MAX_VARIABLES, Pattern, Run, Variable};
+pub use repeat::Repeat;
+pub use study::{Question, Study};
 
-use crate::answer::Solver;
-
-/// The most pairs of values.
-const MAX_MEMBERS: usize = 100_000_000;
+/// The most choices of all the variables, and of all but the last.
+const MAX_CHOICES: u64 = 100_000_000;
+const MAX_SERIES: u64 = 10_000_000;
 
 /// A pattern and the values of its variables. A **series** is the members along the last variable.
 pub struct Family {
     pattern: Pattern,
     variables: Vec<Variable>,
+    /// The number of ways to choose the variables.
+    choices: u64,
 }
 
 impl Family {
-    /// The family of a pattern such as `2n+1,n^3,1^(m-1)`, in one variable or two.
+    /// The family of a pattern such as `2n+1,n^3,1^(m-1)`. It has one to four variables, such as
+    /// `n=2..500`, and a bound may be linear in earlier ones, as in `m=1..2n`.
     ///
     /// # Errors
-    /// [`Error::BadArgument`] for a bad pattern, or past 100 million members.
-    pub fn new(text: &str, variables: Vec<Variable>) -> Result<Self> {
-        if !(1..=2).contains(&variables.len())
-            || (variables.len() == 2 && variables[0].name == variables[1].name)
-        {
-            return Err(Error::argument("a family has one variable, or two different ones"));
+    /// [`Error::BadArgument`] for bad text, or past 100 million members or 10 million series.
+    pub fn new(pattern: &str, ranges: &[impl AsRef<str>]) -> Result<Self, crate::Error> {
+        if !(1..=MAX_VARIABLES).contains(&ranges.len()) {
+            return Err(Error::argument(format!(
+                "a family has from 1 to {MAX_VARIABLES} variables"
+            ))
+            .into());
         }
-        if variables.iter().map(|variable| variable.values.clone().count()).product::<usize>()
-            > MAX_MEMBERS
-        {
-            return Err(Error::argument(format!("a family has a limit of {MAX_MEMBERS} members")));
+        let mut variables = Vec::new();
+        for range in ranges {
+            variables.push(Variable::parse(range.as_ref(), &variables)?);
         }
-        Ok(Self { pattern: Pattern::parse(text, &variables)?, variables })
+        let mut family =
+            Self { pattern: Pattern::parse(pattern, &variables)?, variables, choices: 0 };
+        // Counting the outer variables first keeps a huge family from taking long to refuse.
+        for depth in 0..ranges.len() {
+            let is_last = depth + 1 == ranges.len();
+            let limit = if is_last { MAX_CHOICES } else { MAX_SERIES };
+            let mut choices = 0;
+            family.for_each_range::<crate::Error>(depth, &mut Vec::new(), &mut |_, range| {
+                choices += range.count() as u64;
+                match choices > limit {
+                    true => Err(Error::argument(format!(
+                        "a family has a limit of {MAX_CHOICES} members in {MAX_SERIES} series"
+                    ))
+                    .into()),
+                    false => Ok(()),
+                }
+            })?;
+            family.choices = choices;
+        }
+        Ok(family)
     }
 
-    /// What tells the series apart: the first variable's values if there are two, or else `None`.
-    fn series(&self) -> Vec<Option<i64>> {
-        match &self.variables[..] {
-            [outer, _] => outer.values.clone().map(Some).collect(),
-            _ => vec![None],
-        }
+    /// The variables' letters, in order.
+    pub fn names(&self) -> Vec<char> {
+        self.variables.iter().map(|variable| variable.name).collect()
     }
 
-    /// The number of pairs of values.
-    fn len(&self) -> usize {
-        self.variables.iter().map(|variable| variable.values.clone().count()).product()
+    /// Values of the first variables in words, such as `a=3, k=4`.
+    pub fn label(&self, values: &[i64]) -> String {
+        let named =
+            self.names().into_iter().zip(values).map(|(name, value)| format!("{name}={value}"));
+        named.collect::<Vec<_>>().join(", ")
     }
 
-    /// The last variable's values that give a position of these rules, each with it.
-    fn members(
+    /// Replaces `runs` by those of the member at these values, and says whether it is a position.
+    fn member(&self, values: &[i64], rules: &Rules, runs: &mut Vec<Run>) -> Result<bool> {
+        Ok(self.pattern.member(values, runs)
+            && (*rules == Rules::Standard || rules.check(position(runs)?.rows()).is_ok()))
+    }
+
+    /// Visits each way to extend `values` to the first `depth` variables, with the range that the
+    /// next one then has.
+    fn for_each_range<E: From<crate::Error>>(
         &self,
-        series: Option<i64>,
-        rules: &Rules,
-    ) -> impl Iterator<Item = Result<(i64, Position)>> {
-        self.variables[self.variables.len() - 1].values.clone().filter_map(move |value| {
-            let member = self.pattern.member(series.map_or([value, 0], |outer| [outer, value]));
-            let member = member.map(|member| member.filter(|m| rules.check(m.rows()).is_ok()));
-            member.transpose().map(|member| Ok((value, member?)))
-        })
-    }
-
-    fn positions(&self, rules: &Rules) -> impl Iterator<Item = Result<Position>> {
-        let members = self.series().into_iter().flat_map(|series| self.members(series, rules));
-        members.map(|member| Ok(member?.1))
-    }
-
-    /// Checks that every member is covered or can be solved. Where it is cheaper, it solves one
-    /// outline around them all.
-    ///
-    /// # Errors
-    /// As [`Solver::cover`], and [`Error::BadArgument`] if no member is a position.
-    pub fn study<'a>(
-        &'a self,
-        solver: &'a Solver,
-        query: Query,
-    ) -> Result<Study<'a>, crate::Error> {
-        Study::new(self, solver, query)
-    }
-}
-
-/// A repeat that was seen at the end of a sequence. It is an observation, not a proof.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Repeat {
-    /// The length of what repeats.
-    pub period: usize,
-    /// The index from which it holds.
-    pub start: usize,
-    /// What the values gain in a period: 0 if they repeat, and not just their differences.
-    pub step: i64,
-}
-
-/// The least period of the values, or else of their differences, that covers at least the last
-/// half of the sequence and runs at least three times.
-fn repeat(values: &[i64]) -> Option<Repeat> {
-    let differences: Vec<i64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    let (period, start) = ending_period(values).or_else(|| ending_period(&differences))?;
-    Some(Repeat { period, start, step: values[start + period] - values[start] })
-}
-
-fn ending_period(values: &[i64]) -> Option<(usize, usize)> {
-    // The longest border of each suffix, by Knuth, Morris and Pratt, gives its least period.
-    let reversed: Vec<i64> = values.iter().rev().copied().collect();
-    let mut border = vec![0; reversed.len()];
-    for at in 1..reversed.len() {
-        let mut len = border[at - 1];
-        while len > 0 && reversed[at] != reversed[len] {
-            len = border[len - 1];
+        depth: usize,
+        values: &mut Vec<i64>,
+        visit: &mut impl FnMut(&mut Vec<i64>, RangeInclusive<i64>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let known = values.len();
+        let range = self.variables[known].values(values).map_err(crate::Error::from)?;
+        if known == depth {
+            return visit(values, range);
         }
-        border[at] = len + usize::from(reversed[at] == reversed[len]);
+        for value in range {
+            values.truncate(known);
+            values.push(value);
+            self.for_each_range(depth, values, visit)?;
+        }
+        Ok(())
     }
-    let suffixes = (1..).zip(border).map(|(len, border)| (len - border, len));
-    let telling = suffixes.filter(|&(period, len)| len >= 3 * period && 2 * len >= values.len());
-    telling.last().map(|(period, len)| (period, values.len() - len))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn repeats_are_found_only_when_seen_often_enough() {
-        assert_eq!(repeat(&[9, 1, 2, 1, 2, 1, 2]), Some(Repeat { period: 2, start: 1, step: 0 }));
-        assert_eq!(repeat(&[0, 1, 3, 4, 6, 7, 9]), Some(Repeat { period: 2, start: 0, step: 3 }));
-        assert_eq!(repeat(&[1, 2, 1, 2]), None);
-        assert_eq!(repeat(&[3, 1, 4, 1, 5, 9, 2, 6, 6, 6]), None);
-        assert_eq!(repeat(&[]), None);
+/// The position that has these runs of rows.
+fn position(runs: &[Run]) -> Result<Position> {
+    // One past the limit is enough to be refused.
+    let capped = |number: i64| number.min(i64::from(MAX_SIDE) + 1);
+    let mut rows = Vec::new();
+    for &(len, times) in runs {
+        rows.resize(capped(rows.len() as i64 + times) as usize, capped(len) as u32);
     }
+    Position::new(rows)
 }

@@ -1,69 +1,105 @@
-//! Patterns of positions, whose rows and repeats are linear in one or two variables.
+//! Patterns of positions, whose rows and repeats are linear in a few variables.
 
 use std::iter::Peekable;
 use std::ops::RangeInclusive;
-use std::str::{Chars, FromStr};
+use std::str::Chars;
 
-use chomptb_reader::raw::MAX_SIDE;
-use chomptb_reader::{Error, Position, Result};
+use chomptb_reader::{Error, Result};
 
 /// The greatest size of a variable, and of any number in a pattern.
 const LIMIT: i64 = 1_000_000;
 const MAX_TEXT: usize = 1000;
+pub(super) const MAX_VARIABLES: usize = 4;
 
-/// A variable and its values, from `n=2..500`.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Variable {
-    /// Its letter.
-    pub name: char,
-    /// Its values.
-    pub values: RangeInclusive<i64>,
+/// A constant, and a coefficient for each variable.
+type Linear = [i64; 1 + MAX_VARIABLES];
+
+fn constant(number: i64) -> Linear {
+    std::array::from_fn(|at| if at == 0 { number } else { 0 })
 }
 
-impl FromStr for Variable {
-    type Err = Error;
+fn is_constant(linear: &Linear) -> bool {
+    linear[1..].iter().all(|&coefficient| coefficient == 0)
+}
 
-    fn from_str(text: &str) -> Result<Self> {
-        let parsed = || {
-            let (name, range) = text.split_once('=')?;
-            let (first, last) = range.split_once("..").unwrap_or((range, range));
-            let bound = |text: &str| {
-                text.trim().parse().ok().filter(|bound| (-LIMIT..=LIMIT).contains(bound))
-            };
-            let values = bound(first)?..=bound(last.trim_start_matches('='))?;
-            let name = name.trim().parse().ok().filter(char::is_ascii_alphabetic)?;
-            (!values.is_empty()).then_some(Self { name, values })
-        };
-        parsed().ok_or_else(|| {
+fn evaluate(linear: &Linear, values: &[i64]) -> i64 {
+    linear[0] + linear[1..].iter().zip(values).map(|(scale, value)| scale * value).sum::<i64>()
+}
+
+/// Parses all of some text, which `what` names in errors.
+fn parse<'a, T>(
+    what: &str,
+    text: &'a str,
+    variables: &'a [Variable],
+    rule: impl FnOnce(&mut Parser<'a>) -> Result<T, String>,
+) -> Result<T> {
+    if text.len() > MAX_TEXT {
+        return Err(Error::argument(format!("a {what} has a limit of {MAX_TEXT} characters")));
+    }
+    let mut parser = Parser { rest: text.chars().peekable(), variables };
+    let parsed = rule(&mut parser).and_then(|parsed| match parser.peek() {
+        None => Ok(parsed),
+        Some(other) => Err(format!("{other:?} is unexpected")),
+    });
+    parsed.map_err(|why| Error::argument(format!("bad {what} {text:?}: {why}")))
+}
+
+/// A variable, whose bounds are linear in the variables before it.
+pub(super) struct Variable {
+    pub name: char,
+    first: Linear,
+    last: Linear,
+}
+
+impl Variable {
+    /// Parses text such as `n=2..500` or `c=1..b`.
+    pub fn parse(text: &str, earlier: &[Variable]) -> Result<Self> {
+        let refuse = || {
             Error::argument(format!(
-                "write a letter and a rising range, such as n=2..500, up to {LIMIT}"
+                "{text:?} is no variable; write a letter and a rising range, such as n=2..500"
             ))
-        })
+        };
+        let (name, range) = text.split_once('=').ok_or_else(refuse)?;
+        let name = name.trim().parse().ok().filter(char::is_ascii_alphabetic).ok_or_else(refuse)?;
+        if earlier.iter().any(|variable| variable.name == name) {
+            return Err(Error::argument(format!("{name} has two ranges")));
+        }
+        let (first, last) = range.split_once("..").unwrap_or((range, range));
+        if first.trim().is_empty() || last.trim().is_empty() {
+            return Err(refuse());
+        }
+        let first = parse("bound", first, earlier, Parser::sum)?;
+        let last = parse("bound", last.trim_start_matches('='), earlier, Parser::sum)?;
+        if is_constant(&first) && is_constant(&last) && first[0] > last[0] {
+            return Err(refuse());
+        }
+        Ok(Self { name, first, last })
+    }
+
+    /// Its values, given those of the variables before it.
+    pub fn values(&self, earlier: &[i64]) -> Result<RangeInclusive<i64>> {
+        let bounds = [&self.first, &self.last].map(|bound| evaluate(bound, earlier));
+        match bounds.iter().all(|bound| bound.abs() <= LIMIT) {
+            true => Ok(bounds[0]..=bounds[1]),
+            false => Err(Error::argument(format!("{} goes past the limit of {LIMIT}", self.name))),
+        }
     }
 }
 
-/// A constant, and a coefficient for each variable.
-type Linear = [i64; 3];
+/// A length, and how many rows have it.
+pub(super) type Run = (i64, i64);
 
 /// Runs of equal rows, each as a length and a number of rows.
-pub(crate) struct Pattern(Vec<(Linear, Linear)>);
+pub(super) struct Pattern(Vec<(Linear, Linear)>);
 
 impl Pattern {
     pub fn parse(text: &str, variables: &[Variable]) -> Result<Self> {
-        if text.len() > MAX_TEXT {
-            return Err(Error::argument(format!("a family has a limit of {MAX_TEXT} characters")));
-        }
-        let mut parser = Parser { rest: text.chars().peekable(), variables };
-        let runs = parser.runs().and_then(|runs| match parser.peek() {
-            None => Ok(runs),
-            Some(other) => Err(format!("{other:?} is unexpected")),
-        });
-        let runs = runs.map_err(|why| Error::argument(format!("bad family {text:?}: {why}")))?;
-        let unused = |&(index, _): &(usize, _)| {
-            runs.iter().all(|(len, times)| len[index] == 0 && times[index] == 0)
+        let runs = parse("family", text, variables, Parser::runs)?;
+        let uses = |index: usize| {
+            runs.iter().any(|(len, times)| len[index] != 0 || times[index] != 0)
+                || variables.iter().any(|later| later.first[index] != 0 || later.last[index] != 0)
         };
-        match (1..).zip(variables).find(unused) {
+        match (1..).zip(variables).find(|&(index, _)| !uses(index)) {
             Some((_, variable)) => {
                 Err(Error::argument(format!("the family does not use {}", variable.name)))
             }
@@ -71,24 +107,18 @@ impl Pattern {
         }
     }
 
-    /// The member at these values; `None` if its rows are negative, out of order or all empty.
-    pub fn member(&self, [x, y]: [i64; 2]) -> Result<Option<Position>> {
-        let at = |[constant, a, b]: Linear| constant + a * x + b * y;
-        let runs = || {
-            self.0.iter().map(|&(len, times)| (at(len), at(times))).filter(|&(_, times)| times != 0)
-        };
-        if runs().any(|(len, times)| len < 0 || times < 0)
-            || !runs().is_sorted_by(|a, b| a.0 >= b.0)
-        {
-            return Ok(None);
-        }
-        let mut rows = Vec::new();
-        for (len, times) in runs().filter(|&(len, _)| len > 0) {
-            // One past the limit is enough to be refused.
-            let capped = |number: i64| number.min(i64::from(MAX_SIDE) + 1);
-            rows.resize(capped(rows.len() as i64 + times) as usize, capped(len) as u32);
-        }
-        Position::new(rows).map(|position| (!position.is_empty()).then_some(position))
+    /// Replaces `runs` by those of the member at these values, without the empty ones. It gives
+    /// `false` if the rows are negative, out of order or all empty.
+    pub fn member(&self, values: &[i64], runs: &mut Vec<Run>) -> bool {
+        runs.clear();
+        runs.extend(
+            self.0.iter().map(|(len, times)| (evaluate(len, values), evaluate(times, values))),
+        );
+        runs.retain(|&(_, times)| times != 0);
+        let is_diagram = runs.iter().all(|&(len, times)| len >= 0 && times > 0)
+            && runs.is_sorted_by(|above, below| above.0 >= below.0);
+        runs.retain(|&(len, _)| len > 0);
+        is_diagram && !runs.is_empty()
     }
 }
 
@@ -114,11 +144,19 @@ impl Parser<'_> {
     fn runs(&mut self) -> Result<Vec<(Linear, Linear)>, String> {
         let mut runs = Vec::new();
         loop {
-            let first = self.sum()?;
+            let (first, is_one_term) = self.terms()?;
             runs.push(if self.eat('x') || self.eat('×') {
                 (self.sum()?, first)
+            } else if !self.eat('^') {
+                (first, constant(1))
+            } else if is_one_term {
+                (first, self.product()?)
             } else {
-                (first, if self.eat('^') { self.product()? } else { [1, 0, 0] })
+                return Err(
+                    "^ repeats a row and is no power; to repeat a sum, put it in brackets, \
+                            as in (n+1)^2"
+                        .into(),
+                );
             });
             if !self.eat(',') {
                 return Ok(runs);
@@ -127,16 +165,23 @@ impl Parser<'_> {
     }
 
     fn sum(&mut self) -> Result<Linear, String> {
-        let mut total = [0; 3];
+        Ok(self.terms()?.0)
+    }
+
+    /// A sum, and whether it is a single term with no sign.
+    fn terms(&mut self) -> Result<(Linear, bool), String> {
+        let mut total = constant(0);
         let mut sign = if self.eat('-') { -1 } else { 1 };
+        let mut is_one_term = sign == 1;
         loop {
             let term = self.product()?;
             total = bounded(std::array::from_fn(|at| total[at] + sign * term[at]))?;
             sign = match () {
                 () if self.eat('+') => 1,
                 () if self.eat('-') => -1,
-                () => return Ok(total),
+                () => return Ok((total, is_one_term)),
             };
+            is_one_term = false;
         }
     }
 
@@ -147,8 +192,8 @@ impl Parser<'_> {
             || self.eat('*')
         {
             product = match (product, self.atom()?) {
-                ([scale, 0, 0], other) | (other, [scale, 0, 0]) => {
-                    bounded(other.map(|part| part * scale))?
+                (scale, other) | (other, scale) if is_constant(&scale) => {
+                    bounded(other.map(|part| part * scale[0]))?
                 }
                 _ => return Err("it is not linear".into()),
             };
@@ -171,14 +216,18 @@ impl Parser<'_> {
             return Ok(std::array::from_fn(|at| i64::from(at == index + 1)));
         }
         if !first.is_ascii_digit() {
-            let hint = if first.is_alphabetic() { "has no --for" } else { "is unexpected" };
+            let hint = if first.is_alphabetic() {
+                "needs a --for, which comes before any bound that uses it"
+            } else {
+                "is unexpected"
+            };
             return Err(format!("{first:?} {hint}"));
         }
         let digits: String = [first]
             .into_iter()
             .chain(std::iter::from_fn(|| self.rest.next_if(char::is_ascii_digit)))
             .collect();
-        bounded([digits.parse().unwrap_or(i64::MAX), 0, 0])
+        bounded(constant(digits.parse().unwrap_or(i64::MAX)))
     }
 }
 

@@ -1,4 +1,6 @@
 //! A picture made of rectangles, lines and text, and its SVG and PNG forms.
+//!
+//! PNG text is Noto Sans Mono, which is built into the program. Its notice is in `NOTICE`.
 
 use std::io::{self, Write};
 
@@ -17,7 +19,7 @@ const FONT: (FontWeight, RasterHeight) = (FontWeight::Regular, RasterHeight::Siz
 /// The width of a character.
 pub(super) const CHARACTER: f64 = get_raster_width(FONT.0, FONT.1) as f64 / SCALE;
 
-enum Shape {
+enum Mark {
     Rectangle {
         corner: Point,
         size: Point,
@@ -38,29 +40,29 @@ enum Shape {
 pub struct Picture {
     width: u32,
     height: u32,
-    shapes: Vec<(Shape, Colour)>,
+    marks: Vec<(Mark, Colour)>,
 }
 
 impl Picture {
     pub(super) fn new(width: f64, height: f64) -> Self {
-        let mut picture = Self { width: width as u32, height: height as u32, shapes: Vec::new() };
+        let mut picture = Self { width: width as u32, height: height as u32, marks: Vec::new() };
         picture.rectangle((0.0, 0.0), (width, height), WHITE);
         picture
     }
 
     pub(super) fn rectangle(&mut self, corner: Point, size: Point, colour: Colour) {
-        self.shapes.push((Shape::Rectangle { corner, size }, colour));
+        self.marks.push((Mark::Rectangle { corner, size }, colour));
     }
 
     pub(super) fn line(&mut self, from: Point, to: Point, width: f64, colour: Colour) {
-        self.shapes.push((Shape::Line { from, to, width }, colour));
+        self.marks.push((Mark::Line { from, to, width }, colour));
     }
 
     /// `align` is the share of the text that lies left of the point: 0, 0.5 or 1.
     pub(super) fn text(&mut self, (x, y): Point, align: f64, text: impl ToString, colour: Colour) {
         let text = text.to_string();
         let start = (x - align * CHARACTER * text.len() as f64, y);
-        self.shapes.push((Shape::Text { start, text }, colour));
+        self.marks.push((Mark::Text { start, text }, colour));
     }
 
     /// Writes it as SVG.
@@ -71,18 +73,18 @@ impl Picture {
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#
         )?;
         writeln!(out, r#"viewBox="0 0 {width} {height}" font-family="monospace" font-size="12">"#)?;
-        for (shape, [r, g, b]) in &self.shapes {
+        for (mark, [r, g, b]) in &self.marks {
             let colour = format!("#{r:02x}{g:02x}{b:02x}");
-            match shape {
-                Shape::Rectangle { corner: (x, y), size: (w, h) } => writeln!(
+            match mark {
+                Mark::Rectangle { corner: (x, y), size: (w, h) } => writeln!(
                     out,
                     r#"<rect x="{x:.1}" y="{y:.1}" width="{w:.1}" height="{h:.1}" fill="{colour}"/>"#
                 ),
-                Shape::Line { from: (x, y), to: (u, v), width } => writeln!(
+                Mark::Line { from: (x, y), to: (u, v), width } => writeln!(
                     out,
                     r#"<path d="M{x:.1} {y:.1}L{u:.1} {v:.1}" stroke="{colour}" stroke-width="{width}"/>"#
                 ),
-                Shape::Text { start: (x, y), text } => {
+                Mark::Text { start: (x, y), text } => {
                     let text = text.replace('&', "&amp;").replace('<', "&lt;");
                     writeln!(
                         out,
@@ -100,10 +102,10 @@ impl Picture {
         let (width, height) = (self.width * SCALE as u32, self.height * SCALE as u32);
         let mut pixels =
             Pixels { width: width as usize, colours: vec![WHITE; (width * height) as usize] };
-        for &(ref shape, colour) in &self.shapes {
-            match *shape {
-                Shape::Rectangle { corner, size } => pixels.fill(corner, size, colour),
-                Shape::Line { from: (x, y), to: (u, v), width } => {
+        for &(ref mark, colour) in &self.marks {
+            match *mark {
+                Mark::Rectangle { corner, size } => pixels.fill(corner, size, colour),
+                Mark::Line { from: (x, y), to: (u, v), width } => {
                     let steps = (SCALE * (u - x).hypot(v - y)).ceil().max(1.0);
                     for along in (0..=steps as u32).map(|step| f64::from(step) / steps) {
                         let corner =
@@ -111,7 +113,7 @@ impl Picture {
                         pixels.fill(corner, (width, width), colour);
                     }
                 }
-                Shape::Text { start: (x, y), ref text } => {
+                Mark::Text { start: (x, y), ref text } => {
                     for (index, character) in text.chars().enumerate() {
                         pixels.glyph((x + index as f64 * CHARACTER, y - 8.0), character, colour);
                     }

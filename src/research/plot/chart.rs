@@ -34,13 +34,15 @@ pub(super) struct Axis {
 
 impl Axis {
     /// An axis with a cell for each whole number from `first` to `last`.
-    pub fn whole(label: &str, first: u32, last: u32) -> Self {
-        let steps = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u32.pow(power)));
-        let most = if last < 100 { 22 } else { 10 };
-        let step = steps.into_iter().find(|step| (last - first) / step < most).unwrap_or(1);
-        let ticks = (first.next_multiple_of(step)..=last).step_by(step as usize);
-        let ticks = ticks.map(|tick| (f64::from(tick), tick.to_string())).collect();
-        Self { label: label.into(), range: f64::from(first) - 0.5..f64::from(last) + 0.5, ticks }
+    pub fn whole(label: &str, first: impl Into<i64>, last: impl Into<i64>) -> Self {
+        let [first, last]: [i64; 2] = [first.into(), last.into()];
+        let mut steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
+        let most = if first > -10 && last < 100 { 22 } else { 10 };
+        let step = steps.find(|step| last.saturating_sub(first) / step < most).unwrap_or(i64::MAX);
+        let ticks =
+            (first.saturating_add((step - first % step) % step)..=last).step_by(step as usize);
+        let ticks = ticks.map(|tick| (tick as f64, tick.to_string())).collect();
+        Self { label: label.into(), range: first as f64 - 0.5..last as f64 + 0.5, ticks }
     }
 
     /// An axis of base-10 logarithms, from `least` up to 1.
@@ -122,9 +124,16 @@ impl Chart {
     }
 
     /// Fills a board's cell, and writes those of its lines of text that fit.
-    pub fn cell(&mut self, row: u32, col: u32, colour: Colour, lines: &[String]) {
-        let (x, y) = self.place((col.into(), row.into()));
-        let next = self.place(((col + 1).into(), (row + 1).into()));
+    pub fn cell(
+        &mut self,
+        row: impl Into<f64>,
+        col: impl Into<f64>,
+        colour: Colour,
+        lines: &[String],
+    ) {
+        let [col, row]: [f64; 2] = [col.into(), row.into()];
+        let (x, y) = self.place((col, row));
+        let next = self.place((col + 1.0, row + 1.0));
         let spaced = |side: f64| if side > 12.0 { side - 2.0 } else { side.max(0.5) };
         let (w, h) = (spaced(next.0 - x), spaced(next.1 - y));
         self.picture.rectangle((x - w / 2.0, y - h / 2.0), (w, h), colour);
@@ -134,6 +143,17 @@ impl Chart {
                 let down = step * (index as f64 - (lines.len() - 1) as f64 / 2.0);
                 self.picture.text((x, y + down), 0.5, line, ink_on(colour));
             }
+        }
+    }
+
+    /// Adds a legend for colours that go along [`ramp`] from one value to another.
+    pub fn ramp_key(&mut self, title: &str, least: i64, most: i64) {
+        self.key(None, title);
+        let span = most.saturating_sub(least).max(1);
+        let steps = span.min(6);
+        for step in (0..=steps).rev() {
+            let above_least = (i128::from(span) * i128::from(step) / i128::from(steps)) as i64;
+            self.key(Some(ramp(above_least as f64 / span as f64)), least + above_least);
         }
     }
 

@@ -15,42 +15,43 @@
 
 mod canvas;
 mod chart;
+mod family;
 mod sheets;
 
 pub use canvas::Picture;
 use canvas::{GREY, INK};
 use chart::{Axis, BLUE, Chart, ORANGE, SKY, ramp};
-use chomptb_reader::{BoxSize, Error, Position, Result, Tablebase};
+use chomptb_reader::{BoxSize, Error, Position, Tablebase};
+pub use family::family;
 pub use sheets::{fixed_row, fixed_tail, three_rows};
 
-use super::{Advance, census};
+use super::census;
+use super::query::{Field, Query, Selection};
 use crate::answer::Solver;
+use crate::engine::Monitor;
+use crate::error::Result;
 
 /// The most cells that a picture of a board draws.
 const MAX_CELLS: u64 = 100_000;
 
 fn check_cells(cells: u64) -> Result<()> {
     let refusal = || Error::argument(format!("a picture has a limit of {MAX_CELLS} cells"));
-    if cells > MAX_CELLS { Err(refusal()) } else { Ok(()) }
+    if cells > MAX_CELLS { Err(refusal().into()) } else { Ok(()) }
 }
 
 /// The winning first bites of every rectangle in a box.
-pub fn openings(
-    tables: &Tablebase,
-    size: BoxSize,
-    advance: Advance,
-) -> Result<Picture, crate::Error> {
+pub fn openings(tables: &Tablebase, size: BoxSize, monitor: &Monitor) -> Result<Picture> {
     check_cells(size.cells())?;
     let solver = Solver::without_solving(tables.clone());
     let title = format!("Winning first bites (row,column) of the boards in {size}");
     let mut chart = Chart::board(&title, (size.rows(), size.cols()), ["rows", "columns"], 42.0);
     let keys = [(GREY, "no winning bite"), (SKY, "one"), (ORANGE, "two"), (INK, "three or more")];
-    for (done, opening) in (0..).zip(super::openings(&solver, size)?) {
+    for opening in super::openings(&solver, size)? {
         let opening = opening?;
         let bites = opening.moves.iter().filter_map(|(action, _)| action.as_bite());
         let lines: Vec<String> = bites.map(|bite| format!("{},{}", bite.row, bite.col)).collect();
         chart.cell(opening.rows, opening.cols, keys[lines.len().min(3)].0, &lines);
-        advance(done, size.cells());
+        monitor.check()?;
     }
     keys.into_iter().for_each(|(colour, text)| chart.key(Some(colour), text));
     Ok(chart.picture)
@@ -73,19 +74,16 @@ pub fn grundy(tables: &Tablebase, size: BoxSize) -> Result<Picture> {
     values.into_iter().for_each(|(rows, cols, value)| {
         chart.cell(rows, cols, colour(value), &[value.to_string()])
     });
-    chart.key(None, "Grundy value");
-    let steps = largest.min(6);
-    (0..=steps)
-        .rev()
-        .map(|step| largest * step / steps)
-        .for_each(|value| chart.key(Some(colour(value)), value));
+    chart.ramp_key("Grundy value", 0, largest.into());
     Ok(chart.picture)
 }
 
 /// The share of P-positions against the number of columns, for some numbers of rows.
-pub fn density(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Picture> {
-    let counts = census::by_box(tables, size, &Default::default(), advance)?;
-    let least = counts.iter().map(census::BoxCount::density).fold(1.0, f64::min);
+pub fn density(tables: &Tablebase, size: BoxSize, monitor: &Monitor) -> Result<Picture> {
+    let solver = Solver::without_solving(tables.clone());
+    let all = Selection::new(&solver, size.into(), &Query::default(), &[Field::OUTCOME], monitor)?;
+    let counts = census::by_box(&all, size, monitor)?;
+    let least = counts.iter().map(|count| count.density()).fold(1.0, f64::min);
     let (x, y) = (
         Axis::whole("columns", 1, size.cols()),
         Axis::logarithmic("share of positions that are P", least),

@@ -2,14 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use chomptb_reader::{BoxSize, Error, Position, Result, Tablebase};
+use chomptb_reader::{BoxSize, Error, Position, Tablebase};
 
 use super::canvas::Picture;
 use super::chart::{Axis, BLUE, Chart, SKY, VERMILION};
-use crate::research::Advance;
-use crate::research::list::{Filter, List};
+use crate::answer::Solver;
+use crate::engine::Monitor;
+use crate::error::Result;
+use crate::research::Query;
+use crate::research::list::List;
 
 const SIDE: f64 = 600.0;
+
+fn for_each_p(
+    tables: &Tablebase,
+    size: BoxSize,
+    query: &Query,
+    monitor: &Monitor,
+    mut visit: impl FnMut(&[u32]),
+) -> Result<()> {
+    let solver = Solver::without_solving(tables.clone());
+    List::new(&solver, size.into(), query, monitor)?.for_each(monitor, |rows, _| {
+        visit(rows);
+        Ok(())
+    })
+}
 
 fn scatter(title: &str, labels: [&str; 2], points: &BTreeSet<(u32, u32)>) -> Picture {
     let axis = |label: &str, values: &mut dyn Iterator<Item = u32>| {
@@ -44,14 +61,14 @@ pub fn fixed_tail(
     tables: &Tablebase,
     size: BoxSize,
     tail: Position,
-    advance: Advance,
+    monitor: &Monitor,
 ) -> Result<Picture> {
     let title = format!("P-positions in {} with tail {:.60}", size, tail.to_string());
-    let (filter, mut points) = (Filter { tail: Some(tail), ..Filter::default() }, BTreeSet::new());
-    List::new(tables, size.into(), None, filter)?.for_each::<Error>(advance, |rows| {
+    let query = Query { tail: Some(tail), ..Query::default() };
+    let mut points = BTreeSet::new();
+    for_each_p(tables, size, &query, monitor, |rows| {
         let second = rows.get(1).copied().unwrap_or(0);
         points.insert((second, rows[0] - second));
-        Ok(())
     })?;
     Ok(scatter(&title, ["second row", "first row less second row"], &points))
 }
@@ -62,12 +79,13 @@ pub fn fixed_row(
     size: BoxSize,
     row: u32,
     len: u32,
-    advance: Advance,
+    monitor: &Monitor,
 ) -> Result<Picture> {
     if size.rows() < 3 || !(1..=size.rows()).contains(&row) || len > size.cols() {
         return Err(Error::argument(format!(
             "{size} needs three rows, and a row {row} that can be {len} long"
-        )));
+        ))
+        .into());
     }
     let [upper, lower] = match row {
         1 => [2, 3],
@@ -75,15 +93,10 @@ pub fn fixed_row(
         _ => [1, 2],
     };
     let mut points = BTreeSet::new();
-    List::new(tables, size.into(), None, Filter::default())?.for_each::<Error>(
-        advance,
-        |rows| {
-            points.extend(
-                (rows[row as usize - 1] == len).then_some((rows[lower - 1], rows[upper - 1])),
-            );
-            Ok(())
-        },
-    )?;
+    for_each_p(tables, size, &Query::default(), monitor, |rows| {
+        points
+            .extend((rows[row as usize - 1] == len).then_some((rows[lower - 1], rows[upper - 1])));
+    })?;
     let title = format!("P-positions in {} whose row {row} is {len} long", size);
     Ok(scatter(&title, [&format!("row {lower}"), &format!("row {upper}")], &points))
 }
@@ -94,48 +107,47 @@ pub fn three_rows(
     tables: &Tablebase,
     size: BoxSize,
     third: Option<u32>,
-    advance: Advance,
+    monitor: &Monitor,
 ) -> Result<Picture> {
     let cols = size.cols();
     let third = third.unwrap_or(cols / 3);
     if size.rows() != 3 || third >= cols {
         return Err(Error::argument(
             "this picture needs a box of 3 rows, wider than the third row",
-        ));
+        )
+        .into());
     }
     // The largest square of columns of heights 2 and 1 that the box holds, in bins.
     let last = (cols - third) / 2;
     let bin = (last + 1).div_ceil(SIDE as u32);
     let bins = (last / bin + 1) as usize;
-    let (mut winners, mut losers) = (vec![0u32; bins * bins], Vec::new());
+    let mut winners = vec![0u32; bins * bins];
+    let mut losers = Vec::new();
     // A winner can bite to several P-positions, so each first row's are gathered before counting.
-    let (mut whole_rows, mut seconds, mut first) = (BTreeSet::new(), BTreeSet::new(), 0);
+    let mut whole_rows = BTreeSet::new();
+    let mut seconds = BTreeSet::new();
+    let mut first = 0;
     let mut count = |first: u32, second: u32| {
         let (y, z) = (second - third, first - second);
         if y <= last && z <= last {
             winners[(z / bin) as usize * bins + (y / bin) as usize] += 1;
         }
     };
-    List::new(tables, size.into(), None, Filter::default())?.for_each::<Error>(
-        advance,
-        |rows| {
-            if rows[0] != first {
-                let done = std::mem::take(&mut seconds).into_iter();
-                done.filter(|_| !whole_rows.contains(&first))
-                    .for_each(|second| count(first, second));
-                first = rows[0];
-            }
-            if rows[2] == third {
-                losers.push((rows[1] - third, rows[0] - rows[1]));
-            } else if rows[2] < third && rows[1] >= third {
-                seconds.insert(rows[1]);
-            } else if rows[2] < third && rows[1] == rows[2] {
-                // Any second row can be bitten down to this one.
-                whole_rows.insert(first);
-            }
-            Ok(())
-        },
-    )?;
+    for_each_p(tables, size, &Query::default(), monitor, |rows| {
+        if rows[0] != first {
+            let done = std::mem::take(&mut seconds).into_iter();
+            done.filter(|_| !whole_rows.contains(&first)).for_each(|second| count(first, second));
+            first = rows[0];
+        }
+        if rows[2] == third {
+            losers.push((rows[1] - third, rows[0] - rows[1]));
+        } else if rows[2] < third && rows[1] >= third {
+            seconds.insert(rows[1]);
+        } else if rows[2] < third && rows[1] == rows[2] {
+            // Any second row can be bitten down to this one.
+            whole_rows.insert(first);
+        }
+    })?;
     seconds
         .into_iter()
         .filter(|_| !whole_rows.contains(&first))
@@ -150,7 +162,8 @@ pub fn three_rows(
         (Axis::whole("columns of height 2", 0, last), Axis::whole("columns of height 1", 0, last));
     let mut chart = Chart::new(&title, (SIDE, SIDE), x, y);
     for (z, row) in (0..).zip(winners.chunks(bins)) {
-        let (mut y, mostly) = (0, |count: &u32| 2 * count > bin * bin);
+        let mostly = |count: &u32| 2 * count > bin * bin;
+        let mut y = 0;
         for run in row.chunk_by(|a, b| mostly(a) == mostly(b)) {
             let end = y + run.len() as u32;
             if mostly(&run[0]) {

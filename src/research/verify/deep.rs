@@ -4,16 +4,21 @@ use chomptb_reader::raw::{FILLER, Game, Location};
 use chomptb_reader::{Error, Kind, Position, Result, Rules, Table};
 use rayon::prelude::*;
 
+use crate::engine::Monitor;
+
 /// The most numbers that a full check decodes ahead, rather than a page for each lookup.
 const DECODED: u64 = 1 << 28;
 
-/// Checks every position. `advance` takes the places just checked.
-pub(super) fn all(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
-    let (info, places) = (table.info(), table.index().places());
+/// Checks every position.
+pub(super) fn all(table: &Table, monitor: &Monitor) -> Result<(), crate::Error> {
+    let info = table.info();
+    let places = table.index().places();
+    monitor.start(places);
     let mut decoded = Vec::new();
     if info.kind != Kind::Score && places <= DECODED {
         let mut page_values = Vec::new();
         for page in 0..table.pages().count() {
+            monitor.check()?;
             page_values.clear();
             table.pages().numbers(page, &mut page_values)?;
             // A number too large for this is wrong, and is caught as the wrong value that it becomes.
@@ -21,14 +26,16 @@ pub(super) fn all(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
         }
     }
     const PLACES: u64 = 1 << 12;
-    let check = |task: u64| {
-        let (mut checker, mut range) = (Checker::new(table, &decoded), (0, 0));
+    let check = |task: u64| -> Result<_, crate::Error> {
+        let mut checker = Checker::new(table, &decoded);
+        let mut range = (0, 0);
         let own = task * PLACES..places.min((task + 1) * PLACES);
         for place in own.clone() {
+            monitor.check()?;
             let value = checker.check(place)?.unwrap_or_default();
             range = widened(range, (value, value));
         }
-        advance(own.end - own.start);
+        monitor.advance(own.end - own.start);
         Ok(range)
     };
     let tasks = (0..places.div_ceil(PLACES)).into_par_iter();
@@ -36,7 +43,9 @@ pub(super) fn all(table: &Table, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
     let positions = info.domain.positions(&info.rules)?;
     if (min, max, positions) != (info.min_value, info.max_value, info.positions) {
         let found = format!("{positions} positions with values from {min} to {max}");
-        return Err(Error::damaged(table.file(), format!("it has {found}, unlike its header")));
+        return Err(
+            Error::damaged(table.file(), format!("it has {found}, unlike its header")).into()
+        );
     }
     Ok(())
 }
@@ -46,13 +55,14 @@ fn widened(a: (i64, i64), b: (i64, i64)) -> (i64, i64) {
 }
 
 /// Checks `count` positions: half at random, and half stored P-positions with their conjugates.
-/// Those are rare, and a wrong table is most often wrong about them. `advance` takes 1 for each.
+/// Those are rare, and a wrong table is most often wrong about them.
 pub(super) fn sample(
     table: &Table,
     count: u64,
     seed: u64,
-    advance: &(dyn Fn(u64) + Sync),
-) -> Result<()> {
+    monitor: &Monitor,
+) -> Result<(), crate::Error> {
+    monitor.start(count);
     let info = table.info();
     let start = || (Checker::new(table, &[]), Vec::new());
     (0..count).into_par_iter().try_for_each_init(start, |(checker, p_places), index| {
@@ -61,7 +71,8 @@ pub(super) fn sample(
         p_places.clear();
         if index % 2 == 1 && info.p_positions > table.index().implied_p_positions() {
             // Long stretches have no P-position, so pages are tried at random before in turn.
-            let (count, mut chooser) = (table.pages().count(), random.fork());
+            let count = table.pages().count();
+            let mut chooser = random.fork();
             let mut pages = (0..count).map(|_| chooser.u64(..count)).chain(0..count);
             while let Some(page) = pages.next().filter(|_| p_places.is_empty()) {
                 table.pages().p_places(page, p_places)?;
@@ -78,10 +89,10 @@ pub(super) fn sample(
             && checker.check(mirrored)? != value
         {
             let reason = format!("{position} differs from its conjugate");
-            return Err(Error::damaged(table.file(), reason));
+            return Err(Error::damaged(table.file(), reason).into());
         }
-        advance(1);
-        Ok(())
+        monitor.advance(1);
+        Ok(monitor.check()?)
     })
 }
 
@@ -170,6 +181,7 @@ fn follows(kind: Kind, values: &mut [i128]) -> i128 {
             values.sort_unstable();
             values.iter().fold(0, |least, &value| least + i128::from(value == least))
         }
-        _ => all().min().unwrap_or(0),
+        Kind::Score => all().min().unwrap_or(0),
+        other => unimplemented!("the kind {other} needs its rule here"),
     }
 }

@@ -1,25 +1,24 @@
 //! Checking a table against its checksums, and against the definition of its game.
 //!
 //! ```
+//! use chomptb::Monitor;
 //! use chomptb::reader::Tablebase;
-//! use chomptb::research::{QUIET, verify};
+//! use chomptb::research::verify;
 //!
 //! let depth = verify::Depth::Sample { count: 500, seed: 0 };
 //! for table in Tablebase::builtin().tables() {
-//!     assert_eq!(verify::check(table, depth, QUIET)?.values_checked, 500);
+//!     assert_eq!(verify::check(table, depth, &Monitor::default())?.values_checked, 500);
 //! }
-//! # Ok::<(), chomptb::reader::Error>(())
+//! # Ok::<(), chomptb::Error>(())
 //! ```
 
 mod deep;
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-
-use chomptb_reader::{Error, Result, Table};
+use chomptb_reader::Table;
 use serde::Serialize;
 
-use super::Advance;
+use crate::engine::Monitor;
+use crate::error::{Error, Result};
 use crate::generate::check::checksums;
 
 /// How much of a table is checked.
@@ -63,29 +62,25 @@ pub struct Verified {
     pub values_checked: u64,
 }
 
-/// Checks a table on all threads. `advance` starts again from 0 when the checksums are done.
+/// Checks a table on all threads. Progress starts again from 0 when the checksums are done.
 ///
 /// # Errors
-/// [`Error::Damaged`], which names the fault.
-pub fn check(table: &Table, depth: Depth, advance: Advance) -> Result<Verified> {
-    let (positions, places) = (table.info().positions, table.index().places());
-    let counting_to = |total: u64| {
-        let done = AtomicU64::new(0);
-        move |more: u64| advance(done.fetch_add(more, Relaxed) + more, total)
-    };
-    let count_places = counting_to(places);
-    checksums(table, |more| {
-        count_places(more);
-        Ok::<(), Error>(())
+/// `Damaged`, which names the fault, and [`Error::Interrupted`].
+pub fn check(table: &Table, depth: Depth, monitor: &Monitor) -> Result<Verified> {
+    let positions = table.info().positions;
+    monitor.start(table.index().places());
+    checksums(table, |places| {
+        monitor.advance(places);
+        monitor.check().map_err(Error::from)
     })?;
     let values_checked = match depth {
         Depth::Checksums => 0,
         Depth::Sample { count, seed } if count < positions => {
-            deep::sample(table, count, seed, &counting_to(count))?;
+            deep::sample(table, count, seed, monitor)?;
             count
         }
-        _ => {
-            deep::all(table, &counting_to(places))?;
+        Depth::Sample { .. } | Depth::All => {
+            deep::all(table, monitor)?;
             positions
         }
     };

@@ -1,13 +1,12 @@
 //! The research commands. Records cross as JSON text, so that they are the command line's own.
 
-use std::ops::RangeInclusive;
-
+use chomptb::Monitor;
 use chomptb::reader::{self, Domain, Position};
-use chomptb::research::census::{By, Census, Measure, Selection};
-use chomptb::research::export::{Export, Format, Sample};
-use chomptb::research::list::{Filter, List};
+use chomptb::research::census::{By, Census};
+use chomptb::research::export::{Export, ExportOptions, Format};
+use chomptb::research::list::List;
 use chomptb::research::verify::Depth;
-use chomptb::research::{self, QUIET};
+use chomptb::research::{self, Field, QUIET, Query};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
@@ -22,7 +21,7 @@ fn on_all_threads<T: Send>(py: Python<'_>, job: impl FnOnce() -> Result<T> + Sen
     py.detach(|| pool.install(job))
 }
 
-/// A [`Filter`], as the dictionary that the wrapper passes.
+/// Part of a [`Query`], as the dictionary that the wrapper passes.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub(crate) struct Shape {
@@ -33,12 +32,13 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    fn filter(self) -> reader::Result<Filter> {
-        let mut filter = Filter::default();
-        filter.tail = self.tail.map(|tail| tail.parse()).transpose()?;
-        (filter.cells, filter.self_conjugate, filter.equal) =
-            (self.cells, self.self_conjugate, self.equal);
-        Ok(filter)
+    fn query(self) -> reader::Result<Query> {
+        let mut query = Query::default();
+        query.tail = self.tail.map(|tail| tail.parse()).transpose()?;
+        self.cells.iter().try_for_each(|cells| query.set("cells", &cells.to_string()))?;
+        query.self_conjugate = self.self_conjugate;
+        query.equal = self.equal;
+        Ok(query)
     }
 }
 
@@ -53,14 +53,16 @@ pub(crate) fn positions<'py>(
 ) -> Result<(Bound<'py, PyArray1<u32>>, u32)> {
     let (region, mut all) = (region.parse::<Domain>()?, Vec::new());
     let height = region.extent().0;
-    let list = List::new(tables.stored(), region, grundy, shape.filter()?)
-        .map_err(|error| tables.advised(error, false))?;
-    py.detach(|| {
-        list.for_each::<reader::Error>(QUIET, |rows| {
+    let mut query = shape.query()?;
+    grundy.iter().try_for_each(|grundy| query.set("grundy", &grundy.to_string()))?;
+    on_all_threads(py, || {
+        let monitor = Monitor::default();
+        List::new(&tables.solver, region, &query, &monitor)?.for_each(&monitor, |rows, _| {
             all.extend_from_slice(rows);
             Ok(())
         })
-    })?;
+    })
+    .map_err(|failure| tables.advised(failure, true))?;
     Ok((all.into_pyarray(py), height))
 }
 
@@ -74,21 +76,19 @@ pub(crate) fn census(
     shape: Shape,
     kept: Option<(String, i64, i64)>,
 ) -> Result<String> {
-    let measured =
-        |(name, least, most): (String, i64, i64)| -> reader::Result<(_, RangeInclusive<_>)> {
-            let measure = if name == "winning_moves" {
-                Measure::WinningMoves
-            } else {
-                Measure::Value(name.parse()?)
-            };
-            Ok((measure, least..=most))
-        };
-    let mut selection = Selection::default();
-    (selection.shape, selection.values) = (shape.filter()?, kept.map(measured).transpose()?);
+    let mut query = shape.query()?;
+    if let Some((name, least, most)) = kept {
+        query.ranges.insert(name.parse::<Field>()?, least..=most);
+    }
     let by: Vec<By> = by.iter().map(|by| by.parse()).collect::<reader::Result<_>>()?;
-    let census = Census::new(tables.stored(), region.parse()?, &by, selection)
-        .map_err(|error| tables.advised(error, false))?;
-    on_all_threads(py, || Ok(json(census.records(QUIET)?)))
+    on_all_threads(py, || {
+        let monitor = Monitor::default();
+        Ok(json(
+            Census::new(&tables.solver, region.parse()?, &by, &query, &monitor)?
+                .records(&monitor)?,
+        ))
+    })
+    .map_err(|failure| tables.advised(failure, true))
 }
 
 #[pyfunction]
@@ -132,7 +132,9 @@ pub(crate) fn verify(
     files.sort_by_key(|table| table.file());
     let (depth, mut records) = (Depth::new(deep, sample, seed), Vec::new());
     for table in files {
-        records.push(on_all_threads(py, || Ok(research::verify::check(table, depth, QUIET)?))?);
+        records.push(on_all_threads(py, || {
+            Ok(research::verify::check(table, depth, &Monitor::default())?)
+        })?);
         py.check_signals()?;
     }
     Ok(json(records))
@@ -148,18 +150,17 @@ pub(crate) fn export(
 ) -> Result<Vec<u8>> {
     let region = region.parse()?;
     on_all_threads(py, || {
-        let export = match sample {
-            None => Export::all(tables.stored(), region)?,
-            Some((count, balanced, seed)) => {
-                let mut sample = Sample::new(count);
-                (sample.balanced, sample.shuffled, sample.seed) = (balanced, true, seed);
-                Export::sample(tables.stored(), region, sample, QUIET)?
-            }
-        };
-        let mut bytes = Vec::new();
-        for piece in export.encode(Format::Npy, QUIET) {
-            bytes.extend(piece?);
+        let mut options = ExportOptions::default();
+        if let Some((count, balanced, seed)) = sample {
+            (options.sample, options.balanced, options.seed) = (Some(count), balanced, seed);
         }
+        let monitor = Monitor::default();
+        let export = Export::new(&tables.solver, region, &Query::default(), &options, &monitor)?;
+        let mut bytes = Vec::new();
+        export.write(Format::Npy, &monitor, |piece| {
+            bytes.extend(piece);
+            Ok::<_, Failure>(())
+        })?;
         Ok(bytes)
     })
     .map_err(|failure| tables.advised(failure, false))

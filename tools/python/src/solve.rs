@@ -3,7 +3,7 @@
 use chomptb::answer::{SolveOptions, Solver};
 use chomptb::internal::{Adviser, Record};
 use chomptb::reader::{Error, Outcome};
-use chomptb::research::family::{Family, Found, Query};
+use chomptb::research::family::{Family, Question};
 use pyo3::prelude::*;
 
 use crate::interrupt::interruptible;
@@ -74,7 +74,7 @@ pub(crate) fn openings(
     })
 }
 
-/// A [`Query`], as the dictionary that the wrapper passes.
+/// A [`Question`], as the dictionary that the wrapper passes.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub(crate) struct Asked {
@@ -91,22 +91,22 @@ pub(crate) fn family(
     variables: Vec<String>,
     asked: Asked,
 ) -> Result<String> {
-    let variables = variables.iter().map(|variable| variable.parse());
-    let family = Family::new(pattern, variables.collect::<std::result::Result<_, _>>()?)?;
-    let mut query = Query::default();
-    query.value = asked.value.map(|kind| kind.parse()).transpose()?;
-    query.first = match (asked.first.map(|first| first.to_uppercase()).as_deref(), asked.repeats) {
-        (None, _) => None,
-        (Some("P"), false) => Some(Outcome::P),
-        (Some("N"), false) => Some(Outcome::N),
-        _ => return Err(Error::argument("first is \"P\" or \"N\", and not with repeats").into()),
+    let family = Family::new(pattern, &variables)?;
+    let mut question = Question::default();
+    question.value = asked.value.map(|kind| kind.parse()).transpose()?;
+    question.repeats = asked.repeats;
+    question.first = match asked.first.map(|first| first.to_uppercase()).as_deref() {
+        None => None,
+        Some("P") => Some(Outcome::P),
+        Some("N") => Some(Outcome::N),
+        _ => return Err(Error::argument("first is \"P\" or \"N\"").into()),
     };
     tables.answer(py, false, |solver| {
-        let (study, mut records) = (family.study(solver, query)?, Vec::<Record>::new());
-        study.run(|found| {
-            if matches!(found, Found::End { .. }) == asked.repeats {
-                records.extend(study.record(&found));
-            }
+        let monitor = chomptb::Monitor::default();
+        let study = family.study(solver, question, &monitor)?;
+        let mut records = Vec::<Record>::new();
+        study.run(&monitor, |finding| {
+            records.extend(study.record(&finding));
             Ok::<_, Failure>(())
         })?;
         Ok(json(records))

@@ -1,0 +1,41 @@
+//! Dividing positions into sets for training and testing.
+
+use chomptb_reader::{Error, Position, Result};
+
+/// Gives each position a part, by a hash of the seed and of the position either way up.
+pub(super) struct Split {
+    shares: Vec<u32>,
+    seed: u64,
+}
+
+impl Split {
+    pub fn new(shares: &[u32], seed: u64) -> Result<Self> {
+        if !(2..=3).contains(&shares.len()) || shares.contains(&0) {
+            return Err(Error::argument("a split has two or three shares above 0, such as 80,20"));
+        }
+        Ok(Self { shares: shares.into(), seed })
+    }
+
+    /// The number of the position's part, from 0.
+    pub fn part_of(&self, position: &Position) -> u8 {
+        let conjugate = position.conjugate();
+        let rows = position.rows().max(conjugate.rows());
+        let hash = rows.iter().fold(mix(self.seed), |hash, &len| mix(hash ^ u64::from(len)));
+        let total: u64 = self.shares.iter().map(|&share| u64::from(share)).sum();
+        let point = ((u128::from(hash) * u128::from(total)) >> 64) as u64;
+        let mut end = 0;
+        let is_before = |&&share: &&u32| {
+            end += u64::from(share);
+            end <= point
+        };
+        self.shares.iter().take_while(is_before).count() as u8
+    }
+}
+
+/// A step of Steele, Lea and Flood's SplitMix64. It is spelt out, as a split must never change.
+fn mix(word: u64) -> u64 {
+    let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ word >> 31
+}

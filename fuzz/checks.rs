@@ -105,7 +105,8 @@ pub fn page(bytes: &[u8]) -> Option<()> {
     let (&[sort, size], page) = bytes.split_first_chunk()?;
     let codec = [Codec::EliasFano, Codec::Packed, Codec::Zstd][usize::from(sort % 3)];
     let kind = if codec == Codec::EliasFano { Kind::Outcome } else { Kind::Score };
-    let mut header = Header::new(BoxSize::new(9, 9).ok()?, Rules::Standard, kind, codec);
+    let mut header =
+        Header::for_domain(BoxSize::new(9, 9).ok()?.into(), Rules::Standard, kind, codec).ok()?;
     (header.page_bits, header.value_bytes) = (6 + u32::from(size % 19), 1 << (sort / 3 % 4));
     let (decoder, mut again) = (PageDecoder(&header), Vec::new());
     if kind == Kind::Outcome {
@@ -162,7 +163,7 @@ pub fn table(bytes: &[u8]) -> Option<()> {
 
 /// A table that verifies must answer for all that it covers, and the same in a batch.
 fn look_up<V: Value + Debug + PartialEq>(table: &Table, is_sound: bool) {
-    let size = table.info().size;
+    let size = table.index().size();
     let ranks = (0..size.count()).rev().step_by(size.count().div_ceil(30) as usize);
     let diagrams = ranks.map(|rank| (Rank(rank), size.unrank(Rank(rank)).unwrap()));
     let (ranks, positions): (Vec<Rank>, Vec<Position>) =

@@ -14,9 +14,10 @@ pub fn beside_an_array(bench: &Bench) {
     );
     let outcomes = bench.table("18x18", "outcome", "elias-fano");
     // Written throughout, so that its pages are real.
-    let mut bitmap = vec![u64::MAX; outcomes.info().size.count().div_ceil(64) as usize];
+    let mut bitmap = vec![u64::MAX; outcomes.index().size().count().div_ceil(64) as usize];
     outcomes
-        .p_ranks()
+        .p_ranks(outcomes.index().size())
+        .unwrap()
         .flatten()
         .for_each(|Rank(rank)| bitmap[rank as usize / 64] ^= 1 << (rank % 64));
     let plain = |rank: u64| bitmap[rank as usize / 64] >> (rank % 64) & 1;
@@ -31,7 +32,37 @@ pub fn beside_an_array(bench: &Bench) {
         }
         row(&table, |rank| array[rank as usize].into(), |grundy: Grundy| grundy.0.into());
     }
+    read_beside_mapped(bench);
     half_beside_full(bench);
+}
+
+/// Tables that are read by position, as they are by default, over the same when they are mapped.
+fn read_beside_mapped(bench: &Bench) {
+    header("Table, read over mapped | First batch | Later batches | One at a time | Walk");
+    read_row::<Outcome>(&bench.table("18x18", "outcome", "elias-fano"));
+    read_row::<Grundy>(&bench.table("15x15", "grundy", "packed"));
+}
+
+fn read_row<V: Value>(mapped: &Table) {
+    let size = mapped.index().size();
+    let mut random = fastrand::Rng::with_seed(1);
+    let ranks: Vec<Rank> = (0..LOOKUPS).map(|_| Rank(random.u64(1..size.count()))).collect();
+    let batch = |table: &Table| table.get_many_at::<V>(size, &ranks).unwrap();
+    let times = |open: &dyn Fn() -> Table| {
+        let warm = open();
+        batch(&warm);
+        [
+            seconds(|| batch(&open())),
+            seconds(|| batch(&warm)),
+            seconds(|| ranks.iter().filter(|&&rank| warm.get_at::<V>(size, rank).is_ok()).count()),
+            seconds(|| open().p_ranks(size).unwrap().count()),
+        ]
+    };
+    let read = times(&|| Table::from_file(mapped.file()).unwrap());
+    // SAFETY: only `generate` writes here, and it replaces tables by renaming.
+    let base = times(&|| unsafe { Table::open(mapped.file()) }.unwrap());
+    let ratios: Vec<String> = read.iter().zip(base).map(|(a, b)| format!("{:.2}", a / b)).collect();
+    println!("| {size} {} | {} |", V::KIND, ratios.join(" | "));
 }
 
 /// Lookups by position in half tables, beside the same in full ones.
@@ -49,7 +80,8 @@ fn half_row<V: Value + PartialEq>(bench: &Bench, size: &str, codec: &str) {
     // SAFETY: only `generate` writes here, and it replaces tables by renaming.
     let half = unsafe { Table::open(bench.path(&format!("half/{size}.half.{kind}.chomp"))) };
     let tables = [bench.table(size, &kind, codec), half.unwrap()];
-    let (size, mut random) = (tables[0].info().size, fastrand::Rng::with_seed(1));
+    let size = tables[0].index().size();
+    let mut random = fastrand::Rng::with_seed(1);
     let position = |_| size.unrank(Rank(random.u64(1..size.count()))).unwrap();
     let positions: Vec<Position> = (0..LOOKUPS).map(position).collect();
     let batch = |table: &Table| table.get_many::<V>(&positions).unwrap();
@@ -73,7 +105,9 @@ fn chase(choices: u64, lookup: impl Fn(u64) -> u64) -> u64 {
 }
 
 fn row<V: Value>(table: &Table, plain: impl Fn(u64) -> u64, number: impl Fn(V) -> u64) {
-    let (info, size, mut random) = (table.info(), table.info().size, fastrand::Rng::with_seed(1));
+    let info = table.info();
+    let size = table.index().size();
+    let mut random = fastrand::Rng::with_seed(1);
     let ranks: Vec<Rank> = (0..LOOKUPS).map(|_| Rank(random.u64(1..size.count()))).collect();
     let positions: Vec<Position> = ranks.iter().map(|&rank| size.unrank(rank).unwrap()).collect();
     let in_array = || chase(size.count() - 1, |choice| plain(choice + 1));

@@ -55,7 +55,7 @@ for name, batch in ('ranks', (ranks, '18x18')), ('rows', (rows,)):
 pub fn python(bench: &Bench) {
     let (table, mut random) =
         (bench.table("18x18", "outcome", "elias-fano"), fastrand::Rng::with_seed(1));
-    let size = table.info().size;
+    let size = table.index().size();
     let ranks: Vec<Rank> = (0..1_000_000).map(|_| Rank(random.u64(1..size.count()))).collect();
     let positions: Vec<Position> = ranks.iter().map(|&rank| size.unrank(rank).unwrap()).collect();
     let rows = positions.iter().flat_map(|p| p.rows().iter().chain(&[0; 18]).take(18));

@@ -122,7 +122,8 @@ impl BoxSize {
             return Err(Error::BadRank { rank, size: self });
         }
         rows.clear();
-        let (mut left, mut longest) = (rank.0, self.cols);
+        let mut left = rank.0;
+        let mut longest = self.cols;
         while left > 0 {
             let k = self.rows - rows.len() as u32;
             let mut len = 1;
@@ -157,9 +158,10 @@ impl FromStr for BoxSize {
 /// `C(rows + cols, rows)`, or `u64::MAX` if it is larger.
 #[inline]
 pub(crate) fn diagrams(rows: u32, cols: u32) -> u64 {
-    // Past these, a box has a short side, and so needs few divisions.
+    // Any larger box whose count fits has a short side, so the loop below is short.
     static SMALL: [[u64; 34]; 34] = {
-        let (mut counts, mut at) = ([[1; 34]; 34], 0);
+        let mut counts = [[1; 34]; 34];
+        let mut at = 0;
         while at < 33 * 33 {
             let (rows, cols) = (at / 33 + 1, at % 33 + 1);
             counts[rows][cols] = counts[rows - 1][cols] + counts[rows][cols - 1];
@@ -178,10 +180,12 @@ pub(crate) fn diagrams(rows: u32, cols: u32) -> u64 {
 
 /// The number of diagrams that contain `least` and fit in `outline`, or `None` if it is over 2^62.
 pub(crate) fn diagrams_between(least: &[u32], outline: &[u32]) -> Option<u64> {
-    // For each length up to the cap of the rows done: the ways to fill them with none longer.
+    // Going up from the last row, `ways[len]` counts the ways to fill the rows so far with none
+    // longer than `len`.
     let mut ways = vec![u64::from(least.len() <= outline.len())];
     for (row, &cap) in outline.iter().enumerate().rev() {
-        let (shortest, mut total) = (least.get(row).copied().unwrap_or(0), 0);
+        let shortest = least.get(row).copied().unwrap_or(0);
+        let mut total = 0;
         ways.resize(cap as usize + 1, ways[ways.len() - 1]);
         for (len, ways) in (0..).zip(&mut ways) {
             total += if len < shortest { 0 } else { *ways };

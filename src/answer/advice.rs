@@ -8,7 +8,7 @@ use chomptb_reader::{BoxSize, Domain, Kind, Position, Rules, Tablebase};
 use super::cost::duration;
 use super::{Cost, Excess, SolveOptions, Solver};
 use crate::error::bytes;
-use crate::generate::{Estimate, estimate};
+use crate::generate::{Estimate, Prospect, prospect};
 use crate::{Error, Options};
 
 /// Advice must be quick, so it looks in no more subfolders than this.
@@ -34,7 +34,7 @@ pub struct Adviser<'a> {
 
 impl Adviser<'_> {
     /// The error's message. If it is for lack of a table, the cheapest remedies that fit this
-    /// machine follow, with their costs. That takes about a millisecond.
+    /// machine follow, with their costs. That usually takes about a millisecond.
     pub fn explain(&self, error: &chomptb_reader::Error) -> String {
         use chomptb_reader::Error::{CellsNotCovered, NotCovered};
         let (domains, outline, kind, rules) = match error {
@@ -161,26 +161,34 @@ impl Adviser<'_> {
         kind: Kind,
         rules: &Rules,
     ) -> Result<(&'d Domain, Estimate), String> {
-        let (dir, rules, kinds) = (self.target(), rules.clone(), vec![kind]);
-        let options = Options { dir, rules, kinds, ..Options::default() };
-        let (fitting, unfit): (Vec<_>, Vec<_>) = (domains.iter())
-            .filter_map(|domain| {
-                let (mut estimates, room) = estimate(domain, &options, 1).ok()?;
-                Some((domain, estimates.pop()?, room.is_ok()))
-            })
-            .partition(|&(_, _, fits)| fits);
+        let options = Options {
+            dir: self.target(),
+            rules: rules.clone(),
+            kinds: vec![kind],
+            ..Options::default()
+        };
+        let mut fitting = Vec::new();
+        let mut needs = Vec::new();
+        for domain in domains {
+            match prospect(domain, kind, &options) {
+                Ok(Prospect::Fits(estimate)) => fitting.push((domain, *estimate)),
+                Ok(Prospect::Needs { disk, memory }) => needs.push((disk, memory)),
+                Err(_) => {}
+            }
+        }
         // Among those that take no time to speak of, the first is the plainest.
         let time = |estimate: &Estimate| estimate.seconds.max(0.2);
         let best = fitting.into_iter().min_by(|a, b| time(&a.1).total_cmp(&time(&b.1)));
-        best.map(|(domain, estimate, _)| (domain, estimate)).ok_or_else(|| {
-            match unfit.iter().map(|(_, estimate, _)| estimate).min_by_key(|e| e.table_bytes) {
-                Some(least) => format!(
-                    "the smallest needs about {} of disk and {} of memory",
-                    bytes(least.peak_bytes),
-                    bytes(least.memory_bytes)
-                ),
-                None => "it is past the limits of every table".into(),
-            }
+        best.ok_or_else(|| {
+            let Some((disk, memory)) = needs.into_iter().min() else {
+                return "it is past the limits of every table".into();
+            };
+            let memory = memory.map(|memory| format!(" and {} of memory", bytes(memory)));
+            format!(
+                "the smallest needs about {} of disk{}",
+                bytes(disk),
+                memory.unwrap_or_default()
+            )
         })
     }
 }

@@ -57,6 +57,9 @@ pub(crate) fn duration(seconds: f64) -> String {
     }
 }
 
+/// A way of solving that fits the memory, or else about the bytes that it would need.
+type Attempt = std::result::Result<Cost, u64>;
+
 /// What is left for the next thing to solve.
 #[derive(Clone, Copy)]
 pub(super) struct Budget<'a> {
@@ -75,8 +78,7 @@ impl Budget<'_> {
     /// The quickest way that fits, of solving an outline and keeping its values.
     pub fn cheapest(&self, outline: &Position, kind: Kind) -> Result<Cost> {
         let diagrams = outline::diagrams(outline);
-        let can_count =
-            |cells| cells <= MAX_VALUE_CELLS || !matches!(kind, Kind::Grundy | Kind::Length);
+        let can_count = |cells| cells <= MAX_VALUE_CELLS || !kind.is_count();
         if diagrams == u64::MAX || !can_count(outline.cells()) {
             let excess = if diagrams == u64::MAX { Excess::SubPositions } else { Excess::Cells };
             return Err(Error::Unsolvable { position: outline.clone(), kind, excess });
@@ -97,7 +99,7 @@ impl Budget<'_> {
         let size = size.filter(|size| may_win(size) && can_count(size.cells()));
         domains.extend(size.map(|size| Domain::Box(self.rules.stored_box(size))));
         let costs = domains.into_iter().map(|domain| self.of(domain, kind, true));
-        self.choose(outline, costs.collect::<Result<_>>()?)
+        self.choose(outline, kind, costs.collect::<Result<_>>()?)
     }
 
     /// The quickest way that fits, of seeing each outcome of a standard box once.
@@ -110,27 +112,26 @@ impl Budget<'_> {
             // Of two equally quick, the first is chosen.
             costs.insert(0, self.of(domain(), Kind::Outcome, false)?);
         }
-        self.choose(&size.rectangle(), costs)
+        self.choose(&size.rectangle(), Kind::Outcome, costs)
     }
 
-    fn choose(&self, position: &Position, costs: Vec<Cost>) -> Result<Cost> {
-        let unfit = |cost: &Cost| cost.memory_bytes.saturating_sub(self.memory);
-        let order =
-            |a: &Cost, b: &Cost| unfit(a).cmp(&unfit(b)).then(a.seconds.total_cmp(&b.seconds));
-        let best = costs.into_iter().min_by(order).expect("there is always a domain to try");
-        let excess = if unfit(&best) > 0 {
-            let allowed = self.options.memory;
-            Excess::Memory { needed: allowed.saturating_add(unfit(&best)), allowed }
-        } else if best.seconds > self.seconds {
-            Excess::Time { needed: best.seconds, allowed: self.seconds.max(0.0) }
-        } else {
-            return Ok(best);
+    fn choose(&self, position: &Position, kind: Kind, attempts: Vec<Attempt>) -> Result<Cost> {
+        let least_needed = attempts.iter().filter_map(|attempt| attempt.as_ref().err()).min();
+        let lacking = least_needed.map_or(0, |needed| needed.saturating_sub(self.memory));
+        let best = attempts.into_iter().flatten().min_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let excess = match best {
+            Some(best) if best.seconds <= self.seconds => return Ok(best),
+            Some(best) => Excess::Time { needed: best.seconds, allowed: self.seconds.max(0.0) },
+            None => {
+                let allowed = self.options.memory;
+                Excess::Memory { needed: allowed.saturating_add(lacking), allowed }
+            }
         };
-        Err(Error::Unsolvable { position: position.clone(), kind: best.kind, excess })
+        Err(Error::Unsolvable { position: position.clone(), kind, excess })
     }
 
     /// The cost of one domain. Unless its values are kept, it is streamed.
-    fn of(&self, domain: Domain, kind: Kind, keeps: bool) -> Result<Cost> {
+    fn of(&self, domain: Domain, kind: Kind, keeps: bool) -> Result<Attempt> {
         let (options, ranker) = (self.options, ranker(&domain));
         let (job, diagrams) = (Job { rules: self.rules, kind, ranker: &ranker }, ranker.count());
         let is_tiny = diagrams <= TINY && options.squeeze.is_none();
@@ -149,18 +150,22 @@ impl Budget<'_> {
             let squeeze = options.squeeze;
             Plan::new(&job, Means { threads, processes: 1, memory, writing, method, squeeze })
         };
-        // A plan fills what it is given with a cache, so it gets half unless it needs more. If
-        // the values alone are too many, no smaller plan is worth the search.
         let room = self.memory as f64 - kept - index;
-        let plan = match room > 0.0 {
-            true => Some(plan(room / 2.0))
-                .filter(|plan| plan.memory <= room / 2.0)
-                .unwrap_or_else(|| plan(room)),
-            false => Plan { memory: 0.0, ..plan(f64::MAX) },
-        };
-        let (memory_bytes, kept_bytes) = ((kept + index + plan.memory) as u64, kept as u64);
+        if room <= 0.0 {
+            // Planning takes long for a wide outline, and no plan would make the values fit.
+            return Ok(Err((kept + index) as u64));
+        }
+        // A plan fills what it is given with a cache, so it gets half unless it needs more.
+        let plan = Some(plan(room / 2.0))
+            .filter(|plan| plan.memory <= room / 2.0)
+            .unwrap_or_else(|| plan(room));
+        let memory_bytes = (kept + index + plan.memory) as u64;
+        if memory_bytes > self.memory {
+            return Ok(Err(memory_bytes));
+        }
+        let kept_bytes = kept as u64;
         let seconds = plan.seconds + 1e-4;
-        Ok(Cost { kind, domain, diagrams, memory_bytes, kept_bytes, seconds, plan, threads })
+        Ok(Ok(Cost { kind, domain, diagrams, memory_bytes, kept_bytes, seconds, plan, threads }))
     }
 }
 

@@ -25,6 +25,7 @@ pub(crate) mod outline;
 pub(crate) mod puzzle;
 pub(crate) mod records;
 mod run;
+mod solutions;
 mod solver;
 
 use chomptb_reader::{Kind, Position, Rules, Tablebase};

@@ -1,22 +1,19 @@
 //! Answering from tables first, solving the rest, and keeping what was solved.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use chomptb_reader::raw::Ranker;
 use chomptb_reader::sum::{Convention, Part, Sum};
 use chomptb_reader::{BoxSize, ErrorKind, Kind, Position, Rules, Table, Tablebase};
 
 use super::cost::Budget;
-use super::outline::{self, MODEST, Trend};
+use super::outline::{self, MODEST};
 use super::run::run;
+use super::solutions::{Shared, Turn, check_stop, heap, lock, release_free_memory};
 use super::{Cost, SolveOptions};
-use crate::engine::{Job, MemoryStore, Monitor, Store};
+use crate::engine::{Job, MemoryStore, Store};
 use crate::error::{Error, Result};
-
-/// Each call looks through the solutions that are kept, so they must be few.
-const MOST_KEPT: usize = 64;
 
 /// The estimated time that may go to kinds, or to larger outlines, that nobody asked for.
 const UNASKED_SECONDS: f64 = 3.0;
@@ -45,57 +42,6 @@ pub struct Solver {
     /// The estimated seconds of all that it has solved.
     spent: Mutex<f64>,
     shared: Arc<Shared>,
-}
-
-#[derive(Default)]
-struct Shared {
-    /// Held while solving, so that the memory is promised to one job at a time.
-    turn: Mutex<()>,
-    kept: Mutex<Kept>,
-}
-
-#[derive(Default)]
-struct Kept {
-    /// The one that was used last is last.
-    tables: Vec<Table>,
-    /// The trends of the last rules that were asked about.
-    trends: (Rules, HashMap<Kind, Trend>),
-}
-
-impl Kept {
-    fn find(&mut self, rules: &Rules, position: &Position, kind: Kind) -> Option<Table> {
-        let answers = |table: &Table| {
-            table.info().kind.answers(kind)
-                && table.info().rules == *rules
-                && table.covers(position)
-        };
-        let at = self.tables.iter().rposition(answers)?;
-        self.tables[at..].rotate_left(1);
-        self.tables.last().cloned()
-    }
-
-    fn trend(&mut self, rules: &Rules, kind: Kind) -> &mut Trend {
-        if self.trends.0 != *rules {
-            self.trends = (rules.clone(), HashMap::new());
-        }
-        self.trends.1.entry(kind).or_default()
-    }
-
-    /// Drops solutions until they take at most `bytes`, and there is a place for one more.
-    fn shrink(&mut self, bytes: u64) {
-        while self.tables.len() >= MOST_KEPT || self.tables.iter().map(heap).sum::<u64>() > bytes {
-            self.tables.remove(0);
-        }
-    }
-}
-
-/// The bytes of a table in memory, with its index.
-fn heap(table: &Table) -> u64 {
-    table.info().bytes + 8 * table.info().domain.cells()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The tables that one call has gathered, and the memory of those among them that were solved.
@@ -163,24 +109,52 @@ impl Solver {
         positions: impl IntoIterator<Item = &'p Position>,
         kinds: &[Kind],
     ) -> Result<Cow<'_, Tablebase>> {
+        let mut lacking = Vec::new();
+        for position in positions {
+            if self.must_solve(position, kinds)?.is_some() {
+                lacking.push(position);
+                let work = outline::work(position);
+                for kind in self.candidates(position, kinds) {
+                    lock(&self.shared.kept).trend(self.tables.rules(), kind).earn(work);
+                }
+            }
+        }
+        let Some(options) = self.options.as_ref().filter(|_| !lacking.is_empty()) else {
+            return Ok(Cow::Borrowed(&self.tables));
+        };
+        // A thread that waits must hold no solution, or the one that is solving could not free it.
+        let mut turn = None;
+        loop {
+            match self.gather(options, &lacking, kinds, turn)? {
+                Some(tables) => return Ok(tables),
+                None => turn = Some(self.shared.wait_for_turn(options)?),
+            }
+        }
+    }
+
+    /// Finds or solves each position. It gives `None` if it has to solve while another thread is.
+    fn gather<'a>(
+        &'a self,
+        options: &SolveOptions,
+        positions: &[&Position],
+        kinds: &[Kind],
+        mut turn: Option<Turn<'a>>,
+    ) -> Result<Option<Cow<'a, Tablebase>>> {
         let mut gathered = self.gathered();
         for position in positions {
-            let Some(options) = self.must_solve(position, kinds)? else { continue };
-            let (wanted, work) = (self.candidates(position, kinds), outline::work(position));
-            for &kind in &wanted {
-                lock(&self.shared.kept).trend(self.tables.rules(), kind).earn(work);
-            }
-            if self.recall(&mut gathered, position, &wanted)?.is_empty() {
-                continue;
-            }
-            // Refusals come at once, but another thread may solve this while we wait for our turn.
+            // Planning comes before the wait for a turn, so that refusals come at once.
             let mut costs = self.plan(options, &mut gathered, position, kinds)?;
             if costs.is_empty() {
                 continue;
             }
-            let _turn = lock(&self.shared.turn);
-            Monitor::new(options.stop.as_deref(), &|_, _| ()).check()?;
-            let lacking = self.recall(&mut gathered, position, &wanted)?;
+            turn = turn.or_else(|| self.shared.try_turn());
+            if turn.is_none() {
+                return Ok(None);
+            }
+            check_stop(options)?;
+            // Another thread may have solved some of it since the plan was made.
+            let planned: Vec<Kind> = costs.iter().map(|cost| cost.kind).collect();
+            let lacking = self.recall(&mut gathered, position, &planned)?;
             costs.retain(|cost| lacking.contains(&cost.kind));
             self.look_ahead(self.budget(options, gathered.bytes), position, &mut costs);
             options.starting.iter().for_each(|callback| callback(&costs));
@@ -188,7 +162,7 @@ impl Solver {
                 gathered.add(self.solve(options, cost)?)?;
             }
         }
-        Ok(gathered.tables)
+        Ok(Some(gathered.tables))
     }
 
     /// Solves a sum of games, with the Grundy values of any boards that no table covers.
@@ -299,8 +273,8 @@ impl Solver {
     }
 
     fn budget<'a>(&'a self, options: &'a SolveOptions, held: u64) -> Budget<'a> {
-        let (memory, seconds) =
-            (options.memory.saturating_sub(held), options.seconds - *lock(&self.spent));
+        let memory = options.memory.saturating_sub(held);
+        let seconds = options.seconds - *lock(&self.spent);
         Budget { options, rules: self.tables.rules(), memory, seconds }
     }
 
@@ -339,8 +313,10 @@ impl Solver {
     /// Swaps costs for those of larger outlines that later positions are likely to fall in.
     fn look_ahead(&self, mut budget: Budget, position: &Position, costs: &mut [Cost]) {
         // A guess must not use up what the positions that do come will need.
-        (budget.memory, budget.seconds) = (budget.memory / 2, budget.seconds / 4.0);
-        let (own, mut guesses) = (outline::diagrams(position), Vec::new());
+        budget.memory /= 2;
+        budget.seconds /= 4.0;
+        let own = outline::diagrams(position);
+        let mut guesses = Vec::new();
         for cost in &*costs {
             let is_dear = cost.kind != Kind::Outcome && own <= MODEST;
             let limit = if is_dear { MODEST } else { MODEST.max(own.saturating_mul(4)) };
@@ -361,6 +337,9 @@ impl Solver {
     /// Makes room for a job, and counts its time.
     fn admit(&self, options: &SolveOptions, cost: &Cost) {
         lock(&self.shared.kept).shrink(options.memory.saturating_sub(cost.memory_bytes));
+        if cost.memory_bytes > options.memory / 16 {
+            release_free_memory();
+        }
         *lock(&self.spent) += cost.seconds;
     }
 
@@ -389,7 +368,7 @@ impl Solver {
         open: impl FnOnce(&Ranker) -> S,
     ) -> Result<S> {
         let options = self.options.as_ref().expect("only a solver that solves gives a cost");
-        let _turn = lock(&self.shared.turn);
+        let _turn = self.shared.wait_for_turn(options)?;
         options.starting.iter().for_each(|callback| callback(std::slice::from_ref(cost)));
         self.admit(options, cost);
         run(cost, &Rules::Standard, options, |job| Ok(open(job.ranker)))

@@ -59,6 +59,34 @@ pub fn estimate(
     Ok((estimates, room))
 }
 
+/// Whether one table could be made on this machine.
+pub(crate) enum Prospect {
+    Fits(Box<Estimate>),
+    /// The bytes that it would need. The memory is not worked out if the disk is too small anyway.
+    Needs {
+        disk: u64,
+        memory: Option<u64>,
+    },
+}
+
+/// As [`estimate`] for one kind, but quick for a table that does not fit: it seeks no remedy.
+pub(crate) fn prospect(domain: &Domain, kind: Kind, options: &Options) -> Result<Prospect> {
+    let request = Request::new(domain, options)?;
+    let target = request.target(kind)?;
+    let free = disk_free(&options.dir);
+    let disk = rates::table_bytes(&target.header) as u64;
+    if disk > free.saturating_add(target.journal.bytes()) {
+        return Ok(Prospect::Needs { disk, memory: None });
+    }
+    let estimate = of_one(&request, &target, Memory::new(options.memory), 1)?;
+    Ok(match shortage(options, std::slice::from_ref(&estimate), free) {
+        None => Prospect::Fits(Box::new(estimate)),
+        Some(_) => {
+            Prospect::Needs { disk: estimate.peak_bytes, memory: Some(estimate.memory_bytes) }
+        }
+    })
+}
+
 fn of_all(request: &Request, processes: usize) -> Result<Vec<Estimate>> {
     let targets = request.kinds.iter().map(|&kind| request.target(kind));
     of(request, &targets.collect::<Result<Vec<_>>>()?, processes)

@@ -18,6 +18,7 @@ use std::time::Instant;
 
 use chomptb_reader::{BoxSize, Domain};
 pub use estimate::{Estimate, estimate};
+pub(crate) use estimate::{Prospect, prospect};
 pub use journal::Journal;
 #[cfg(feature = "cli")]
 pub(crate) use machine::disk_free;
@@ -72,7 +73,7 @@ pub fn generate_in_team(domain: &Domain, options: &Options, team: &dyn Team) -> 
     let pool = team.agree(pool)?;
     let targets: Vec<Target> =
         team.agree(request.kinds.iter().map(|&kind| request.target(kind)).collect())?;
-    let size = targets[0].header.info.size;
+    let size = targets[0].header.index.size();
 
     // The leader looks at what is there, and tells the others what to solve and how.
     let mut tables = Vec::new();

@@ -11,10 +11,10 @@ pub(super) fn table_bytes(header: &Header) -> f64 {
     if let Domain::Cells(most) = info.domain {
         return file_bytes(header, header.index.places() as f64 * bits_by_cells(header, most));
     }
-    let job = Job { rules: &info.rules, kind: info.kind, ranker: &Ranker::new(info.size) };
-    let (short, long) =
-        (info.size.rows().min(info.size.cols()), info.size.rows().max(info.size.cols()));
-    let (long, bits) = (f64::from(long), (info.size.cells() as f64).log2());
+    let size = header.index.size();
+    let job = Job { rules: &info.rules, kind: info.kind, ranker: &Ranker::new(size) };
+    let (short, long) = (size.rows().min(size.cols()), size.rows().max(size.cols()));
+    let (long, bits) = (f64::from(long), (size.cells() as f64).log2());
     let aspect = f64::from(short) / long;
     let spread = (largest_value(&job).max(1.0).log2() - 0.3).max(1.0);
     let mut places = header.index.places() as f64;
@@ -44,7 +44,7 @@ pub(super) fn table_bytes(header: &Header) -> f64 {
         _ => spread,
     };
     // The lengths of wide diagrams vary less than those of all, so half a square codes better.
-    let left_out = 1.0 - places / info.size.count() as f64;
+    let left_out = 1.0 - places / size.count() as f64;
     let is_smoother = info.kind == Kind::Length && info.rules == Rules::Standard;
     file_bytes(header, places * each * if is_smoother { 1.0 - 0.54 * left_out } else { 1.0 })
 }

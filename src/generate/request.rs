@@ -85,7 +85,7 @@ impl<'a> Request<'a> {
         let solved = match self.domain {
             Domain::Cells(most) => Solved::Cells(CellRanker::new(most)?),
             Domain::Half(_) => Solved::Box(Ranker::new(half::solved_box(&header))),
-            _ => Solved::Box(Ranker::new(header.info.size)),
+            _ => Solved::Box(Ranker::new(header.index.size())),
         };
         let (share, largest) = match &solved {
             Solved::Box(ranker) => {

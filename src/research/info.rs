@@ -56,8 +56,8 @@ impl Info {
         let info = table.info();
         Self {
             file: table.file().to_string_lossy().into(),
-            rows: info.size.rows(),
-            cols: info.size.cols(),
+            rows: table.index().size().rows(),
+            cols: table.index().size().cols(),
             rules: info.rules.to_string(),
             kind: info.kind.to_string(),
             codec: info.codec.to_string(),

@@ -103,7 +103,7 @@ fn larger_tables_equal_those_of_boxes() {
     let mut cases = Cases::new();
     for kind in KINDS {
         let bytes = fresh(48, &Rules::Standard, kind, |_| ());
-        cases.check(1, any_squeeze(20_000), |squeeze| {
+        cases.check(3, any_squeeze(20_000), |squeeze| {
             let squeezed = fresh(48, &Rules::Standard, kind, |o| force(o, squeeze, Some(13)));
             assert!(squeezed == bytes, "{kind}");
         });
@@ -130,7 +130,7 @@ fn stopped_runs_resume_and_smaller_tables_grow_into_the_same_bytes() {
     for (rules, most) in [("standard", 38), ("crosses", 28)] {
         for kind in KINDS {
             let stops = [0.3..0.5, 0.7..0.8].map(|share| (share, any_squeeze(2000)));
-            cases.check(1, stops, |stops: [(f64, _); 2]| {
+            cases.check(2, stops, |stops: [(f64, _); 2]| {
                 let (sandbox, rules) = (Sandbox::new(), parse::<Rules>(rules));
                 let (mut options, whole) =
                     (sandbox.options(kind, None), fresh(most, &rules, kind, |_| ()));

@@ -62,7 +62,7 @@ fn every_truncation_and_flipped_bit_is_an_error_or_the_right_answer() {
     let mut answered = 0;
     for name in ONE_OF_EACH_CODEC.into_iter().chain(FORMAT_2).chain(["length-wide-packed"]) {
         let (bytes, sound) = (fixture(name), table(&fixture(name)));
-        let size = sound.info().size;
+        let size = sound.index().size();
         let spread =
             diagrams(size).filter(|p| sound.covers(p)).step_by((size.count() as usize / 12).max(1));
         let known: Vec<_> = spread.map(|p| (number(&sound, &p).unwrap(), p)).collect();
@@ -201,7 +201,7 @@ fn newer_files_are_passed_over_and_reported_when_needed() {
     }
     let ignorable = table(&extended(&original, false));
     ignorable.verify().unwrap();
-    assert_eq!(ignorable.p_ranks().count(), 92);
+    assert_eq!(ignorable.p_positions().count(), 92);
 }
 
 #[test]

@@ -38,14 +38,23 @@ fn a_half_table_answers_as_the_full_one_does() {
         standard.into_iter().chain(variants).flat_map(|case| KINDS.map(|kind| (case, kind)))
     {
         let full = full(size, rules, kind);
-        let (half, size) = (table(&table_of(&format!("half:{size}"), &full)), full.info().size);
+        let (half, size) = (table(&table_of(&format!("half:{size}"), &full)), full.index().size());
         half.verify().unwrap();
         let totals = |table: &Table| {
             let info = table.info();
-            (info.size, info.positions, info.p_positions, info.min_value, info.max_value)
+            (
+                info.domain.box_size(),
+                info.positions,
+                info.p_positions,
+                info.min_value,
+                info.max_value,
+            )
         };
         assert_eq!((totals(&half), half.info().format_version), (totals(&full), 2));
-        assert!(half.p_ranks().map(shown).eq(full.p_ranks().map(shown)), "{size} {rules} {kind}");
+        assert!(
+            half.p_ranks(size).unwrap().map(shown).eq(full.p_ranks(size).unwrap().map(shown)),
+            "{size} {rules} {kind}"
+        );
         assert!(half.p_positions().map(shown).eq(full.p_positions().map(shown)));
 
         let (halves, fulls) = (alone(&half), alone(&full));
@@ -81,7 +90,15 @@ fn tables_by_cells_and_inside_a_diagram_answer_what_they_hold() {
         for (domain, square) in [("cells:8", "2x2"), ("inside:8,4,3,1,1", "3x3")] {
             let (own, held) = (table(&table_of(domain, &full)), diagrams_of(&parse(domain), &full));
             let info = own.info();
-            assert_eq!((&info.domain, info.size), (&parse(domain), parse(square)));
+            assert_eq!((&info.domain, info.domain.box_size()), (&parse(domain), None));
+            assert_eq!(own.index().size(), parse(square));
+            for size in ["1x8", "2x4", "4x2", "5x1", "8x1", "3x3", "4x4"].map(parse::<BoxSize>) {
+                let ranks = |table: &Table| {
+                    table.p_ranks(size).ok().map(|ranks| Vec::from_iter(ranks.map(Result::unwrap)))
+                };
+                let holds = own.index().fit(size.rectangle().rows()).is_some();
+                assert_eq!(ranks(&own), ranks(&full).filter(|_| holds), "{domain} {size}");
+            }
             assert_eq!(info.domain.positions(rules).unwrap(), info.positions);
             own.verify().unwrap();
             let (tables, mut twin) = (alone(&own), Twin::new(rules, info.kind));
@@ -240,7 +257,7 @@ fn commands_print_from_a_half_table_what_they_print_from_a_full_one() {
     tables.extend([Kind::Grundy, Kind::Length].map(|kind| full("7x11", "standard", kind)));
     tables.extend([full("3x60", "standard", Kind::Outcome), full("6x6", "crosses", Kind::Grundy)]);
     for (name, full) in tables.iter().enumerate() {
-        let size = full.info().size;
+        let size = full.index().size();
         sandbox.write(&format!("half/{name}.chomp"), table_of(&format!("half:{size}"), full));
         let options = |o: &mut chomptb::Options| o.rules = full.info().rules.clone();
         sandbox.write(&format!("full/{name}.chomp"), solve(size, full.info().kind, options));

@@ -32,9 +32,9 @@ fn every_stored_table_still_has_its_values() {
         let table = table(&fixture(name));
         let info = table.info();
         assert_eq!((info.format_version, &info.rules, info.kind), (1, &rules, kind));
-        assert_eq!([info.size.to_string(), info.codec.to_string()], [size, codec]);
+        assert_eq!([table.index().size().to_string(), info.codec.to_string()], [size, codec]);
         table.verify().unwrap();
-        Twin::new(&rules, kind).check(&table, info.size);
+        Twin::new(&rules, kind).check(&table, table.index().size());
     }
 }
 

@@ -11,7 +11,7 @@ const QUICK: u64 = 41_000_000;
 fn for_each<V: Value>(table: &Table, size: BoxSize, mut visit: impl FnMut(u64, V)) {
     for first in (1..size.count()).step_by(1 << 16) {
         let ranks: Vec<Rank> = (first..size.count().min(first + (1 << 16))).map(Rank).collect();
-        let values = if table.info().size == size {
+        let values = if table.index().size() == size {
             table.get_many_at(size, &ranks)
         } else {
             table.get_many(&ranks.iter().map(|&r| size.unrank(r).unwrap()).collect::<Vec<_>>())
@@ -36,7 +36,7 @@ fn check(kind: Kind, wanted: impl Fn(u64) -> bool) -> usize {
         };
         match kind {
             Kind::Outcome if size.count() > QUICK => {
-                table.p_ranks().for_each(|rank| add(rank.unwrap().0, 1));
+                table.p_ranks(size).unwrap().for_each(|rank| add(rank.unwrap().0, 1));
             }
             Kind::Outcome => for_each(&table, size, |r, v: Outcome| add(r, v.is_p().into())),
             Kind::Grundy => for_each(&table, size, |rank, value: Grundy| add(rank, value.0)),

@@ -21,7 +21,7 @@ pub fn holds(domain: &Domain, diagram: &Position) -> bool {
 
 /// Every diagram of a domain that fits in a table's box, in rank order.
 pub fn diagrams_of(domain: &Domain, full: &Table) -> Vec<Position> {
-    diagrams(full.info().size).filter(|diagram| holds(domain, diagram)).collect()
+    diagrams(full.index().size()).filter(|diagram| holds(domain, diagram)).collect()
 }
 
 /// The table of a domain, with the rules, kind and codec of a full table whose box holds it.

@@ -173,10 +173,16 @@ fn winning_and_best_bites_follow_their_rules() {
 
         let slowest = bites.iter().min_by_key(|bite| -bite.1);
         let best = winning.iter().copied().min_by_key(|bite| bite.1).or(slowest);
-        assert_eq!(with_lengths.best_bite(&position).unwrap(), best.map(|bite| bite.0));
+        assert_eq!(
+            with_lengths.best_move(&position).unwrap().and_then(|(action, _)| action.as_bite()),
+            best.map(|bite| bite.0)
+        );
         let least = bites.iter().min_by_key(|bite| -i64::from(bite.2));
         let best = winning.first().copied().or(least);
-        assert_eq!(without.best_bite(&position).unwrap(), best.map(|bite| bite.0));
+        assert_eq!(
+            without.best_move(&position).unwrap().and_then(|(action, _)| action.as_bite()),
+            best.map(|bite| bite.0)
+        );
     }
 }
 

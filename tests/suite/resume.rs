@@ -75,7 +75,7 @@ fn torn_and_damaged_sections_are_solved_again() {
                 (select(vec!["table", "table", "log"]), any::<Index>(), vec(0..=255u8, 1..200));
             let runs = (1..4usize, 0.6..0.9, damage, any::<[bool; 2]>());
             cases.check(
-                1,
+                2,
                 runs,
                 |(threads, share, (file, at, noise), [same_method, same_sections])| {
                     let (sandbox, size) = (Sandbox::new(), parse::<BoxSize>(size));
@@ -462,7 +462,7 @@ fn killed_runs_end_with_the_same_bytes() {
         let plain = format!("generate {size} --kinds {kind}");
         let positions = unhurt.json(&plain)[0]["positions"].as_u64().unwrap();
         let whole = unhurt.read(&format!("tables/{file}"));
-        cases.check(1, vec((1..whole.len() as u64, 100..400u64), 10), |mut points| {
+        cases.check(2, vec((1..whole.len() as u64, 100..400u64), 10), |mut points| {
             let sandbox = Sandbox::new();
             points.sort_unstable();
             for (bytes, sections) in points {

@@ -86,10 +86,12 @@ fn every_source_gives_the_same() {
         for other in [fetched(&bytes).unwrap(), Table::from_file(&file).unwrap()] {
             assert_eq!(other.info(), held.info());
             other.verify().unwrap();
-            for position in diagrams(held.info().size).filter(|position| held.covers(position)) {
+            for position in diagrams(held.index().size()).filter(|position| held.covers(position)) {
                 assert_eq!(number(&other, &position).unwrap(), number(&held, &position).unwrap());
             }
-            assert!(other.p_ranks().map(Result::unwrap).eq(held.p_ranks().map(Result::unwrap)));
+            assert!(
+                other.p_positions().map(Result::unwrap).eq(held.p_positions().map(Result::unwrap))
+            );
             let [found, expected] = [&other, &held].map(|t| Info::with_sha256(t).unwrap().sha256);
             assert_eq!(found, expected);
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::codec::{MAX_OUTCOME_PAGE_BITS, MAX_VALUE_PAGE_BITS, MIN_PAGE_BITS};
 use super::{CHUNK, Codec, TableInfo, word_at};
 use crate::index::Index;
-use crate::{BoxSize, Domain, Error, Kind, Position, Result, Rules};
+use crate::{BoxSize, Domain, Error, Kind, Result, Rules};
 
 const MAGIC: [u8; 8] = *b"\x89CHOMP\r\n";
 /// The bytes before the extensions.
@@ -13,12 +13,6 @@ const FIXED: usize = 104;
 const MAX_LEN: usize = 1 << 24;
 /// The latest format version that is read.
 const LATEST_VERSION: u32 = 2;
-/// The numbers of the indexes. Version 1 has only the first.
-const BOX: u64 = 1;
-const HALF: u64 = 2;
-const WIDE_HALF: u64 = 3;
-const CELLS: u64 = 4;
-const INSIDE: u64 = 5;
 const RULES_EXTENSION: u64 = 1;
 const DOMAIN_EXTENSION: u64 = 2;
 const REQUIRED: u64 = 1;
@@ -56,12 +50,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// The header of a box's table, with no counts and no pages yet.
-    pub fn new(size: BoxSize, rules: Rules, kind: Kind, codec: Codec) -> Self {
-        Self::for_domain(size.into(), rules, kind, codec).expect("every box has an index")
-    }
-
-    /// The header of any domain's table, with no counts and no pages yet. It has the earliest
+    /// The header of a table, with no counts and no pages yet. It has the earliest
     /// format version that can hold the domain.
     ///
     /// # Errors
@@ -69,8 +58,7 @@ impl Header {
     pub fn for_domain(domain: Domain, rules: Rules, kind: Kind, codec: Codec) -> Result<Self> {
         let index = Index::new(domain.clone(), &rules, kind)?;
         let info = TableInfo {
-            size: index.size(),
-            format_version: if matches!(domain, Domain::Box(_)) { 1 } else { 2 },
+            format_version: Index::first_version(index.encode().0).expect("each index has one"),
             domain,
             rules,
             kind,
@@ -112,7 +100,7 @@ impl Header {
     pub fn encode(&self) -> Vec<u8> {
         let info = &self.info;
         let (rules, parameters) = info.rules.encode();
-        let (index, shape) = encode_index(&self.index);
+        let (index, shape) = self.index.encode();
         let mut extensions = vec![(RULES_EXTENSION, parameters), (DOMAIN_EXTENSION, shape)];
         extensions.retain(|(_, numbers)| !numbers.is_empty());
         let extended: usize = extensions.iter().map(|(_, numbers)| 8 + 8 * numbers.len()).sum();
@@ -122,8 +110,8 @@ impl Header {
         put(info.format_version.into(), 4);
         put((FIXED + extended + 4) as u64, 4);
         put(info.bytes, 8);
-        put(info.size.rows().into(), 4);
-        put(info.size.cols().into(), 4);
+        put(self.index.size().rows().into(), 4);
+        put(self.index.size().cols().into(), 4);
         put(rules.into(), 2);
         put(index, 1);
         put(number(Kind::ALL.iter().position(|&kind| kind == info.kind)), 1);
@@ -165,8 +153,9 @@ impl Header {
         if stated != len {
             return Err(Refusal::Damaged(format!("it is {len} bytes long, not {stated}")));
         }
-        let (format_version, index_number) = (field(8, 4) as u32, field(34, 1));
-        if !(BOX..=if format_version == 1 { BOX } else { INSIDE }).contains(&index_number) {
+        let format_version = field(8, 4) as u32;
+        let index_number = field(34, 1);
+        if Index::first_version(index_number).is_none_or(|first| first > format_version) {
             return Err(unknown("index", index_number));
         }
         let listed = |at: usize| (field(at, 1) as usize).wrapping_sub(1);
@@ -178,11 +167,10 @@ impl Header {
             .map_err(|_| impossible("rules"))?;
         let size = BoxSize::new(field(24, 4) as u32, field(28, 4) as u32);
         let size = size.map_err(|_| impossible("sides"))?;
-        let index = decode_domain(index_number, size, &shape)
-            .and_then(|domain| Index::new(domain, &rules, kind).ok())
-            .filter(|index| index.size() == size && encode_index(index) == (index_number, shape))
+        let index = Index::decode(index_number, size, &shape, &rules, kind)
             .ok_or_else(|| impossible("domain parameters"))?;
-        let (first, ranks) = (field(40, 8), field(48, 8));
+        let first = field(40, 8);
+        let ranks = field(48, 8);
         if first.checked_add(ranks).is_none_or(|end| end > index.places()) {
             return Err(impossible("ranks"));
         }
@@ -191,7 +179,6 @@ impl Header {
         }
 
         let info = TableInfo {
-            size,
             domain: index.domain().clone(),
             rules,
             kind,
@@ -272,31 +259,6 @@ fn sound_header(file: &[u8]) -> Result<&[u8], Refusal> {
         0..=LATEST_VERSION => damaged("its header is malformed"),
         version => Err(Refusal::Newer(format!("it has format version {version}"))),
     }
-}
-
-/// An index's number, and the parameters of its domain.
-fn encode_index(index: &Index) -> (u64, Vec<i64>) {
-    match index.domain() {
-        Domain::Box(_) => (BOX, Vec::new()),
-        Domain::Half(size) => {
-            let number = if index.is_wide_only() { WIDE_HALF } else { HALF };
-            (number, vec![size.rows().into(), size.cols().into()])
-        }
-        Domain::Cells(cells) => (CELLS, vec![(*cells).into()]),
-        Domain::Inside(outline) => (INSIDE, outline.rows().iter().map(|&len| len.into()).collect()),
-    }
-}
-
-/// The domain that a header seems to name. Its caller checks that it encodes to the same again.
-fn decode_domain(index_number: u64, size: BoxSize, shape: &[i64]) -> Option<Domain> {
-    let shape: Vec<u32> = shape.iter().map(|&number| number as u32).collect();
-    Some(match index_number {
-        BOX => Domain::Box(size),
-        HALF | WIDE_HALF => Domain::Half(size),
-        CELLS => Domain::Cells(*shape.first()?),
-        INSIDE => Domain::Inside(Position::new(shape).ok()?),
-        _ => return None,
-    })
 }
 
 /// Walks the extensions, and gives the numbers in the rules' one and in the domain's.

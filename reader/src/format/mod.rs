@@ -9,7 +9,7 @@ use std::str::FromStr;
 pub use header::Header;
 
 use crate::error::quoted;
-use crate::{BoxSize, Domain, Error, Kind, Result, Rules};
+use crate::{Domain, Error, Kind, Result, Rules};
 
 /// The bytes of the body that one checksum covers.
 pub const CHUNK: usize = 4096;
@@ -63,10 +63,8 @@ impl FromStr for Codec {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TableInfo {
-    /// The box that was solved; in a table by cells or inside a diagram, the largest square that it
-    /// holds whole. To know what the table answers, ask [`covers`](crate::Table::covers).
-    pub size: BoxSize,
-    /// The diagrams that were solved.
+    /// The diagrams that were solved. To know whether the table answers for a position, which it
+    /// may do by its conjugate, ask [`covers`](crate::Table::covers).
     pub domain: Domain,
     /// The game.
     pub rules: Rules,

@@ -46,17 +46,18 @@ impl Domain {
         }
     }
 
+    /// The box, if the domain is a box or half of one.
+    pub fn box_size(&self) -> Option<BoxSize> {
+        if let Self::Box(size) | Self::Half(size) = self { Some(*size) } else { None }
+    }
+
     /// The same box, kept as one of each conjugate pair.
     ///
     /// # Errors
     /// [`Error::BadArgument`] if it is no box.
     pub fn halved(self) -> Result<Self> {
-        match self {
-            Self::Box(size) | Self::Half(size) => Ok(Self::Half(size)),
-            other => {
-                Err(Error::argument(format!("only a box has a half table, and {other} is none")))
-            }
-        }
+        let refuse = || Error::argument(format!("only a box has a half table, and {self} is none"));
+        self.box_size().map(Self::Half).ok_or_else(refuse)
     }
 
     /// The most rows, and the most columns, of any of its diagrams.
@@ -163,11 +164,13 @@ impl FromStr for Domain {
 /// # Errors
 /// [`Error::BadBox`] if `cells:most` is past the limits.
 pub fn containing_by_cells(least: &[u32], most: u32) -> Result<Vec<u64>> {
-    let (ranker, most) = (CellRanker::new(most)?, most as usize);
+    let ranker = CellRanker::new(most)?;
+    let most = most as usize;
     if cells(least) > most as u64 {
         return Ok(vec![0; most + 1]);
     }
-    // `ways[n][bound]` fills the rows done with `n` cells, in rows of at most `bound`.
+    // Going up from the last row, `ways[n][bound]` counts the ways to put `n` cells in the rows so
+    // far, with none longer than `bound`.
     let free = |n: usize| (0..=most).map(|bound| ranker.size(n, bound)).collect();
     let mut ways: Vec<Vec<u64>> = (0..=most).map(free).collect();
     for &shortest in least.iter().rev() {

@@ -94,7 +94,8 @@ pub(super) fn starts(size: BoxSize, wide_only: bool) -> impl Iterator<Item = u64
 
 impl Half {
     pub fn new(size: BoxSize, wide_only: bool) -> Self {
-        let (rows, stride) = (size.rows() as usize, size.cols() as usize + 2);
+        let rows = size.rows() as usize;
+        let stride = size.cols() as usize + 2;
         let mut sizes = vec![0; (rows + 2) * stride];
         sizes[stride + 1..2 * stride].fill(1);
         for at in (2 * stride..sizes.len()).filter(|at| at % stride > 0) {
@@ -124,14 +125,18 @@ impl Half {
     /// Finds a diagram that fits the box either way up. Its rows end in no zero.
     #[inline]
     pub fn locate(&self, rows: &[u32]) -> Location {
-        let (mut inner, mut depth, mut place) = (rows, 0, 0u64);
+        // Peel off the first row and column for as long as they are equally long.
+        let mut inner = rows;
+        let mut depth = 0;
+        let mut place = 0u64;
         let mut width = width(rows) as usize;
         while inner.len() == width {
             if width == 0 {
                 return Location::at(place);
             }
             if self.wide_only {
-                // A hook is lost by mirroring, and in any other the bite (2,2) leaves a hook.
+                // Such a diagram is P if it is a hook, as the opponent mirrors each bite. In any
+                // other, the bite (2,2) leaves a hook and wins.
                 return Location::implied(rows.get(1).is_none_or(|&second| second == 1));
             }
             place += self.starts[width + 1] - self.starts[width];
@@ -145,15 +150,18 @@ impl Half {
         // that over the cells of a column shows that row `i` of a tall one takes away
         // `size(k - 1 - len, i + 1)`. Both are one walk through `sizes` with different strides, so
         // no conjugate is built, and there is no branch to guess wrong half of the time.
-        let (tall, side) = (inner.len() > width, inner.len().max(width));
-        let (top, up) = (self.rows.min(side - 1) * self.stride, self.stride.wrapping_neg());
+        let tall = inner.len() > width;
+        let side = inner.len().max(width);
+        let top = self.rows.min(side - 1) * self.stride;
+        let up = self.stride.wrapping_neg();
         let pick = |if_tall, if_wide| std::hint::select_unpredictable(tall, if_tall, if_wide);
         let (per_row, per_cell) = (pick(1, up), pick(up, 1));
         let mut at = (top + pick(2, self.stride)).wrapping_sub(depth.wrapping_mul(per_cell));
         let mut sum = 0u64;
         for &len in inner {
             let coefficient = self.sizes[at.wrapping_add((len as usize).wrapping_mul(per_cell))];
-            (sum, at) = (sum.wrapping_add(coefficient), at.wrapping_add(per_row));
+            sum = sum.wrapping_add(coefficient);
+            at = at.wrapping_add(per_row);
         }
         let sum = std::hint::select_unpredictable(tall, sum.wrapping_neg(), sum);
         Location::at(place + self.bases[side][usize::from(tall)].wrapping_add(sum))
@@ -176,7 +184,8 @@ impl Half {
                 let (width, tail_rows) = (side as u32, tail_rows as u32);
                 return Part { places: first..first + places, frame, width, tail_rows, weight };
             }
-            (first, frame) = (first + places, frame | 1 << side);
+            first += places;
+            frame |= 1 << side;
         }
     }
 

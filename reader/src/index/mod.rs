@@ -19,6 +19,13 @@ pub use ranker::{Ranker, next_diagram};
 use crate::position::{cells, columns, trimmed, width};
 use crate::{Bite, BoxSize, Error, Kind, Position, Rank, Result, Rules};
 
+/// The numbers of the indexes in a header.
+const BOX: u64 = 1;
+const HALF: u64 = 2;
+const WIDE_HALF: u64 = 3;
+const CELLS: u64 = 4;
+const INSIDE: u64 = 5;
+
 /// Which way up a diagram lies in a domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Orientation {
@@ -33,7 +40,7 @@ pub enum Orientation {
 pub struct Location(u64);
 
 impl Location {
-    /// Places are below 2^62, which leaves this bit free to mark a number.
+    /// Marks a location that holds its own number, in the lowest bit. No place is so large.
     const IMPLIED: u64 = 1 << 63;
 
     /// The location of a place.
@@ -109,8 +116,11 @@ impl Index {
     /// As [`Domain::diagrams`]. For half a box, [`Error::BadBox`] if it has more rows than columns,
     /// and [`Error::BadArgument`] if the rules are not symmetric.
     pub fn new(domain: Domain, rules: &Rules, kind: Kind) -> Result<Self> {
-        let (diagrams, size) = (domain.diagrams()?, domain.whole_box()?);
-        let (symmetric, mut places, mut wide_only) = (rules.is_symmetric(), diagrams, false);
+        let diagrams = domain.diagrams()?;
+        let size = domain.whole_box()?;
+        let symmetric = rules.is_symmetric();
+        let mut places = diagrams;
+        let mut wide_only = false;
         if let Domain::Half(_) = domain {
             if !symmetric {
                 return Err(Error::argument(format!(
@@ -127,13 +137,50 @@ impl Index {
         Ok(Self { domain, size, symmetric, wide_only, diagrams, places, layout: OnceLock::new() })
     }
 
+    /// The first format version that has the index of this number, if any has.
+    pub(crate) fn first_version(number: u64) -> Option<u32> {
+        (BOX..=INSIDE).contains(&number).then_some(if number == BOX { 1 } else { 2 })
+    }
+
+    /// The index's number in a header, and the parameters of its domain.
+    pub(crate) fn encode(&self) -> (u64, Vec<i64>) {
+        let (number, parameters) = match &self.domain {
+            Domain::Box(_) => (BOX, Vec::new()),
+            Domain::Half(size) if self.wide_only => (WIDE_HALF, vec![size.rows(), size.cols()]),
+            Domain::Half(size) => (HALF, vec![size.rows(), size.cols()]),
+            Domain::Cells(cells) => (CELLS, vec![*cells]),
+            Domain::Inside(outline) => (INSIDE, outline.rows().to_vec()),
+        };
+        (number, parameters.into_iter().map(i64::from).collect())
+    }
+
+    /// The index that has exactly these fields in a header, if there is one.
+    pub(crate) fn decode(
+        number: u64,
+        size: BoxSize,
+        parameters: &[i64],
+        rules: &Rules,
+        kind: Kind,
+    ) -> Option<Self> {
+        let lengths: Vec<u32> = parameters.iter().map(|&length| length as u32).collect();
+        let domain = match number {
+            BOX => Domain::Box(size),
+            HALF | WIDE_HALF => Domain::Half(size),
+            CELLS => Domain::Cells(*lengths.first()?),
+            INSIDE => Domain::Inside(Position::new(lengths).ok()?),
+            _ => return None,
+        };
+        let index = Self::new(domain, rules, kind).ok()?;
+        (index.size == size && index.encode() == (number, parameters.into())).then_some(index)
+    }
+
     /// The domain.
     #[inline]
     pub fn domain(&self) -> &Domain {
         &self.domain
     }
 
-    /// What [`TableInfo::size`](crate::TableInfo::size) is for this domain.
+    /// The domain's box, or else the largest square that it holds whole.
     #[inline]
     pub fn size(&self) -> BoxSize {
         self.size
@@ -260,7 +307,8 @@ impl Index {
     /// The parts of half a box that overlap some places, whole and in order. They are found one at
     /// a time, as there can be 2^rows of them. Other domains have none.
     pub fn parts(&self, places: Range<u64>) -> impl Iterator<Item = Part> + '_ {
-        let (mut next, end) = (places.start, places.end.min(self.places));
+        let mut next = places.start;
+        let end = places.end.min(self.places);
         std::iter::from_fn(move || {
             let Layout::Half(half) = self.layout() else { return None };
             (next < end).then(|| half.part_at(next)).inspect(|part| next = part.places.end)

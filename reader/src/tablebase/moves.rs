@@ -79,18 +79,9 @@ impl Tablebase {
         Ok(moves)
     }
 
-    /// The fastest win or the slowest loss, where lengths are known; otherwise the first winning
-    /// bite, or the bite that eats least. Ties go by row, then column. A position with no bite
-    /// gives `None`. It costs a lookup a cell.
-    ///
-    /// # Errors
-    /// As [`Tablebase::values`].
-    pub fn best_bite(&self, position: &Position) -> Result<Option<Bite>> {
-        let best = self.best(position, |action| action.as_bite().is_some())?;
-        Ok(best.and_then(|(action, _)| action.as_bite()))
-    }
-
-    /// As [`Tablebase::best_bite`], among moves of every sort, with what it leaves.
+    /// The best move, with what it leaves. Where lengths are known it is the fastest win or the
+    /// slowest loss; otherwise it is the first winning move, or the one that eats least. Ties go by
+    /// row, then column. A position with no move gives `None`. It costs a lookup a cell.
     ///
     /// ```
     /// use chomptb_reader::Tablebase;
@@ -103,10 +94,18 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::values`].
     pub fn best_move(&self, position: &Position) -> Result<Option<(Move, Position)>> {
-        self.best(position, |_| true)
+        let mut best = None;
+        let mut rows = Vec::new();
+        self.for_each_merit(self.judge(position)?, position, |action, leaves, merit| {
+            if best.is_none_or(|best| (merit, action) < best) {
+                best = Some((merit, action));
+                leaves.clone_into(&mut rows);
+            }
+        })?;
+        Ok(best.map(|(_, action)| (action, Position::from_sorted(&rows))))
     }
 
-    /// Every move with its values, best first by the rule of [`Tablebase::best_bite`].
+    /// Every move with its values, best first by the rule of [`Tablebase::best_move`].
     ///
     /// ```
     /// use chomptb_reader::{Outcome, Tablebase};
@@ -130,22 +129,6 @@ impl Tablebase {
             self.merit(kind, leaves.rows(), stored)
         });
         Ok(moves)
-    }
-
-    fn best(
-        &self,
-        position: &Position,
-        allowed: impl Fn(Move) -> bool,
-    ) -> Result<Option<(Move, Position)>> {
-        let mut best = None;
-        let mut rows = Vec::new();
-        self.for_each_merit(self.judge(position)?, position, |action, leaves, merit| {
-            if allowed(action) && best.is_none_or(|best| (merit, action) < best) {
-                best = Some((merit, action));
-                leaves.clone_into(&mut rows);
-            }
-        })?;
-        Ok(best.map(|(_, action)| (action, Position::from_sorted(&rows))))
     }
 
     /// The table that tells moves apart best.

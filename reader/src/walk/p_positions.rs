@@ -1,37 +1,25 @@
 //! Listing a table's P-positions.
 
 use super::{Cursor, Limits, View, Want};
-use crate::{Domain, Position, Rank, Result, Table};
+use crate::table::uncovered;
+use crate::{BoxSize, Domain, Position, Rank, Result, Table};
 
 impl Table {
-    /// The ranks of the P-positions in the box [`size`](crate::TableInfo::size), rising. An outcome
-    /// table of a box yields them without visiting other ranks, and a score table has none. The
-    /// first error is the last item. A half table needs memory for this, as a [`Cursor`] does.
-    pub fn p_ranks(&self) -> impl Iterator<Item = Result<Rank>> + Send + '_ {
-        // The places of a full table are ranks, so its pages are the answer as they stand.
-        let is_full = matches!(self.info().domain, Domain::Box(_));
-        let mut walk =
-            (!is_full).then(|| Box::new(self.each_p(self.info().size.into(), Cursor::rank)));
-        let (mut pages, mut ranks, mut next) = (0..self.pages().count(), Vec::new(), 0);
-        std::iter::from_fn(move || {
-            while next == ranks.len() {
-                if let Some(walk) = &mut walk {
-                    return walk.next();
-                }
-                ranks.clear();
-                next = 0;
-                if let Err(error) = self.pages().p_places(pages.next()?, &mut ranks) {
-                    (pages.start, next) = (pages.end, ranks.len());
-                    return Some(Err(error));
-                }
-            }
-            next += 1;
-            Some(Ok(Rank(ranks[next - 1])))
-        })
+    /// The ranks of the P-positions in a box, rising. An outcome table of that very box yields them
+    /// without visiting other ranks, and a score table has none. The first error is the last item.
+    /// A half table needs memory for this, as a [`Cursor`] does.
+    ///
+    /// # Errors
+    /// [`Error::NotCovered`](crate::Error::NotCovered) unless the table covers the whole box.
+    pub fn p_ranks(&self, size: BoxSize) -> Result<impl Iterator<Item = Result<Rank>> + Send + '_> {
+        if self.index().fit_rectangle(size.rows(), size.cols()).is_none() {
+            return Err(uncovered(size.rectangle().rows(), self.info().kind, &self.info().rules));
+        }
+        Ok(self.each_p(size.into(), Cursor::rank))
     }
 
-    /// All the P-positions, as [`Table::p_ranks`] finds them. A table by cells gives those with the
-    /// fewest cells first.
+    /// All the P-positions of the table's domain: those of a box in the order of their ranks, and
+    /// those of a table by cells with the fewest cells first. The first error is the last item.
     pub fn p_positions(&self) -> impl Iterator<Item = Result<Position>> + Send + '_ {
         self.each_p(self.info().domain.clone(), |cursor| Position::from_sorted(cursor.rows()))
     }

@@ -25,9 +25,9 @@ use crate::error::Result;
 /// The box that is solved for a half table. For a square's outcomes it has a row fewer: diagrams
 /// with that row are tall, or as tall as wide, and no wide one leads to them.
 pub(super) fn solved_box(header: &Header) -> BoxSize {
-    let (rows, cols) = (header.info.size.rows(), header.info.size.cols());
+    let (rows, cols) = (header.index.size().rows(), header.index.size().cols());
     let spared = header.index.is_wide_only() && rows == cols;
-    BoxSize::new(rows - u32::from(spared), cols).unwrap_or(header.info.size)
+    BoxSize::new(rows - u32::from(spared), cols).unwrap_or(header.index.size())
 }
 
 /// The header of the square that a half table's journal keeps whole.
@@ -35,7 +35,8 @@ pub(super) fn square_header(header: &Header) -> Header {
     let (info, side) = (&header.info, solved_box(header).rows());
     let size = BoxSize::new(side, side).expect("it lies inside a box");
     let codec = if info.kind == Kind::Outcome { Codec::EliasFano } else { Codec::Packed };
-    let mut square = Header::new(size, info.rules.clone(), info.kind, codec);
+    let mut square = Header::for_domain(size.into(), info.rules.clone(), info.kind, codec)
+        .expect("every box has an index");
     let ranker = Ranker::new(size);
     choose_pages(
         &mut square,

@@ -9,16 +9,19 @@ use crate::format::word_at;
 
 /// Where the parts of a page of `count` offsets lie, in bits from its start.
 #[derive(Clone, Copy)]
-struct Layout {
+struct PageLayout {
     count: usize,
+    /// The low bits of each offset, and where those of the first start.
     low_bits: usize,
     lows: usize,
+    /// The length of the page.
     bytes: usize,
 }
 
+/// The upper bits start after the 16-bit count.
 const UPPER: usize = 16;
 
-impl Layout {
+impl PageLayout {
     #[inline(always)]
     fn new(count: usize, page_bits: u32) -> Self {
         let low_bits = page_bits.saturating_sub(count.next_power_of_two().ilog2()) as usize;
@@ -49,7 +52,8 @@ pub(crate) fn encode(offsets: &[u32], page_bits: u32, out: &mut Vec<u8>) {
     if offsets.is_empty() {
         return;
     }
-    let (start, layout) = (out.len(), Layout::new(offsets.len(), page_bits));
+    let start = out.len();
+    let layout = PageLayout::new(offsets.len(), page_bits);
     if layout.bytes >= bitmap_bytes(page_bits) || layout.count > u16::MAX.into() {
         out.resize(start + bitmap_bytes(page_bits), 0);
         let bitmap = BitSlice::<u8, Lsb0>::from_slice_mut(&mut out[start..]);
@@ -119,7 +123,7 @@ fn search(
     if page.len() == bitmap_bytes(page_bits) {
         return Some(page[offset / 8] >> (offset % 8) & 1 == 1);
     }
-    let layout = Layout::of(page, page_bits)?;
+    let layout = PageLayout::of(page, page_bits)?;
     let (bucket, low) = (offset >> layout.low_bits, offset & ((1 << layout.low_bits) - 1));
 
     // Find the zero that ends the bucket. Past the page there are only zeros, so this stops.
@@ -135,7 +139,7 @@ fn search(
     if bit >= layout.lows {
         return None;
     }
-    // The bucket's offsets are the ones before it, in falling order.
+    // Each set bit just before that zero is an offset in the bucket. Going back, they fall.
     while bit > UPPER && page[(bit - 1) / 8] >> ((bit - 1) % 8) & 1 == 1 {
         bit -= 1;
         let found = layout.low(page, bit - UPPER - bucket);
@@ -182,12 +186,14 @@ pub(crate) fn decode_inlined(
         out.extend(bitmap.iter_ones().map(|offset| first + offset as u64));
         return Some(());
     }
-    let (start, layout) = (out.len(), Layout::of(page, page_bits)?);
+    let start = out.len();
+    let layout = PageLayout::of(page, page_bits)?;
 
     // First the place of each one among the upper bits. They are taken eight at a time, needed or
     // not, as a branch for each would cost more than the waste.
     out.resize(start + layout.count + 8, 0);
-    let (ranks, mut found) = (&mut out[start..], 0);
+    let ranks = &mut out[start..];
+    let mut found = 0;
     for at in (UPPER..layout.lows).step_by(64) {
         let mut ones = word_at(page, at / 8) & u64::MAX >> (at + 64).saturating_sub(layout.lows);
         let end = found + ones.count_ones() as usize;
@@ -208,7 +214,8 @@ pub(crate) fn decode_inlined(
         |one: u64, index: usize, low: u64| first + ((one - index as u64) << layout.low_bits | low);
     // One word of 57 bits or more has the low bits of four offsets, unless they are very sparse.
     let in_fours = if layout.low_bits <= 14 { layout.count / 4 * 4 } else { 0 };
-    let (shifts, mask) = ([0, 1, 2, 3].map(|at| at * layout.low_bits), (1 << layout.low_bits) - 1);
+    let shifts = [0, 1, 2, 3].map(|at| at * layout.low_bits);
+    let mask = (1 << layout.low_bits) - 1;
     for (index, four) in (0..).step_by(4).zip(ranks[..in_fours].as_chunks_mut::<4>().0) {
         let bit = layout.lows + index * layout.low_bits;
         let lows = word_at(page, bit / 8) >> (bit % 8);
@@ -233,7 +240,7 @@ mod tests {
     fn pages_of_every_density_give_back_their_offsets() {
         let mut cases = Cases::new();
         let small = (6..13).flat_map(|bits| (0..bits + 2).map(move |gap| (bits, 1u32 << gap, 5)));
-        let large = [30, 40_000, 120_000].map(|widest_gap| (20, widest_gap, 1));
+        let large = [30, 40_000, 120_000].map(|widest_gap| (20, widest_gap, 2));
         for (page_bits, widest_gap, count) in small.chain(large) {
             // Twice as many gaps as fill the page on average, so that most pages are filled.
             let most = (4usize << page_bits) / (widest_gap as usize + 1);

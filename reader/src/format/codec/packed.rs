@@ -8,7 +8,8 @@ const RUN: usize = 64;
 
 #[inline(always)]
 pub(crate) fn encode<T: Unsigned>(values: &[T], value_bytes: usize, out: &mut Vec<u8>) {
-    let (start, runs) = (out.len(), values.len().div_ceil(RUN));
+    let start = out.len();
+    let runs = values.len().div_ceil(RUN);
     out.resize(start + runs * (1 + value_bytes), 0);
     for (index, run) in values.chunks(RUN).enumerate() {
         let (min, max) = run.iter().fold((run[0], run[0]), |(lo, hi), &v| (lo.min(v), hi.max(v)));

@@ -6,6 +6,8 @@ use std::ops::Range;
 use chomptb_reader::raw::Ranker;
 use chomptb_reader::{Bite, BoxSize, Kind, Move, Outcome, Position, Rules};
 
+use super::periods::ThreeRows;
+use crate::Monitor;
 use crate::answer::Solver;
 use crate::answer::records::{Record, action_record, record};
 use crate::engine::{self, Store, Workers};
@@ -37,28 +39,39 @@ impl Opening {
 /// The openings of every rectangle in a box that is a position, by rows and then columns.
 ///
 /// If the solver must solve a thin box of standard Chomp, it streams it, and keeps no values.
+/// Three rows take the quicker search of [`third_rows`](super::periods::third_rows).
 ///
 /// ```
 /// use chomptb::answer::{SolveOptions, Solver};
 /// use chomptb::reader::Tablebase;
 ///
 /// let solver = Solver::new(Tablebase::builtin(), SolveOptions::default());
-/// let last = chomptb::research::openings(&solver, "6x13".parse()?)?.last().unwrap()?;
+/// let monitor = chomptb::Monitor::default();
+/// let last = chomptb::research::openings(&solver, "6x13".parse()?, &monitor)?.last().unwrap()?;
 /// assert_eq!((last.rows, last.cols, last.moves.len()), (6, 13, 2));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Errors
 /// As [`Solver::cover`]. Reading a damaged table can fail here, or in an item.
-pub fn openings(solver: &Solver, size: BoxSize) -> Result<impl Iterator<Item = Result<Opening>>> {
+pub fn openings(
+    solver: &Solver,
+    size: BoxSize,
+    monitor: &Monitor,
+) -> Result<impl Iterator<Item = Result<Opening>>> {
     let rules = solver.tables().rules();
     let (bites, tables) = match rules {
-        Rules::Standard => (standard_bites(solver, size)?, None),
+        Rules::Standard => (standard_bites(solver, size, monitor)?, None),
         _ => (HashMap::new(), Some(solver.cover(&size.rectangle(), &rules.kinds()[..1])?)),
     };
     let boards =
         (1..=size.rows()).flat_map(move |rows| (1..=size.cols()).map(move |cols| (rows, cols)));
+    monitor.start(size.cells());
     Ok(boards.filter_map(move |(rows, cols)| {
+        if let Err(error) = monitor.check() {
+            return Some(Err(error.into()));
+        }
+        monitor.advance(1);
         let board = BoxSize::new(rows, cols).ok()?.rectangle();
         rules.check(board.rows()).ok()?;
         let moves = match &tables {
@@ -72,20 +85,14 @@ pub fn openings(solver: &Solver, size: BoxSize) -> Result<impl Iterator<Item = R
 }
 
 /// The winning bites of standard Chomp, in order, by the rows and columns of their rectangle.
-fn standard_bites(solver: &Solver, size: BoxSize) -> Result<HashMap<(u32, u32), Vec<Bite>>> {
+fn standard_bites(
+    solver: &Solver,
+    size: BoxSize,
+    monitor: &Monitor,
+) -> Result<HashMap<(u32, u32), Vec<Bite>>> {
     let wide = Rules::Standard.stored_box(size);
-    let mut search = Search::new(wide);
-    if let Some(cost) = solver.pass_cost(size)?.filter(|cost| cost.streams()) {
-        let open = |ranker: &Ranker| Sieve { search, ranker: ranker.clone(), layers: 0 };
-        search = solver.pass(&cost, open)?.search;
-    } else {
-        let tables = solver.cover(&size.rectangle(), &[Kind::Outcome])?;
-        for width in 1..=wide.cols() {
-            search.layer(width, |rows| Ok(tables.get_rows::<Outcome>(rows)?.is_p()))?;
-        }
-    }
     let mut bites: HashMap<_, Vec<Bite>> = HashMap::new();
-    for (rows, cols, bite) in search.found {
+    for (rows, cols, bite) in wide_bites(solver, size, monitor)? {
         match wide == size {
             true => bites.entry((rows, cols)).or_default().push(bite),
             false => bites.entry((cols, rows)).or_default().push(Bite::new(bite.col, bite.row)),
@@ -95,13 +102,35 @@ fn standard_bites(solver: &Solver, size: BoxSize) -> Result<HashMap<(u32, u32), 
     Ok(bites)
 }
 
+/// The winning bites of a box, turned to be no taller than wide, each after its rows and columns.
+fn wide_bites(solver: &Solver, size: BoxSize, monitor: &Monitor) -> Result<Vec<(u32, u32, Bite)>> {
+    let wide = Rules::Standard.stored_box(size);
+    if let Some(three_rows) = ThreeRows::instead_of_solving(solver, wide) {
+        let bites = three_rows.openings(monitor)?;
+        // One or two rows are P when the first is one longer than the second.
+        let mut search = Search::new(BoxSize::new(2, wide.cols())?, monitor);
+        search.all_layers(|rows| Ok(rows[0] == rows.get(1).unwrap_or(&0) + 1))?;
+        search.found.extend(bites.into_iter().map(|(cols, bite)| (3, cols, bite)));
+        return Ok(search.found);
+    }
+    let mut search = Search::new(wide, monitor);
+    if let Some(cost) = solver.pass_cost(size)?.filter(|cost| cost.streams()) {
+        let open = |ranker: &Ranker| OpeningsSink { search, ranker: ranker.clone(), layers: 0 };
+        return Ok(solver.pass(&cost, open)?.search.found);
+    }
+    let tables = solver.cover(&size.rectangle(), &[Kind::Outcome])?;
+    search.all_layers(|rows| Ok(tables.get_rows::<Outcome>(rows)?.is_p()))?;
+    Ok(search.found)
+}
+
 /// Finds the P-positions among what one bite leaves of a rectangle: `i` rows of `a` cells, and
 /// then `j` rows of `b`.
 ///
 /// For one `i` and `j`, a bite can shorten `a` alone, or `b` alone, and no bite leads from a
 /// P-position to another. So each `a` has at most one `b`, and a `b` that has been used need not be
 /// tried again. With two rows that leaves a single `b` to try.
-struct Search {
+struct Search<'a> {
+    monitor: &'a Monitor<'a>,
     size: BoxSize,
     /// For each `i` and `j` from 1: the values of `b` that no `a` has used.
     unused: Vec<(usize, usize, Vec<u32>)>,
@@ -109,16 +138,26 @@ struct Search {
     found: Vec<(u32, u32, Bite)>,
 }
 
-impl Search {
-    fn new(size: BoxSize) -> Self {
+impl<'a> Search<'a> {
+    fn new(size: BoxSize, monitor: &'a Monitor) -> Self {
         let rows = size.rows() as usize;
         let unused = (1..rows).flat_map(|i| (1..=rows - i).map(move |j| (i, j, Vec::new())));
-        Self { size, unused: unused.collect(), found: Vec::new() }
+        Self { monitor, size, unused: unused.collect(), found: Vec::new() }
+    }
+
+    fn all_layers(&mut self, mut is_p: impl FnMut(&[u32]) -> Result<bool>) -> Result<()> {
+        self.monitor.start(self.size.cols().into());
+        for width in 1..=self.size.cols() {
+            self.layer(width, &mut is_p)?;
+            self.monitor.advance(1);
+        }
+        Ok(())
     }
 
     /// Searches the diagrams whose first row is `a`. It must be called for each `a` in turn.
     fn layer(&mut self, a: u32, mut is_p: impl FnMut(&[u32]) -> Result<bool>) -> Result<()> {
-        let (height, width) = (self.size.rows(), self.size.cols());
+        let height = self.size.rows();
+        let width = self.size.cols();
         let mut rows = vec![a; height as usize];
         for i in 1..=height {
             // A whole rectangle is left by a bite in the first row or the first column.
@@ -128,6 +167,7 @@ impl Search {
             }
         }
         for &mut (i, j, ref mut unused) in &mut self.unused {
+            self.monitor.check()?;
             unused.extend((a > 1).then_some(a - 1));
             rows[..i].fill(a);
             for (at, &b) in unused.iter().enumerate() {
@@ -144,20 +184,20 @@ impl Search {
 }
 
 /// A store that searches each layer of a stream as it passes, and keeps nothing of it.
-struct Sieve {
-    search: Search,
+struct OpeningsSink<'a> {
+    search: Search<'a>,
     ranker: Ranker,
     /// The number of layers that have passed, the empty diagram's included.
     layers: usize,
 }
 
-impl Sieve {
+impl OpeningsSink<'_> {
     fn start(&self, layer: usize) -> u64 {
         self.ranker.step(self.ranker.rows(), layer)
     }
 }
 
-impl Store for Sieve {
+impl Store for OpeningsSink<'_> {
     fn missing(&self, places: Range<u64>) -> Vec<Range<u64>> {
         let gap = places.start.max(self.start(self.layers))..places.end;
         Some(gap).into_iter().filter(|gap| !gap.is_empty()).collect()
@@ -169,7 +209,8 @@ impl Store for Sieve {
 
     fn write(&mut self, records: &[&engine::Record], _: &Workers) -> chomptb_engine::Result<()> {
         for record in records {
-            let (layer, first) = (self.layers, record.places.start);
+            let layer = self.layers;
+            let first = record.places.start;
             assert_eq!(record.places, self.start(layer)..self.start(layer + 1), "it is a layer");
             if layer > 0 {
                 self.search.layer(layer as u32, |rows| {

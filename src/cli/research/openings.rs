@@ -5,6 +5,8 @@ use std::io::Write;
 use anyhow::Result;
 use chomptb_reader::BoxSize;
 
+use super::moving;
+use crate::Monitor;
 use crate::cli::output::{self, Format, SequenceFormat, Sheet};
 use crate::cli::solve::SolveFlag;
 use crate::cli::source::RulesFlag;
@@ -45,14 +47,15 @@ impl Openings {
             return Err(bad_argument("--offset numbers a b-file; add --format bfile"));
         }
         let solver = self.solve.solver(self.rules.open(dir)?)?;
-        let boards = openings(&solver, self.size)?;
         let grid = self.format == SequenceFormat::Text && !self.multiple;
         let bar = if grid {
-            output::bar("openings", self.size.cells())
+            output::bar("openings", 1)
         } else {
-            output::bar_beside_output("openings", self.size.cells())
+            output::bar_beside_output("openings", 1)
         };
-        let boards = boards.inspect(|_| bar.inc(1));
+        let report = moving(bar.clone());
+        let monitor = Monitor::new(None, &report);
+        let boards = openings(&solver, self.size, &monitor)?;
         let boards = boards.filter(|board| {
             !self.multiple || !board.as_ref().is_ok_and(|board| board.moves.len() < 2)
         });
@@ -60,8 +63,8 @@ impl Openings {
             if self.multiple {
                 note("note: --multiple leaves the other boards' indexes out of this b-file");
             }
-            let (mut out, mut indexes) =
-                (output::stdout(), self.offset.map(|first| i64::from(first)..));
+            let mut out = output::stdout();
+            let mut indexes = self.offset.map(|first| i64::from(first)..);
             for board in boards {
                 if let Some(board) = Some(board?).filter(|board| board.rows == self.size.rows()) {
                     let index =
@@ -82,7 +85,7 @@ impl Openings {
                 cells[rows as usize - 1][cols as usize - 1] =
                     if bites.is_empty() { "-".into() } else { bites.join("/") };
             }
-            drop(bar);
+            bar.finish_and_clear();
             return print_grid(cells);
         }
         let mut sheet = Sheet::new(format, &["rows", "cols", "row", "col", "leaves"])?;

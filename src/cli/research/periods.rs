@@ -1,31 +1,40 @@
 //! `periods`: which tails have finitely many P-positions, and the periods of the rest.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 
 use anyhow::Result;
 use chomptb_reader::{BoxSize, Position, Rules};
 
 use super::moving;
-use crate::cli::output::{self, Format, Records, SequenceFormat};
-use crate::cli::{Dir, bad_argument};
-use crate::research::periods::{self, Tail, Verdict};
+use crate::Monitor;
+use crate::answer::duration;
+use crate::cli::output::{self, Format, Out, Records, SequenceFormat};
+use crate::cli::solve::SolveFlag;
+use crate::cli::{Dir, bad_argument, note, watch};
+use crate::research::periods::{self, Tail, ThirdRow, Verdict};
 
 /// Prove, for each tail, that its P-positions are finite or eventually periodic
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   chomptb periods 3x10 --tail 3
-  chomptb generate 3x1000 --kinds outcome && chomptb periods 3x1000 --format csv
+  chomptb periods 4x100 --solve --format csv
+  chomptb periods --tails 50000 --format bfile
 
 A tail is the rows below the first two. A b-file, for three rows, has the tails with a period
 above 1, as far as the first that is undecided.")]
 pub(in crate::cli) struct Periods {
     /// The box, as ROWSxCOLS, with three rows or more
-    #[arg(value_name = "BOX")]
-    size: BoxSize,
+    #[arg(value_name = "BOX", required_unless_present = "tails")]
+    size: Option<BoxSize>,
     /// Give only this tail; 0 for the one with no rows
     #[arg(long, value_name = "ROWS")]
     tail: Option<Position>,
+    /// Decide every third row from 0 to R, with no box and no table; R is at most 4000000
+    #[arg(long, value_name = "R", conflicts_with_all = ["size", "tail"])]
+    tails: Option<u32>,
+    #[command(flatten)]
+    solve: SolveFlag,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: SequenceFormat,
@@ -33,46 +42,102 @@ pub(in crate::cli) struct Periods {
 
 impl Periods {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let tables = &dir.open(Rules::Standard)?;
-        let advance = &moving(output::bar_beside_output("proving", 1));
+        let report = moving(output::bar_beside_output("proving", 1));
+        let monitor = Monitor::new(None, &report);
+        match (self.size, self.tails) {
+            (Some(size), _) => self.print_box(dir, size, &monitor),
+            (_, Some(last)) => self.print_third_rows(last, &monitor),
+            (None, None) => unreachable!("clap requires one of them"),
+        }
+    }
+
+    fn print_box(&self, dir: &Dir, size: BoxSize, monitor: &Monitor) -> Result<()> {
+        let solver = &self.solve.solver(dir.open(Rules::Standard)?)?;
         let Some(format) = self.format.records() else {
             if self.tail.is_some() {
                 return Err(bad_argument("a b-file is a sequence of tails; leave out --tail"));
             }
-            let terms = periods::above_one(tables, self.size, advance)?;
+            let terms = periods::above_one(solver, size, monitor)?;
             return output::bfile(1, terms.into_iter().map(u64::from));
         };
-        let (mut records, mut text) = (Records::new(format, output::stdout), output::stdout());
+        let mut records = Records::new(format, output::stdout);
+        let mut text = output::stdout();
         let mut print = |tail: Tail| match format {
-            Format::Text => Ok(writeln!(text, "{}", told(&tail))?),
+            Format::Text => Ok(writeln!(text, "{}", describe_tail(&tail))?),
             _ => records.print(&tail),
         };
         match &self.tail {
-            Some(tail) => print(periods::of_tail(tables, self.size, tail, advance)?)?,
-            None => periods::for_each(tables, self.size, advance, print)?,
+            Some(tail) => print(periods::of_tail(solver, size, tail, monitor)?)?,
+            None => periods::for_each(solver, size, monitor, print)?,
         }
         text.flush()?;
         records.finish()
     }
+
+    fn print_third_rows(&self, last: u32, monitor: &Monitor) -> Result<()> {
+        watch::exit_on_signals()?;
+        let options = self.solve.limits.options();
+        let rows = periods::third_rows(last, &options, monitor)?;
+        let seconds = periods::third_rows_seconds(last);
+        if seconds >= 1.0 {
+            note(format_args!("proving third rows to {last}: {} on one core", duration(seconds)));
+        }
+        let mut records = Records::new(self.format.records().unwrap_or_default(), line_by_line);
+        let mut text = line_by_line();
+        let mut terms = 0;
+        for row in rows {
+            let row = row?;
+            match self.format {
+                SequenceFormat::Text => writeln!(text, "{}", describe_third_row(&row))?,
+                SequenceFormat::Bfile if row.period > Some(1) => {
+                    terms += 1;
+                    writeln!(text, "{terms} {}", row.tail[0])?;
+                }
+                SequenceFormat::Bfile => {}
+                _ => records.print(&row)?,
+            }
+        }
+        records.finish()
+    }
 }
 
-fn told(tail: &Tail) -> String {
-    let joined = |numbers: &[u32]| numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+/// The standard output with only its own buffer of one line, so that a run that is cut short has
+/// printed all that it proved.
+fn line_by_line() -> Out {
+    BufWriter::with_capacity(0, output::stdout().into_parts().0)
+}
+
+fn joined(numbers: &[u32]) -> String {
+    numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
+}
+
+fn describe_period(starts_at: u32, differences: &[u32]) -> String {
+    let period = differences.len();
+    format!("period {period} from second row {starts_at}, with differences {}", joined(differences))
+}
+
+fn describe_tail(tail: &Tail) -> String {
     let listed: String = tail.positions.iter().map(|rows| format!(" {}", joined(rows))).collect();
     let verdict = match (tail.kind, tail.starts_at) {
-        (Verdict::Finite, _) if tail.partial => {
+        (Verdict::Finite, _) if !tail.complete => {
             format!("finite:{listed}, and more that are too wide for the box")
         }
         (Verdict::Finite, _) if listed.is_empty() => "finite: none".into(),
         (Verdict::Finite, _) => format!("finite:{listed}"),
         (_, Some(starts_at)) => {
             let before = if listed.is_empty() { listed } else { format!(", after{listed}") };
-            let (period, differences) = (tail.differences.len(), joined(&tail.differences));
-            format!(
-                "period {period} from second row {starts_at}, with differences {differences}{before}"
-            )
+            describe_period(starts_at, &tail.differences) + &before
         }
         (_, None) => format!("undecided; checked to second row {}", tail.checked_to),
     };
     format!("tail {}: {verdict}", joined(&tail.tail))
+}
+
+fn describe_third_row(row: &ThirdRow) -> String {
+    let [r] = row.tail;
+    let verdict = match row.starts_at {
+        Some(starts_at) => describe_period(starts_at, &row.differences),
+        None => format!("finite, ending at {q},{q},{r}", q = row.checked_to),
+    };
+    format!("tail {r}: {verdict}; diagonal {},{r},{r}", row.diagonal)
 }

@@ -3,25 +3,35 @@
 //! periodic.
 //!
 //! ```
-//! use chomptb::reader::Tablebase;
-//! use chomptb::research::{QUIET, periods};
+//! use chomptb::{Monitor, answer::Solver, reader::Tablebase, research::periods};
 //!
-//! let tail = periods::of_tail(&Tablebase::builtin(), "3x10".parse()?, &"3".parse()?, QUIET)?;
+//! let solver = Solver::without_solving(Tablebase::builtin());
+//! let tail = periods::of_tail(&solver, "3x10".parse()?, &"3".parse()?, &Monitor::default())?;
 //! assert_eq!(tail.kind, periods::Verdict::Finite);
 //! assert_eq!(tail.positions, [[6, 3, 3], [7, 4, 3], [5, 5, 3]]);
-//! # Ok::<(), chomptb::reader::Error>(())
+//! # Ok::<(), chomptb::Error>(())
 //! ```
 
+mod cycle;
 mod prover;
+mod table;
+mod three_rows;
 
 use chomptb_reader::raw::View;
-use chomptb_reader::{BoxSize, Error, Kind, Position, Result, Rules, Tablebase};
-use prover::{Found, Proof};
+use chomptb_reader::{BoxSize, Kind, Position, Rules};
+use prover::{Proof, Prover};
 use serde::Serialize;
+pub(crate) use three_rows::ThreeRows;
+pub use three_rows::{MAX_THIRD_ROW, ThirdRow, third_rows, third_rows_seconds};
 
-use super::Advance;
+use crate::Monitor;
+use crate::answer::Solver;
+use crate::error::{Error, Result};
 
-/// What a table proves of a tail's P-positions.
+/// The most tails, each of which is remembered in 20 bytes.
+const MAX_TAILS: u64 = 1 << 27;
+
+/// What is proved of a tail's P-positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -42,7 +52,7 @@ pub struct Tail {
     /// What is proved.
     pub kind: Verdict,
     /// The least period.
-    pub period: Option<usize>,
+    pub period: Option<u32>,
     /// The least second row from which the period holds.
     pub starts_at: Option<u32>,
     /// The greatest second row up to which each has its P-position in the table.
@@ -51,30 +61,23 @@ pub struct Tail {
     pub differences: Vec<u32>,
     /// The P-positions: all that the table has of a finite list, or those before a period starts.
     pub positions: Vec<Vec<u32>>,
-    /// Whether some of a finite list is too wide for the box.
-    #[serde(skip)]
-    pub partial: bool,
+    /// Whether `positions` and the period give every P-position. It is false if some of a finite
+    /// list is too wide for the box, or the tail is undecided.
+    pub complete: bool,
 }
 
 impl Tail {
     fn new(proof: Proof) -> Self {
-        let (kind, starts_at, differences) = match proof.found {
-            Found::Finite => (Verdict::Finite, None, Vec::new()),
-            Found::Periodic { starts_at, differences } => {
-                (Verdict::Periodic, Some(starts_at), differences)
-            }
-            Found::Undecided => (Verdict::Undecided, None, Vec::new()),
-        };
-        let position = |&(p, q): &(u32, u32)| trimmed([&[p, q], proof.rows].concat());
+        let position = |&(p, q): &(u32, u32)| trimmed([&[p, q], &proof.rows[..]].concat());
         Self {
-            tail: trimmed(proof.rows.to_vec()),
-            kind,
-            period: starts_at.map(|_| differences.len()),
-            starts_at,
-            checked_to: proof.checked_to,
-            differences,
             positions: proof.positions.iter().map(position).collect(),
-            partial: proof.partial,
+            tail: trimmed(proof.rows),
+            kind: proof.kind,
+            period: proof.cycle.as_ref().map(|cycle| cycle.period()),
+            starts_at: proof.cycle.as_ref().map(|cycle| cycle.starts_at),
+            checked_to: proof.checked_to,
+            differences: proof.cycle.map(|cycle| cycle.differences).unwrap_or_default(),
+            complete: proof.complete,
         }
     }
 }
@@ -85,76 +88,91 @@ fn trimmed(mut rows: Vec<u32>) -> Vec<u32> {
     rows
 }
 
+fn bad_argument(reason: impl Into<String>) -> Error {
+    chomptb_reader::Error::argument(reason).into()
+}
+
 /// The box that the tails of `size` lie in.
-fn tails(tables: &Tablebase, size: BoxSize) -> Result<BoxSize> {
+fn tails(solver: &Solver, size: BoxSize) -> Result<BoxSize> {
     if size.rows() < 3 {
-        return Err(Error::argument("periods need a box of three rows or more"));
+        return Err(bad_argument("periods need a box of three rows or more"));
     }
-    if *tables.rules() != Rules::Standard {
-        return Err(Error::argument("periods are proved only for standard rules"));
+    if *solver.tables().rules() != Rules::Standard {
+        return Err(bad_argument("periods are proved only for standard rules"));
     }
-    BoxSize::new(size.rows() - 2, size.cols())
+    Ok(BoxSize::new(size.rows() - 2, size.cols())?)
+}
+
+/// Decides the first `count` tails of a box, in rank order.
+fn prove<E: From<Error>>(
+    solver: &Solver,
+    size: BoxSize,
+    count: u64,
+    monitor: &Monitor,
+    mut visit: impl FnMut(Proof) -> Result<(), E>,
+) -> Result<(), E> {
+    if count > MAX_TAILS {
+        let reason = format!("{size} has over 2^27 tails, the limit; take fewer rows");
+        return Err(bad_argument(reason).into());
+    }
+    let tails = tails(solver, size)?;
+    let mut prover = Prover::new(tails);
+    let decide = |first_rows: &[u32]| visit(prover.decide(first_rows));
+    if let Some(three_rows) = ThreeRows::instead_of_solving(solver, size) {
+        return three_rows.for_each(count as u32 - 1, monitor, decide);
+    }
+    let tables = solver.cover(&size.rectangle(), &[Kind::Outcome])?;
+    let view = View::upright(&tables, size, Kind::Outcome).map_err(Error::from)?;
+    table::for_each(&view, tails, count, monitor, decide)
 }
 
 /// Visits every tail of a box, in rank order.
 ///
 /// # Errors
-/// Those of `visit`; [`Error::BadArgument`] for under three rows, over 2^27 tails, or rules other
-/// than standard; and [`Error::NotCovered`].
+/// Those of `visit` and [`Solver::cover`]; and a bad argument for under three rows, over 2^27
+/// tails, or rules other than standard.
 pub fn for_each<E: From<Error>>(
-    tables: &Tablebase,
+    solver: &Solver,
     size: BoxSize,
-    advance: Advance,
+    monitor: &Monitor,
     mut visit: impl FnMut(Tail) -> Result<(), E>,
 ) -> Result<(), E> {
-    let count = tails(tables, size)?.count();
-    let view = View::upright(tables, size, Kind::Outcome)?;
-    prover::for_each(&view, count, advance, |proof| visit(Tail::new(proof)))
+    prove(solver, size, tails(solver, size)?.count(), monitor, |proof| visit(Tail::new(proof)))
 }
 
 /// One tail. Its proof rests on those of the tails before it in rank order, which are made too.
 ///
 /// # Errors
-/// As [`for_each`], and [`Error::BadArgument`] if the box has no room for the tail.
-pub fn of_tail(
-    tables: &Tablebase,
-    size: BoxSize,
-    tail: &Position,
-    advance: Advance,
-) -> Result<Tail> {
-    let rank = tails(tables, size)?.rank(tail).map_err(|_| {
+/// As [`for_each`], and a bad argument if the box has no room for the tail.
+pub fn of_tail(solver: &Solver, size: BoxSize, tail: &Position, monitor: &Monitor) -> Result<Tail> {
+    let rank = tails(solver, size)?.rank(tail).map_err(|_| {
         let (rows, cols) = (tail.height() + 2, tail.width());
-        Error::argument(format!("that tail needs a box of at least {rows}x{cols}, not {size}"))
+        bad_argument(format!("that tail needs a box of at least {rows}x{cols}, not {size}"))
     })?;
-    let view = View::upright(tables, size, Kind::Outcome)?;
-    let (mut seen, mut last) = (0, None);
-    prover::for_each::<Error>(&view, rank.0 + 1, advance, |proof| {
-        last = (seen == rank.0).then(|| Tail::new(proof));
-        seen += 1;
+    let mut last = None;
+    prove::<Error>(solver, size, rank.0 + 1, monitor, |proof| {
+        last = Some(proof);
         Ok(())
     })?;
-    Ok(last.expect("the tail is the last one visited"))
+    Ok(Tail::new(last.expect("the tail is the last one visited")))
 }
 
 /// In a box of three rows, the third rows whose period is above 1, as far as the first that is
 /// undecided. This is OEIS A147983.
 ///
 /// # Errors
-/// As [`for_each`], and [`Error::BadArgument`] for more than three rows.
-pub fn above_one(tables: &Tablebase, size: BoxSize, advance: Advance) -> Result<Vec<u32>> {
-    let count = tails(tables, size)?.count();
+/// As [`for_each`], and a bad argument for more than three rows.
+pub fn above_one(solver: &Solver, size: BoxSize, monitor: &Monitor) -> Result<Vec<u32>> {
+    let count = tails(solver, size)?.count();
     if size.rows() != 3 {
-        return Err(Error::argument("tails are one sequence only in a box of three rows"));
+        return Err(bad_argument("tails are one sequence only in a box of three rows"));
     }
-    let view = View::upright(tables, size, Kind::Outcome)?;
-    let (mut terms, mut decided) = (Vec::new(), true);
-    prover::for_each::<Error>(&view, count, advance, |proof| {
-        match proof.found {
-            Found::Undecided => decided = false,
-            Found::Periodic { differences, .. } if decided && differences.len() > 1 => {
-                terms.push(proof.rows[0]);
-            }
-            _ => {}
+    let mut terms = Vec::new();
+    let mut decided = true;
+    prove::<Error>(solver, size, count, monitor, |proof| {
+        decided &= proof.kind != Verdict::Undecided;
+        if decided && proof.cycle.is_some_and(|cycle| cycle.period() > 1) {
+            terms.push(proof.rows[0]);
         }
         Ok(())
     })?;

@@ -48,27 +48,29 @@ generate() {
     chomptb verify --deep --sample "$(size 2000 100)" >&2
 }
 
-# Writes a file from the standard input, and leaves the old one if there is none.
+# Stages a file from the standard input. It replaces the old one only once its whole part has
+# succeeded, as the command that feeds it may yet fail.
 save() {
-    cat >"$CHOMPTB_DIR/output"
-    test -s "$CHOMPTB_DIR/output"
-    mv "$CHOMPTB_DIR/output" "$out/$1"
+    cat >"$staged/$1"
+    test -s "$staged/$1"
 }
 
-# Writes the b-file of an OEIS sequence from a command of `chomptb`, under the credit for its start.
-bfile() {
-    local sequence=$1 terms
-    shift
-    terms=$(chomptb "$@" --format bfile)
+# Saves the standard input as the b-file of an OEIS sequence, under its credit and its source.
+save_bfile() {
     {
-        awk -F'\t' -v sequence="$sequence" '$1 == sequence {
+        awk -F'\t' -v sequence="$1" '$1 == sequence {
             print "# " $1 ": " $2
             print "# Published in the OEIS (oeis.org, CC BY-SA 4.0) to n = " $3 ", by " $5 "."
             print "# Compared with the published terms to n = " $4 "."
         }' "$data/oeis/sources.tsv"
-        echo "# From: chomptb $* --format bfile"
-        echo "$terms"
-    } | save "oeis/b${sequence#A}.txt"
+        echo "# From: $2"
+        cat
+    } | save "oeis/b${1#A}.txt"
+}
+
+# Saves the b-file of an OEIS sequence from a command of `chomptb`.
+bfile() {
+    chomptb "${@:2}" --format bfile | save_bfile "$1" "chomptb ${*:2} --format bfile"
 }
 
 # Replaces the lines of openings.csv that meet an awk condition with those of a box that do.
@@ -211,9 +213,15 @@ if ((${#parts[@]} == 0)) || { $small && [[ $out -ef $data ]]; }; then
 fi
 
 mkdir -p "$out/oeis"
+# It lies beside the files, so that each is replaced by a rename.
+staged=$(mktemp -d "$out/.staged.XXXXXX")
+trap 'rm -r "$staged"' EXIT
+mkdir "$staged/oeis"
+shopt -s nullglob
 for part in "${parts[@]}"; do
     export CHOMPTB_DIR=$tables/make-$part
     mkdir -p "$CHOMPTB_DIR"
     if [[ $part == *-[0-9]* ]]; then "${part%-*}" "${part#*-}"; else "$part"; fi
+    for file in "$staged"/*.* "$staged"/oeis/*; do mv "$file" "$out/${file#"$staged/"}"; done
     rm -r "$CHOMPTB_DIR"
 done

@@ -95,6 +95,22 @@ fn the_small_end_of_each_part_gives_the_committed_lines() {
 
 #[cfg(unix)]
 #[test]
+fn a_part_whose_command_fails_midway_changes_no_file() {
+    use crate::support::{Ran, Sandbox};
+
+    let sandbox = Sandbox::new();
+    sandbox.write("out/cells.csv", "old");
+    // The function hides the program, and its `census` fails after one line.
+    let script = r#"chomptb() { echo partial; [[ $1 != census ]]; }; export -f chomptb; bash "$@""#;
+    let mut bash = sandbox.program("bash");
+    bash.args(["-c", script, "bash"]).arg(in_project("data/make.sh"));
+    assert_eq!(Ran::of(bash.args(["--small", "--out", "out", "cells"])).code, 1);
+    assert_eq!(sandbox.read("out/cells.csv"), b"old");
+    assert_eq!(sandbox.path("out").read_dir().unwrap().count(), 2, "only it and oeis");
+}
+
+#[cfg(unix)]
+#[test]
 fn the_picture_is_of_the_committed_openings() {
     let mut awk = std::process::Command::new("awk");
     awk.current_dir(in_project("data")).args(["-F,", "-f", "picture.awk", "openings.csv"]);

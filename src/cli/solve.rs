@@ -146,7 +146,7 @@ pub(super) struct SolveFlag {
     #[arg(long, value_delimiter = ',', requires = "solve")]
     kinds: Vec<Kind>,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
 }
 
 impl SolveFlag {

@@ -17,9 +17,3 @@ pub use openings::{Opening, openings};
 #[cfg(feature = "cli")]
 pub(crate) use query::check_row;
 pub use query::{Field, Query};
-
-/// Takes how much of a long job is done, and how much there is. Any thread may call it.
-pub type Advance<'a> = &'a (dyn Fn(u64, u64) + Sync);
-
-/// The [`Advance`] of a caller who shows no progress.
-pub const QUIET: Advance<'static> = &|_, _| {};

@@ -9,7 +9,7 @@ use chomptb_reader::{Bite, BoxSize, Kind, Move, Outcome, Position, Rules};
 use super::periods::ThreeRows;
 use crate::Monitor;
 use crate::answer::Solver;
-use crate::answer::records::{Record, action_record, record};
+use crate::answer::records::{MoveRecord, Record, fields, record};
 use crate::engine::{self, Store, Workers};
 use crate::error::Result;
 
@@ -29,9 +29,9 @@ impl Opening {
     /// A record for each move, with the fields `rows`, `cols`, `row`, `col` and `leaves`.
     pub fn records(&self) -> impl Iterator<Item = Record> {
         self.moves.iter().map(|(action, leaves)| {
-            let mut fields = record([("rows", self.rows.into()), ("cols", self.cols.into())]);
-            fields.extend(action_record(*action, leaves, false));
-            fields
+            let mut all = record([("rows", self.rows.into()), ("cols", self.cols.into())]);
+            all.extend(fields(&MoveRecord::untyped(*action, leaves.clone())));
+            all
         })
     }
 }

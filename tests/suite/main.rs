@@ -35,5 +35,6 @@ mod solve;
 mod sources;
 mod sums;
 mod support;
+mod three_rows;
 mod twin;
 mod variants;

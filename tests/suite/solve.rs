@@ -181,7 +181,7 @@ fn each_command_solves_what_a_table_would_answer() {
 #[test]
 fn openings_are_each_rectangle_s_winning_moves_by_either_method() {
     for size in
-        ["1x1", "1x9", "9x1", "2x70", "70x2", "3x40", "25x4", "6x13", "9x10"].map(parse::<BoxSize>)
+        ["1x1", "1x9", "9x1", "2x70", "70x2", "4x30", "25x4", "6x13", "9x10"].map(parse::<BoxSize>)
     {
         let tables = bare(SolveOptions::default());
         let tables = tables.cover(&size.rectangle(), &[Kind::Outcome]).unwrap();
@@ -190,7 +190,10 @@ fn openings_are_each_rectangle_s_winning_moves_by_either_method() {
             options.method = Some(method);
             options.squeeze = Some(Squeeze { section: 300, cache_bytes: 0 });
             let solver = bare(options);
-            let found: Vec<_> = openings(&solver, size).unwrap().map(Result::unwrap).collect();
+            let found: Vec<_> = openings(&solver, size, &chomptb::Monitor::default())
+                .unwrap()
+                .map(Result::unwrap)
+                .collect();
             assert_eq!(found.len() as u64, size.cells());
             for opening in found {
                 let board = BoxSize::new(opening.rows, opening.cols).unwrap().rectangle();

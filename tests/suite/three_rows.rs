@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use chomptb::answer::{SolveOptions, Solver};
 use chomptb::reader::{BoxSize, Kind, Tablebase};
-use chomptb::research::openings;
+use chomptb::research::census::Census;
 use chomptb::research::periods::{self, Tail, ThirdRow, Verdict};
+use chomptb::research::{Query, openings};
 use chomptb::{Error, Monitor};
 use serde_json::json;
 
@@ -78,18 +79,24 @@ fn the_counts_are_the_published_ones() {
 #[test]
 fn solving_a_box_gives_what_its_table_does() {
     let tables = with_table(parse("3x600"));
+    let solver = solving();
     let monitor = Monitor::default();
     for cols in [11, 64, 255, 256, 257, 600] {
         let size = BoxSize::new(3, cols).unwrap();
-        assert_eq!(tails(&solving(), size), tails(&tables, size), "{size}");
+        assert_eq!(tails(&solver, size), tails(&tables, size), "{size}");
         let tail = BoxSize::new(1, cols / 2).unwrap().rectangle();
         let one = |solver| periods::of_tail(solver, size, &tail, &monitor).unwrap();
-        assert_eq!(one(&solving()), one(&tables), "{size}");
+        assert_eq!(one(&solver), one(&tables), "{size}");
+        let counts = |solver| {
+            let census = Census::new(solver, size.into(), &[], &Query::default(), &monitor);
+            census.unwrap().records(&monitor).unwrap()
+        };
+        assert_eq!(counts(&solver), counts(&tables), "{size}");
         for size in [size, BoxSize::new(cols, 3).unwrap()] {
             let all = |solver: &Solver| -> Vec<_> {
                 openings(solver, size, &monitor).unwrap().map(Result::unwrap).collect()
             };
-            assert_eq!(all(&solving()), all(&tables), "{size}");
+            assert_eq!(all(&solver), all(&tables), "{size}");
         }
     }
 }

@@ -6,7 +6,7 @@ mod position;
 mod sum;
 mod values;
 
-use chomptb_reader::{Move, Position, Rules, Values};
+use chomptb_reader::{Rules, Values};
 pub use moves::{MoveRecord, has_other_moves};
 pub use position::{PositionRecord, RecordOptions};
 use serde_json::{Map, Value};
@@ -34,9 +34,4 @@ pub fn fields(record: &impl serde::Serialize) -> Record {
 pub(crate) fn add_values(record: &mut Record, values: Values) {
     record.extend(fields(&ValueFields::new(&Rules::Standard, &[], |kind| values.number(kind))));
     record.extend(values.score.map(|score| ("score".into(), score.0.into())));
-}
-
-/// The fields of a move and what it leaves.
-pub(crate) fn action_record(action: Move, leaves: &Position, _typed: bool) -> Record {
-    fields(&MoveRecord::untyped(action, leaves.clone()))
 }

@@ -26,6 +26,7 @@ use serde::Serialize;
 pub(super) use tally::by_box;
 use tally::{BoxCount, Counts, box_of, by_fields};
 
+use super::periods::ThreeRows;
 use super::query::{Field, Query, Selection};
 use crate::answer::Solver;
 use crate::answer::records::{Record, fields};
@@ -88,6 +89,8 @@ pub struct Census {
     /// Whether the query names a field that depends on play, so that a sequence counts what it
     /// keeps, and not the P-positions.
     names_play: bool,
+    /// The counts of a box of three rows, if they were found with no table.
+    searched: Option<Vec<BoxCount>>,
 }
 
 impl Census {
@@ -133,8 +136,18 @@ impl Census {
             Grouping::Boxes(_) | Grouping::Cells => &[Field::OUTCOME],
             Grouping::Fields(fields) => fields,
         };
+        let searched = match grouping {
+            Grouping::Boxes(size) if *query == Query::default() => search(solver, size, monitor)?,
+            _ => None,
+        };
+        // After a search nothing is left to solve, so only the poison is selected.
+        let region = if searched.is_some() { BoxSize::new(1, 1)?.into() } else { region };
         let selection = Selection::new(solver, region, query, counted, monitor)?;
-        Ok(Self { selection, grouping, names_play: query.names_play() })
+        Ok(Self { selection, grouping, names_play: query.names_play(), searched })
+    }
+
+    fn boxes(&self, size: BoxSize, monitor: &Monitor) -> Result<Vec<BoxCount>> {
+        self.searched.clone().map_or_else(|| by_box(&self.selection, size, monitor), Ok)
     }
 
     /// The names of the records' fields.
@@ -171,9 +184,7 @@ impl Census {
     /// Those of a damaged table, and [`Interrupted`](crate::Error::Interrupted).
     pub fn records(&self, monitor: &Monitor) -> Result<Vec<Count>> {
         Ok(match &self.grouping {
-            Grouping::Boxes(size) => {
-                by_box(&self.selection, *size, monitor)?.iter().map(box_record).collect()
-            }
+            Grouping::Boxes(size) => self.boxes(*size, monitor)?.iter().map(box_record).collect(),
             Grouping::Cells => {
                 let counts = by_fields(&self.selection, &[Field::Cells, Field::OUTCOME], monitor)?;
                 let layers = self.layers(self.selection.region.cells());
@@ -208,7 +219,7 @@ impl Census {
         };
         let by = match &self.grouping {
             Grouping::Boxes(size) => {
-                let boxes = by_box(selection, *size, monitor)?;
+                let boxes = self.boxes(*size, monitor)?;
                 let tallest = boxes.iter().filter(|count| count.size.rows() == size.rows());
                 let terms = tallest.map(|count| term(count.positions, count.p_positions));
                 return Ok((0..).zip([0].into_iter().chain(terms)).collect());
@@ -291,6 +302,23 @@ impl Census {
             ..Count::default()
         }
     }
+}
+
+/// The counts of every box inside `size`, if it has three rows and the solver would have to solve it.
+fn search(solver: &Solver, size: BoxSize, monitor: &Monitor) -> Result<Option<Vec<BoxCount>>> {
+    let Some(three_rows) = ThreeRows::instead_of_solving(solver, size) else { return Ok(None) };
+    // One row is P only as the poison, and two when the first is one longer than the second.
+    let cols = size.cols();
+    let by_rows =
+        [vec![1; cols as usize], (1..=cols.into()).collect(), three_rows.p_positions(monitor)?];
+    let mut boxes = Vec::new();
+    for (rows, counts) in (1..).zip(by_rows) {
+        for (cols, p_positions) in (1..).zip(counts) {
+            let size = BoxSize::new(rows, cols)?;
+            boxes.push(BoxCount { size, positions: size.count() - 1, p_positions });
+        }
+    }
+    Ok(Some(boxes))
 }
 
 fn box_record(count: &BoxCount) -> Count {

@@ -141,6 +141,7 @@ pub(super) fn box_of(region: &Domain) -> Option<BoxSize> {
 }
 
 /// The counts of one box.
+#[derive(Clone)]
 pub(in crate::research) struct BoxCount {
     pub size: BoxSize,
     pub positions: u64,

@@ -46,12 +46,11 @@ pub fn openings(tables: &Tablebase, size: BoxSize, monitor: &Monitor) -> Result<
     let title = format!("Winning first bites (row,column) of the boards in {size}");
     let mut chart = Chart::board(&title, (size.rows(), size.cols()), ["rows", "columns"], 42.0);
     let keys = [(GREY, "no winning bite"), (SKY, "one"), (ORANGE, "two"), (INK, "three or more")];
-    for opening in super::openings(&solver, size)? {
+    for opening in super::openings(&solver, size, monitor)? {
         let opening = opening?;
         let bites = opening.moves.iter().filter_map(|(action, _)| action.as_bite());
         let lines: Vec<String> = bites.map(|bite| format!("{},{}", bite.row, bite.col)).collect();
         chart.cell(opening.rows, opening.cols, keys[lines.len().min(3)].0, &lines);
-        monitor.check()?;
     }
     keys.into_iter().for_each(|(colour, text)| chart.key(Some(colour), text));
     Ok(chart.picture)

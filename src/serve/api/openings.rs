@@ -37,7 +37,7 @@ pub(super) fn openings(call: &Call) -> Answer {
     }
     let mut openings = List::new(solver.tables().rules(), "openings");
     let mut pending = None;
-    for board in research::openings(&solver, size)? {
+    for board in research::openings(&solver, size, &crate::Monitor::default())? {
         call.exert(1)?;
         match board.map_err(Problem::from) {
             Ok(board) if board.moves.len() > usize::from(query.multiple) => {

@@ -6,7 +6,7 @@ use chomptb::research::census::{By, Census};
 use chomptb::research::export::{Export, ExportOptions, Format};
 use chomptb::research::list::List;
 use chomptb::research::verify::Depth;
-use chomptb::research::{self, Field, QUIET, Query};
+use chomptb::research::{self, Field, Query};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
@@ -99,25 +99,20 @@ pub(crate) fn periods(
     tail: Option<&str>,
 ) -> Result<String> {
     let (size, tail) = (size.parse()?, tail.map(str::parse::<Position>).transpose()?);
-    py.detach(|| {
+    tables.answer(py, false, |solver| {
+        let monitor = Monitor::default();
         let mut tails = Vec::new();
         match tail {
-            Some(tail) => {
-                tails.push(research::periods::of_tail(tables.stored(), size, &tail, QUIET)?)
-            }
-            None => research::periods::for_each::<reader::Error>(
-                tables.stored(),
-                size,
-                QUIET,
-                |tail| {
+            Some(tail) => tails.push(research::periods::of_tail(solver, size, &tail, &monitor)?),
+            None => {
+                research::periods::for_each::<chomptb::Error>(solver, size, &monitor, |tail| {
                     tails.push(tail);
                     Ok(())
-                },
-            )?,
+                })?
+            }
         }
         Ok(json(tails))
     })
-    .map_err(|failure: Failure| tables.advised(failure, false))
 }
 
 #[pyfunction]

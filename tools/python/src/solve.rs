@@ -66,7 +66,7 @@ pub(crate) fn openings(
     let size = size.parse()?;
     tables.answer(py, false, |solver| {
         let mut records = Vec::new();
-        for board in chomptb::research::openings(solver, size)? {
+        for board in chomptb::research::openings(solver, size, &chomptb::Monitor::default())? {
             let board = board?;
             records.extend(board.records().filter(|_| board.moves.len() > usize::from(multiple)));
         }

@@ -8,7 +8,7 @@
 mod search;
 mod sweep;
 
-use chomptb_reader::{Bite, BoxSize, Kind};
+use chomptb_reader::{Bite, BoxSize, Kind, Rules};
 use serde::Serialize;
 use sweep::Sweep;
 
@@ -167,8 +167,11 @@ pub(crate) struct ThreeRows<'a> {
 impl<'a> ThreeRows<'a> {
     /// `None` unless the box has three rows, and the solver of standard Chomp must solve it.
     pub fn instead_of_solving(solver: &'a Solver, size: BoxSize) -> Option<Self> {
-        let options = solver.options().filter(|_| size.rows() == 3)?;
-        (!solver.is_stored(&size.rectangle(), &[Kind::Outcome])).then_some(Self { size, options })
+        let options = solver.options()?;
+        let applies = size.rows() == 3
+            && *solver.tables().rules() == Rules::Standard
+            && solver.tables().table_for(&size.rectangle(), Kind::Outcome).is_err();
+        applies.then_some(Self { size, options })
     }
 
     fn start(&self, last: u32, margin: u32, memory: u64, monitor: &'a Monitor) -> Result<Run<'a>> {
@@ -214,6 +217,20 @@ impl<'a> ThreeRows<'a> {
             visit(&in_box.take((cols + 1 - third) as usize).collect::<Vec<_>>())?;
         }
         Ok(())
+    }
+
+    /// The number of P-positions in the box of three rows and each width, from 1.
+    pub fn p_positions(&self, monitor: &'a Monitor) -> Result<Vec<u64>> {
+        let mut by_first_row = vec![0; self.size.cols() as usize + 1];
+        self.for_each::<Error>(self.size.cols(), monitor, |first_rows| {
+            first_rows.iter().filter(|&&p| p > 0).for_each(|&p| by_first_row[p as usize] += 1);
+            Ok(())
+        })?;
+        let totals = by_first_row[1..].iter().scan(0, |total, count| {
+            *total += count;
+            Some(*total)
+        });
+        Ok(totals.collect())
     }
 
     /// The winning first bites of the boards with all three rows, each after its columns.

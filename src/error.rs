@@ -54,6 +54,9 @@ impl From<chomptb_engine::Error> for Error {
         match error {
             chomptb_engine::Error::Interrupted => Self::Interrupted,
             chomptb_engine::Error::Peer => Self::Peer,
+            chomptb_engine::Error::WriteOnly => {
+                Self::Table(chomptb_reader::Error::argument(error.to_string()))
+            }
             chomptb_engine::Error::Table(error) => Self::Table(error),
             chomptb_engine::Error::Storage(error) => {
                 *error.downcast().expect("this crate's sinks fail with this crate's errors")

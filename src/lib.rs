@@ -22,7 +22,6 @@ mod generate;
 pub mod research;
 mod serve;
 
-use chomptb_engine as engine;
 pub use chomptb_engine::Monitor;
 pub use chomptb_reader as reader;
 pub use error::Error;
@@ -38,7 +37,7 @@ pub use generate::{
 /// |---|---|
 /// | Share a run among processes | [`generate_in_team`](internal::generate_in_team), with a [`Team`](internal::Team) |
 /// | Learn what a run would take | [`estimate`](internal::estimate) and [`round_loads`](internal::round_loads) |
-/// | Choose how a run is solved | [`Method`](internal::Method) and [`Squeeze`](internal::Squeeze), in [`Options`] |
+/// | Choose how a run is solved | [`Method`](internal::Method) and [`SizeOverrides`](internal::SizeOverrides), in [`Options`] |
 /// | Give the command's records | [`PositionRecord`](internal::PositionRecord) and [`SumRecord`](internal::SumRecord) |
 /// | Say what to do about an uncovered position | [`Adviser`](internal::Adviser) |
 pub mod internal {
@@ -46,7 +45,7 @@ pub mod internal {
     pub use crate::answer::records::{
         MoveRecord, PositionRecord, Record, RecordOptions, SumRecord, ValueFields, fields,
     };
-    pub use crate::engine::{Method, RoundLoad, Squeeze, Team, round_loads};
     pub use crate::generate::{Estimate, estimate, generate_in_team};
     pub use crate::serve::api::{Games, Request, Response};
+    pub use chomptb_engine::{Method, RoundLoad, SizeOverrides, Team, round_loads};
 }

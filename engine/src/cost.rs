@@ -1,195 +1,145 @@
-//! What blocks cost in time and memory. The constants are fitted to `docs/performance.md`.
+//! What a job may use, and what it will take. Each method's own `cost.rs` counts its work.
 
-use std::ops::Range;
+use std::ops::{Add, Mul};
 
-use chomptb_reader::{Kind, Rules};
+use serde::{Deserialize, Serialize};
 
-use super::Job;
-use super::blocks::BLOCK_BYTES;
-use super::blocks::grid::{Cutter, Part};
+/// The work in a round, and so about what a kill can lose. Longer rounds would gain a few percent.
+pub const ROUND_SECONDS: f64 = 4.0;
 
-/// The share of positions that are P. In standard Chomp it is inverse to the number of cells,
-/// by a factor that depends on how square the outline is.
-///
-/// It sets the size of a table's pages, so changing it changes the bytes that are written. For the
-/// same reason it uses only arithmetic that rounds alike on every processor.
-pub fn p_share(job: &Job) -> f64 {
-    let aspect = aspect(job);
-    let factor = match job.rows().min(job.cols()) {
-        1 => 1.0,
-        2 => 0.25,
-        _ => 0.3 + 0.24 * aspect + 0.14 * (aspect * aspect) * (aspect * aspect),
+/// How a job is solved. Every method gives the same table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Method {
+    /// Blocks of at most this many diagrams.
+    Blocks(u64),
+    /// Row by row from the top, for standard Chomp in thin boxes.
+    Stream,
+}
+
+/// For tests: forces tiny sections and a tiny cache, so that a small box crosses many of both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SizeOverrides {
+    /// The most diagrams in a section. A round has about four.
+    pub section: u64,
+    /// The bytes of finished values that stay in memory, besides those that a round needs.
+    pub cache_bytes: u64,
+}
+
+/// What a run has to work with, and what it is told to do.
+#[derive(Clone, Copy)]
+pub struct Resources {
+    /// The threads in each process.
+    pub threads: usize,
+    pub processes: usize,
+    /// The bytes of heap for each process.
+    pub memory: f64,
+    /// The memory that the sink takes while it writes runs, for each byte of them.
+    pub writing: f64,
+    /// Whether a killed run resumes from the sink, so that no round may be long.
+    pub resumable: bool,
+    pub method: Option<Method>,
+    pub overrides: Option<SizeOverrides>,
+}
+
+/// How a job will be solved, and what that takes.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub method: Method,
+    /// The most diagrams in a section; for a stream, in a round of several layers.
+    pub section_limit: u64,
+    pub round_seconds: f64,
+    /// The most bytes of finished values to hold.
+    pub cache_bytes: u64,
+    /// As in [`Resources`].
+    pub writing: f64,
+    pub work: Work,
+    /// The time on all the threads.
+    pub seconds: f64,
+    /// The bytes of heap in each process. It passes what is allowed only if nothing fits.
+    pub memory: f64,
+}
+
+macro_rules! operations {
+    ($($(#[$doc:meta])* $name:ident = $nanos:literal,)*) => {
+        /// The steps that the cost models count.
+        #[derive(Clone, Copy)]
+        pub enum Op { $($(#[$doc])* $name),* }
+
+        const OPS: usize = [$($nanos),*].len();
+
+        impl Work {
+            /// The name of each step, and its nanoseconds on one core.
+            pub const RATES: [(&str, f64); OPS] = [$((stringify!($name), $nanos)),*];
+        }
     };
-    let standard = 1.0 / (factor * job.cells() as f64).max(1.0);
-    match *job.rules {
-        Rules::Bounded(most) => standard.max(1.0 / (1.0 + most as f64)),
-        Rules::Crosses => (1.9 * standard).min(1.0),
-        _ => standard,
+}
+
+// `cargo bench -- fit` measures these nanoseconds again, and prints them to paste here.
+operations! {
+    /// Finding where one bite in a block's head leads.
+    Bite = 70.0,
+    /// Reading one byte of finished values back from the sink.
+    ReadBack = 2.0,
+    /// The recursion for one tail, in up to 64 blocks of outcomes at once.
+    OutcomeTail = 5.0,
+    /// Collecting and writing one P-position.
+    OutcomeFound = 10.0,
+    /// Pulling one P-position into a batch of blocks.
+    OutcomePull = 0.5,
+    /// The recursion for one diagram, in one window of Grundy values.
+    GrundyTail = 13.0,
+    GrundyPull = 0.3,
+    LengthTail = 10.0,
+    LengthPull = 0.07,
+    /// Listing one move, and looking up what it leaves.
+    Move = 14.0,
+    /// Streaming's leaves of outcomes, each word of their carries, and each P-position.
+    StreamLeaf = 22.0,
+    StreamWord = 0.2,
+    StreamFound = 18.0,
+    /// Streaming one Grundy value or length through one carry.
+    StreamGrundy = 9.0,
+    StreamGrundyWord = 0.4,
+    StreamLength = 3.0,
+    /// One diagram of a table by cells, for each cell of the largest.
+    CellsOutcome = 0.045,
+    CellsGrundy = 1.05,
+    CellsLength = 0.55,
+}
+
+/// How often each [`Op`] is done.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Work(pub [f64; OPS]);
+
+impl Work {
+    /// The time on one core.
+    pub fn seconds(&self) -> f64 {
+        self.0.iter().zip(Self::RATES).map(|(count, (_, nanos))| count * nanos).sum::<f64>() / 1e9
     }
 }
 
-/// The outline's shorter side over its longer.
-fn aspect(job: &Job) -> f64 {
-    job.rows().min(job.cols()) as f64 / job.rows().max(job.cols()) as f64
-}
+impl Mul<f64> for Op {
+    type Output = Work;
 
-/// The mean of a function at evenly spaced ranks.
-fn mean(ranks: Range<u64>, samples: u64, at: impl Fn(u64) -> f64) -> f64 {
-    let step = (ranks.end - ranks.start) / samples;
-    (0..samples).map(|sample| at(ranks.start + step * sample + step / 2)).sum::<f64>()
-        / samples as f64
-}
-
-/// About the largest Grundy value, length or score.
-pub fn largest_value(job: &Job) -> f64 {
-    let standard = job.cells() as f64 * if job.rows().min(job.cols()) > 5 { 0.58 } else { 0.72 };
-    match (job.rules, job.kind) {
-        (Rules::Weighted(grid), _) => {
-            4.0 * grid.cells().map(|w| w.abs() as f64).fold(0.0, f64::max)
-        }
-        (Rules::Bounded(most), Kind::Grundy) => standard.min(4.0 * *most as f64),
-        _ => standard,
+    fn mul(self, count: f64) -> Work {
+        let mut work = Work::default();
+        work.0[self as usize] = count;
+        work
     }
 }
 
-/// Estimates for a job that is cut into blocks of some size.
-pub(super) struct Model<'a> {
-    job: &'a Job<'a>,
-    blocks: Cutter<'a>,
-    cells: f64,
-    p_share: f64,
-    largest: f64,
-    mean_block: f64,
-    /// About how many blocks can be solved at once.
-    pub width: f64,
+impl Mul<f64> for Work {
+    type Output = Self;
+
+    fn mul(self, times: f64) -> Self {
+        Self(self.0.map(|count| count * times))
+    }
 }
 
-impl<'a> Model<'a> {
-    /// The model for rounds of about `round` diagrams.
-    pub fn new(job: &'a Job, block_limit: u64, round: u64) -> Self {
-        let blocks = Cutter::new(job.ranker, block_limit);
-        let (count, last) = (blocks.count() as f64, blocks.part_at(job.ranker.count() - 1));
-        Self {
-            job,
-            // The longest chain of blocks that wait for each other adds a cell of head at each step.
-            width: (count * (round as f64 / job.ranker.count() as f64).sqrt()
-                / f64::from(last.head_cells + 1))
-            .max(1.0),
-            cells: job.cells() as f64,
-            p_share: p_share(job),
-            largest: largest_value(job),
-            mean_block: job.ranker.count() as f64 / count,
-            blocks,
-        }
-    }
+impl Add for Work {
+    type Output = Self;
 
-    /// The diagrams that the bites in a part's head lead to.
-    pub fn pulled(&self, part: Part) -> f64 {
-        let (ranker, shape) = (self.job.ranker, part.shape);
-        let run = |keep: u32| ranker.size(shape.tail as usize, keep as usize) as f64;
-        let short_runs: f64 = (0..shape.bound).map(run).sum();
-        let row = |len: u32| short_runs + f64::from(len - shape.bound) * run(shape.bound);
-        part.head(ranker).into_iter().map(row).sum()
-    }
-
-    /// The nanoseconds of one core for each diagram of the block that holds a rank.
-    fn nanos_at(&self, rank: u64) -> f64 {
-        let (job, block) = (self.job, self.blocks.part_at(rank));
-        let (size, runs) = (block.shape.size(job.ranker) as f64, f64::from(block.head_cells));
-        let (solve, pull) = match (job.rules, job.kind) {
-            (Rules::Standard, Kind::Outcome) => {
-                let lanes = self.width.min(64.0);
-                (5.0 / lanes + 10.0 * self.p_share, (0.5 + 1.0 / lanes) * self.p_share)
-            }
-            (Rules::Standard, Kind::Grundy) => {
-                let windows = (self.largest / 150.0).max(1.0);
-                (4.0 + 9.0 * windows, 0.3 * windows)
-            }
-            (Rules::Standard, _) => (10.0, 0.07),
-            (rules, _) => {
-                let tail_cells = f64::from(block.shape.tail) * f64::from(block.shape.bound);
-                let mut moves = runs + tail_cells.min(self.cells) / 2.0;
-                if let Rules::Bounded(most) = *rules {
-                    moves = moves.min(most as f64 * job.rows().min(job.cols()) as f64 / 3.0);
-                }
-                (20.0 + moves * (10.0 + job.rows() as f64 / 2.0), 0.0)
-            }
-        };
-        solve + (2000.0 + pull * self.pulled(block) + 70.0 * runs) / size
-    }
-
-    /// The time of some ranks on one core.
-    fn seconds_of(&self, ranks: Range<u64>, samples: u64) -> f64 {
-        (ranks.end - ranks.start) as f64 * mean(ranks, samples, |rank| self.nanos_at(rank)) / 1e9
-    }
-
-    /// The time of a section on one core.
-    pub fn seconds(&self, section: Part) -> f64 {
-        self.seconds_of(section.ranks(self.job.ranker), 4)
-    }
-
-    /// The time of the whole job on one core.
-    pub fn all_seconds(&self) -> f64 {
-        self.seconds_of(0..self.job.ranker.count(), 64)
-    }
-
-    /// The bytes for each diagram of the block that holds a rank.
-    ///
-    /// This must not be a mean over the job: bites lead to small diagrams, so what a round pulls
-    /// from has up to three times the usual share of P-positions.
-    fn bytes_at(&self, rank: u64) -> f64 {
-        let block = self.blocks.part_at(rank);
-        let head = f64::from(block.head_cells);
-        let tail =
-            (f64::from(block.shape.tail) * f64::from(block.shape.bound)).min(self.cells - head);
-        match self.job.kind {
-            Kind::Score => 8.0,
-            Kind::Outcome => {
-                // A diagram of the mean size has half the cells. The share falls with the size, and
-                // the more steeply the squarer the outline is.
-                let smallness = self.cells / (2.0 * head + tail);
-                let steepness = 0.75 + 0.75 * aspect(self.job);
-                2.0 * (self.p_share * smallness.powf(steepness).min(8.0)).min(1.0) + 1e-4
-            }
-            // A record is wide if any of its values passes 255.
-            _ => (1.3 * self.largest * (head + tail) / self.cells / 100.0 - 1.2).clamp(1.0, 2.0),
-        }
-    }
-
-    /// The memory of the records of some ranks.
-    pub fn record_bytes(&self, ranks: Range<u64>) -> f64 {
-        let len = (ranks.end - ranks.start) as f64;
-        let samples = (self.blocks_in(len).sqrt() as u64).clamp(1, 64);
-        len * (mean(ranks, samples, |rank| self.bytes_at(rank)) + BLOCK_BYTES / self.mean_block)
-    }
-
-    /// The blocks among so many ranks.
-    pub fn blocks_in(&self, ranks: f64) -> f64 {
-        ranks / self.mean_block
-    }
-
-    /// The bytes that each thread needs for the blocks that it is solving.
-    pub fn buffers(&self) -> f64 {
-        let (job, fits) = (self.job, &self.blocks.fits);
-        let size = |k: usize, bound: usize| job.ranker.size(k, bound) as f64;
-        let diagrams = (1..fits.len()).map(|k| size(k, fits[k])).fold(0.0, f64::max);
-        // Each row but the last has a carry, unless it is a single cell. In a box they together
-        // hold k / (bound + 1) of a block.
-        let single = (1..=job.rows()).take_while(|&k| job.ranker.cap(k) == 1).count();
-        let carried = |k: usize| {
-            let in_a_box = size(k, fits[k]) * (k - 1) as f64 / (fits[k] + 1) as f64;
-            in_a_box.min((k - single) as f64 * size(k - 1, fits[k]))
-        };
-        let carries = (1..fits.len()).filter(|&k| fits[k] > 1).map(carried).fold(0.0, f64::max);
-        // Lists grow by doubling, and the early blocks have the most P-positions.
-        let (summary, values, source) = match (job.rules, job.kind) {
-            (Rules::Standard, Kind::Outcome) => (10.0, 500.0 * self.p_share, 3000.0),
-            (Rules::Standard, Kind::Grundy) if self.largest < 100.0 => (16.0, 4.0, 128.0),
-            (Rules::Standard, Kind::Grundy) => (48.0, 4.0, 128.0),
-            (Rules::Standard, _) => (2.0, 6.0, 128.0),
-            _ => (0.0, 24.0, 0.0),
-        };
-        let last = self.blocks.part_at(job.ranker.count() - 1);
-        summary * (diagrams + carries) + values * diagrams + source * f64::from(last.head_cells)
+    fn add(self, other: Self) -> Self {
+        Self(std::array::from_fn(|op| self.0[op] + other.0[op]))
     }
 }

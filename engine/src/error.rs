@@ -10,6 +10,9 @@ pub enum Error {
     /// Another process of the team failed, and has the cause.
     #[error("another process failed")]
     Peer,
+    /// The method needs finished values, and the sink keeps none.
+    #[error("this method must read back what it has solved")]
+    WriteOnly,
     /// A table could not be read, or its header could not be made.
     #[error(transparent)]
     Table(#[from] chomptb_reader::Error),

@@ -20,10 +20,20 @@ impl<'a> Monitor<'a> {
         Self { stop, report, done: AtomicU64::new(0), total: AtomicU64::new(0) }
     }
 
+    /// A monitor that stops when this one does, and reports nothing.
+    pub fn silent(&self) -> Self {
+        Self::new(self.stop, &|_, _| ())
+    }
+
     /// Begins a step that has this much work.
     pub fn start(&self, total: u64) {
         self.total.store(total, Relaxed);
         self.done.store(0, Relaxed);
+    }
+
+    /// The work of the current step.
+    pub fn total(&self) -> u64 {
+        self.total.load(Relaxed)
     }
 
     /// Fails once the caller wants the call to end.
@@ -38,13 +48,13 @@ impl<'a> Monitor<'a> {
     /// Counts work that has just been done.
     pub fn advance(&self, work: u64) {
         let done = self.done.fetch_add(work, Relaxed) + work;
-        (self.report)(done, self.total.load(Relaxed));
+        (self.report)(done, self.total());
     }
 
     /// Raises the count to `done`, to take in the work of other processes and earlier runs.
     pub fn reach(&self, done: u64) {
         let done = self.done.fetch_max(done, Relaxed).max(done);
-        (self.report)(done, self.total.load(Relaxed));
+        (self.report)(done, self.total());
     }
 }
 

@@ -42,7 +42,7 @@ pub mod raw {
     pub use crate::index::{CellRanker, Index, Location, MAX_CELLS, Orientation, Part, Ranker};
     pub use crate::index::{containing_by_cells, next_diagram};
     pub use crate::position::MAX_SIDE;
-    pub use crate::rules::{Game, Visit};
+    pub use crate::rules::{Capabilities, Game, Visit};
     pub use crate::table::{Pages, prefetch};
     pub use crate::tablebase::table_files;
     pub use crate::value::MAX_VALUE_CELLS;

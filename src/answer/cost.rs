@@ -1,11 +1,12 @@
 //! The cheapest way to solve a position, and why there may be none.
 
-use chomptb_reader::raw::{MAX_VALUE_CELLS, Ranker};
+use chomptb_reader::raw::MAX_VALUE_CELLS;
 use chomptb_reader::{BoxSize, Domain, Kind, Position, Rules};
 
 use super::{SolveOptions, outline};
-use crate::engine::{Job, Means, Method, Plan, largest_value, p_share};
 use crate::error::{Error, Excess, Result};
+use chomptb_engine::table::{largest_value, p_share};
+use chomptb_engine::{Job, Method, Plan, Resources, Space};
 
 /// Below this many diagrams, comparing ways or sharing among threads takes longer than it saves.
 const TINY: u64 = 20_000;
@@ -132,9 +133,10 @@ impl Budget<'_> {
 
     /// The cost of one domain. Unless its values are kept, it is streamed.
     fn of(&self, domain: Domain, kind: Kind, keeps: bool) -> Result<Attempt> {
-        let (options, ranker) = (self.options, ranker(&domain));
-        let (job, diagrams) = (Job { rules: self.rules, kind, ranker: &ranker }, ranker.count());
-        let is_tiny = diagrams <= TINY && options.squeeze.is_none();
+        let options = self.options;
+        let job = Job { rules: self.rules, kind, ranker: &Space::of(&domain)? };
+        let diagrams = job.ranker.count();
+        let is_tiny = diagrams <= TINY && options.overrides.is_none();
         let threads = options.thread_count().map(|threads| if is_tiny { 1 } else { threads })?;
         let each = match kind {
             _ if !keeps => 0.0,
@@ -145,10 +147,16 @@ impl Budget<'_> {
         let index = 8.0 * domain.cells() as f64;
         let kept = each * diagrams as f64 + index;
         let plan = |memory: f64| {
-            let (method, writing) =
-                if keeps { (options.method, 0.8) } else { (Some(Method::Stream), 0.0) };
-            let squeeze = options.squeeze;
-            Plan::new(&job, Means { threads, processes: 1, memory, writing, method, squeeze })
+            let resources = Resources {
+                threads,
+                processes: 1,
+                memory,
+                writing: if keeps { 0.8 } else { 0.0 },
+                resumable: false,
+                method: if keeps { options.method } else { Some(Method::Stream) },
+                overrides: options.overrides,
+            };
+            Plan::new(&job, resources)
         };
         let room = self.memory as f64 - kept - index;
         if room <= 0.0 {
@@ -166,14 +174,5 @@ impl Budget<'_> {
         let kept_bytes = kept as u64;
         let seconds = plan.seconds + 1e-4;
         Ok(Ok(Cost { kind, domain, diagrams, memory_bytes, kept_bytes, seconds, plan, threads }))
-    }
-}
-
-/// The ranks of a domain that a [`Cost`] names.
-pub(super) fn ranker(domain: &Domain) -> Ranker {
-    match domain {
-        Domain::Box(size) => Ranker::new(*size),
-        Domain::Inside(outline) => Ranker::inside(outline).expect("its diagrams were counted"),
-        _ => unreachable!("only boxes and outlines are solved in memory"),
     }
 }

@@ -8,7 +8,7 @@ use chomptb_reader::Kind;
 
 use super::Cost;
 use crate::Progress;
-use crate::engine::{Method, Squeeze};
+use chomptb_engine::{Method, SizeOverrides};
 
 type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 
@@ -34,7 +34,7 @@ pub struct SolveOptions {
     /// Overrides the choice of method. Like [its type](crate::internal), it may change in any release.
     pub method: Option<Method>,
     /// Overrides the sizes of sections and of the cache. It too may change in any release.
-    pub squeeze: Option<Squeeze>,
+    pub overrides: Option<SizeOverrides>,
 }
 
 impl SolveOptions {
@@ -68,7 +68,7 @@ impl Default for SolveOptions {
             starting: None,
             progress: None,
             method: None,
-            squeeze: None,
+            overrides: None,
         }
     }
 }

@@ -5,43 +5,42 @@ use std::sync::{Mutex, PoisonError};
 use chomptb_reader::Rules;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Cost, SolveOptions, cost};
-use crate::engine::{self, Alone, Job, Monitor, Store, Workers};
+use super::{Cost, SolveOptions};
 use crate::error::Result;
 use crate::{Progress, Stage};
+use chomptb_engine::{Alone, Context, Job, Monitor, Sink, Space};
 
 /// Pools that no call is using, each with the process that started it.
 static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
 const MOST_IDLE: usize = 4;
 
-/// Solves the cost's domain into a store that `open` makes, and gives the store back.
-pub(super) fn run<S: Store + Send>(
+/// Solves the cost's domain into a sink that `open` makes, and gives the sink back.
+pub(super) fn run<S: Sink + Send>(
     cost: &Cost,
     rules: &Rules,
     options: &SolveOptions,
     open: impl FnOnce(&Job) -> Result<S>,
 ) -> Result<S> {
-    let (kind, total, ranker) = (cost.kind, cost.diagrams, cost::ranker(&cost.domain));
-    let job = Job { rules, kind, ranker: &ranker };
+    let (kind, total) = (cost.kind, cost.diagrams);
+    let job = Job { rules, kind, ranker: &Space::of(&cost.domain)? };
     let report = |stage, done| {
         let progress = Progress { kind, stage, done, resumed: 0, total };
         options.progress.iter().for_each(|callback| callback(&progress));
     };
     let solving = |done, _| report(Stage::Solving, done);
-    let (watch, mut store) = (Monitor::new(options.stop.as_deref(), &solving), open(&job)?);
+    let monitor = &Monitor::new(options.stop.as_deref(), &solving);
+    monitor.start(total);
+    let mut sink = open(&job)?;
     let solved = with_pool(cost.threads, |pool| {
+        let solve = || {
+            let cx = Context { team: &Alone, pool, monitor };
+            chomptb_engine::solve(&job, &cost.plan, &mut sink, &cx)
+        };
         // Entering the pool once spares a small job a change of thread at each of its steps.
-        Ok(pool.install(|| {
-            engine::solve(
-                &job,
-                &cost.plan,
-                &mut store,
-                &Workers { team: &Alone, pool, watch: &watch },
-            )
-        })?)
+        Ok(pool.install(solve)?)
     });
     report(Stage::Writing, total);
-    solved.map(|()| store)
+    solved.map(|()| sink)
 }
 
 /// Lends a pool that nothing else is using, so that a short job never waits behind a long one.

@@ -8,8 +8,8 @@ use chomptb_reader::{Kind, Position, Rules, Table};
 
 use super::SolveOptions;
 use super::outline::Trend;
-use crate::engine::Monitor;
 use crate::error::Result;
+use chomptb_engine::Monitor;
 
 /// Each call looks through the solutions that are kept, so they must be few.
 const MOST_KEPT: usize = 64;

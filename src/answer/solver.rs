@@ -12,8 +12,9 @@ use super::outline::{self, MODEST};
 use super::run::run;
 use super::solutions::{Shared, Turn, check_stop, heap, lock, release_free_memory};
 use super::{Cost, SolveOptions};
-use crate::engine::{Job, MemoryStore, Store};
 use crate::error::{Error, Result};
+use chomptb_engine::table::MemoryTable;
+use chomptb_engine::{Job, Sink, Space};
 
 /// The estimated time that may go to kinds, or to larger outlines, that nobody asked for.
 const UNASKED_SECONDS: f64 = 3.0;
@@ -345,7 +346,7 @@ impl Solver {
 
     fn solve(&self, options: &SolveOptions, cost: &Cost) -> Result<Table> {
         self.admit(options, cost);
-        let open = |job: &Job| Ok(MemoryStore::new(cost.domain.clone(), job)?);
+        let open = |job: &Job| Ok(MemoryTable::new(cost.domain.clone(), job)?);
         let table = run(cost, self.tables.rules(), options, open)?.into_table()?;
         lock(&self.shared.kept).tables.push(table.clone());
         Ok(table)
@@ -361,8 +362,8 @@ impl Solver {
         kept.is_none().then(|| self.budget(options, 0).cheapest_pass(size)).transpose()
     }
 
-    /// Streams the box of a [`pass_cost`](Self::pass_cost) through the caller's own store.
-    pub(crate) fn pass<S: Store + Send>(
+    /// Streams the box of a [`pass_cost`](Self::pass_cost) through the caller's own sink.
+    pub(crate) fn pass<S: Sink + Send>(
         &self,
         cost: &Cost,
         open: impl FnOnce(&Ranker) -> S,
@@ -371,6 +372,9 @@ impl Solver {
         let _turn = self.shared.wait_for_turn(options)?;
         options.starting.iter().for_each(|callback| callback(std::slice::from_ref(cost)));
         self.admit(options, cost);
-        run(cost, &Rules::Standard, options, |job| Ok(open(job.ranker)))
+        run(cost, &Rules::Standard, options, |job| match job.ranker {
+            Space::Outline(ranker) => Ok(open(ranker)),
+            Space::Cells(_) => unreachable!("a pass is of a box"),
+        })
     }
 }

@@ -13,11 +13,11 @@ use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
 use super::{Dir, bad_argument, board, note, watch};
 use crate::answer::advice::quoted;
-use crate::engine::{Method, Squeeze, Team};
 use crate::error::bytes;
 use crate::generate::{Estimate, estimate, generate_in_team};
 use crate::research::info::Info;
 use crate::{Journal, Options, Report};
+use chomptb_engine::{Method, SizeOverrides, Team};
 
 /// Solve every position in a box, and write a table of each kind
 #[derive(clap::Args)]
@@ -91,7 +91,7 @@ impl Generate {
                 0 => Method::Stream,
                 _ => Method::Blocks(limit),
             }),
-            squeeze: self.section_limit.map(|section| Squeeze { section, cache_bytes: 0 }),
+            overrides: self.section_limit.map(|section| SizeOverrides { section, cache_bytes: 0 }),
             ..Options::default()
         };
         if team.leads() {

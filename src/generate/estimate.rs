@@ -7,8 +7,8 @@ use chomptb_reader::{BoxSize, Domain, Kind};
 use super::machine::{Memory, disk_free};
 use super::request::{Request, Target};
 use super::{Options, half, rates};
-use crate::engine::{Means, Plan};
 use crate::error::{Error, Result, bytes};
+use chomptb_engine::{Plan, Resources};
 
 /// What one table would take.
 #[derive(Clone, Debug)]
@@ -117,21 +117,24 @@ fn of_one(
 
     // Besides the engine's own: the program, its coefficients, each thread's pages, and four bytes
     // for the checksum of each chunk, in a list that grows by doubling.
-    let (threads, count) = (request.threads, target.diagrams() as f64);
+    let threads = request.threads;
+    let count = target.job().ranker.count() as f64;
     let overhead = 1.5e6
         + 8.0 * info.domain.cells() as f64
         + (2e6 * threads as f64).min(count)
         + written / 512.0;
-    let plan = |memory: u64| {
-        let (method, squeeze) = (options.method, options.squeeze);
-        // Folding copies a round's records, and a team encodes a whole round before it writes.
-        let writing = 0.35 + f64::from(target.is_half()) + if processes > 1 { 0.6 } else { 0.0 };
-        let memory = memory as f64 - overhead;
-        target.plan(Means { threads, processes, memory, writing, method, squeeze })
+    // Where even the smallest plan needs more than is spare, that is the one taken.
+    let resources = Resources {
+        threads,
+        processes,
+        memory: memory.spare as f64 - overhead,
+        // Halving copies a round's runs, and a team encodes a whole round before it writes.
+        writing: 0.35 + f64::from(target.is_half()) + if processes > 1 { 0.6 } else { 0.0 },
+        resumable: true,
+        method: options.method,
+        overrides: options.overrides,
     };
-    let plan = Some(plan(memory.spare))
-        .filter(|plan| plan.memory + overhead <= memory.spare as f64)
-        .unwrap_or_else(|| plan(memory.allowed));
+    let plan = Plan::new(&target.job(), resources);
     Ok(Estimate {
         file: target.file.clone(),
         kind: info.kind,

@@ -1,16 +1,69 @@
 //! Starting from a smaller table, whose places are the first of the one being made.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use chomptb_engine::{Context, Method, Plan, Sink, Source};
 use chomptb_reader::raw::table_files;
-use chomptb_reader::{Domain, Table, TableInfo};
-use rayon::prelude::*;
+use chomptb_reader::{Domain, Kind, Table, TableInfo};
 
 use super::request::Target;
-use super::{Notice, Options};
-use crate::engine::pages::Gathered;
-use crate::engine::{Record, Store, Workers};
-use crate::error::Result;
+use super::{Notice, Options, check};
+use crate::error::{Error, Result};
+
+/// A path in a message to other processes. Only an `OsString` need not be UTF-8, and serde has
+/// none for WebAssembly.
+#[cfg(not(target_family = "wasm"))]
+type SentPath = std::ffi::OsString;
+#[cfg(target_family = "wasm")]
+type SentPath = PathBuf;
+
+/// Gives the sink the values of the largest sound table that starts the target, and names that.
+/// They are decoded and encoded again, as the target may have other pages or another codec.
+pub(super) fn grow(
+    target: &Target,
+    plan: &Plan,
+    options: &Options,
+    sink: &mut dyn Sink,
+    cx: &Context,
+) -> Result<Option<PathBuf>> {
+    let mut checked = None;
+    let file = cx.team.follow(|| {
+        let mut tables = candidates(target, options);
+        tables.retain(|table| !sink.missing(0..places(table)).is_empty());
+        tables.retain(|table| saves_time(table, target, plan));
+        let monitor = cx.monitor;
+        for table in tables {
+            match cx.pool.install(|| check::checksums(&table, |_| Ok(monitor.check()?))) {
+                Ok(()) => {
+                    options.notify(Notice::Growing { from: table.file().into() });
+                    return Ok(Some(SentPath::from(checked.insert(table).file().as_os_str())));
+                }
+                Err(Error::Interrupted) => return Err(Error::Interrupted),
+                Err(error) => options.notify(Notice::PassedOver { reason: error.to_string() }),
+            }
+        }
+        Ok(None)
+    })?;
+    let Some(file) = file.map(PathBuf::from) else { return Ok(None) };
+    let opened = checked.map_or_else(|| Table::from_file(&file), Ok);
+    let smaller = cx.team.agree(opened.map_err(Error::from))?;
+    // A task then decodes to about 100 kB.
+    let task_pages = if smaller.info().kind == Kind::Outcome { 256 } else { 32 };
+    let task_len = task_pages * smaller.pages().places(0).end;
+    let read = |places| Ok(vec![smaller.read_one(places)?]);
+    chomptb_engine::copy(sink.missing(0..places(&smaller)), task_len, &read, sink, cx)?;
+    Ok(Some(file))
+}
+
+/// Whether copying a table is quicker than solving its places again. Streaming can be the quicker,
+/// all the more as it must also read the copy back to rebuild its carry.
+fn saves_time(table: &Table, target: &Target, plan: &Plan) -> bool {
+    let info = table.info();
+    let nanos = if info.kind == Kind::Outcome { 50 * info.p_positions } else { 20 * places(table) };
+    let share = places(table) as f64 / target.header.index.places() as f64;
+    // The estimates mean little below a fiftieth of a second.
+    plan.method != Method::Stream || nanos as f64 / 1e9 < share * plan.work.seconds() + 0.02
+}
 
 /// Whether every place of the first domain has the same diagram in the second, which is larger.
 fn starts(smaller: &Domain, larger: &Domain) -> bool {
@@ -36,7 +89,7 @@ fn is_named_as_start(file: &Path, target: &Target) -> Option<bool> {
 }
 
 /// The tables that start the target, the largest first.
-pub(super) fn candidates(target: &Target, options: &Options) -> Vec<Table> {
+fn candidates(target: &Target, options: &Options) -> Vec<Table> {
     let wanted = &target.header.info;
     let is_start = |found: &TableInfo| {
         found.rules == wanted.rules
@@ -59,33 +112,6 @@ pub(super) fn candidates(target: &Target, options: &Options) -> Vec<Table> {
 }
 
 /// The number of a table's places.
-pub(super) fn places(table: &Table) -> u64 {
+fn places(table: &Table) -> u64 {
     table.pages().places(table.pages().count() - 1).end
-}
-
-/// Gives the store the values of a smaller table. They are decoded and encoded again, as the
-/// larger table may have other pages or another codec.
-pub(super) fn copy(smaller: &Table, store: &mut dyn Store, workers: &Workers) -> Result<()> {
-    // A page decodes to a few kilobytes at most, so a task has about 100 kB and a round 12 MB.
-    const TASKS: u64 = 128;
-    let task_pages = if smaller.info().kind == chomptb_reader::Kind::Outcome { 256 } else { 32 };
-    let (Workers { team, pool, watch }, pages) = (*workers, smaller.pages());
-    let Some(gap) = store.missing(0..places(smaller)).first().cloned() else { return Ok(()) };
-    let read = |first: u64| {
-        watch.check()?;
-        let mut run = Gathered::new(smaller.info().kind, pages.places(first).start);
-        (first..pages.count().min(first + task_pages))
-            .try_for_each(|_| run.push_table_page(smaller))?;
-        Ok(run.record(run.places.clone()))
-    };
-    let share = TASKS * task_pages;
-    for round in (pages.page_of(gap.start)..pages.count()).step_by(share as usize * team.size()) {
-        let own = round + share * team.index() as u64;
-        let firsts: Vec<u64> =
-            (own..pages.count().min(own + share)).step_by(task_pages as usize).collect();
-        let records =
-            pool.install(|| firsts.into_par_iter().map(read).collect::<Result<Vec<Record>>>());
-        store.write(&team.agree(records)?.iter().collect::<Vec<_>>(), workers)?;
-    }
-    Ok(())
 }

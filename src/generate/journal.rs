@@ -10,7 +10,7 @@ use chomptb_reader::Codec;
 use chomptb_reader::raw::Header;
 
 use super::disk::{self, Lock, if_present};
-use super::store::is_piece;
+use super::store::{WIDTHS, is_piece, widened_dir};
 use crate::error::{Error, Result, failed};
 
 /// Raise it whenever the files of a journal change their form.
@@ -64,10 +64,17 @@ impl Journal {
         self.dir.join("plan")
     }
 
+    /// The folders within it that can hold work.
+    fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        WIDTHS.map(|width| widened_dir(&self.dir, width)).into_iter().chain([self.dir.join(SQUARE)])
+    }
+
     /// The files that hold finished work.
     fn work_files(&self) -> Result<Vec<PathBuf>> {
         let mut files = disk::list(&self.dir)?;
-        files.extend(disk::list(&self.dir.join(SQUARE))?);
+        for folder in self.folders() {
+            files.extend(disk::list(&folder)?);
+        }
         files.retain(|file| file.ends_with("table") || file.ends_with("log") || is_piece(file));
         Ok(files)
     }
@@ -124,15 +131,17 @@ impl Journal {
         for file in self.work_files()?.iter().chain([&self.plan_path()]) {
             if_present(fs::remove_file(file)).map_err(failed("delete", file))?;
         }
-        fs::remove_dir(self.dir.join(SQUARE)).ok();
+        self.folders().for_each(|folder| drop(fs::remove_dir(folder)));
         Ok(())
     }
 
     /// Deletes a journal whose `table` has been moved out: its run was killed just as it finished.
     pub(super) fn remove_if_spent(&self) {
+        let square = self.dir.join(SQUARE);
+        let is_table = |file: &PathBuf| file.ends_with("table") && !file.starts_with(&square);
         if self.plan_path().exists()
             && let Ok(lock) = self.lock()
-            && let Ok(false) = self.dir.join("table").try_exists()
+            && self.work_files().is_ok_and(|files| !files.iter().any(is_table))
         {
             self.remove(lock);
         }

@@ -26,8 +26,8 @@ pub use options::{Notice, Options, Progress, Report, Stage, TableReport};
 use rayon::ThreadPoolBuilder;
 use request::{Request, Target};
 
-use crate::engine::{Alone, Monitor, Plan, Team};
 use crate::error::{Result, failed};
+use chomptb_engine::{Alone, Monitor, Plan, Team};
 
 /// Solves every position in a box, and writes a table of each kind.
 ///
@@ -103,8 +103,8 @@ pub fn generate_in_team(domain: &Domain, options: &Options, team: &dyn Team) -> 
 fn check_kept(target: &Target, options: &Options) -> Result<TableReport> {
     let start = Instant::now();
     let table = target.open_kept()?;
-    let watch = Monitor::new(options.stop.as_deref(), &|_, _| ());
-    check::checksums(&table, |_| watch.check())?;
+    let monitor = Monitor::new(options.stop.as_deref(), &|_, _| ());
+    check::checksums(&table, |_| monitor.check())?;
     target.journal.remove_if_spent();
     let file = target.file.clone();
     let info = table.info().clone();

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use chomptb_reader::{BoxSize, Codec, Kind, Rules, TableInfo};
 
-use crate::engine::{Method, Squeeze};
+use chomptb_engine::{Method, SizeOverrides};
 
 type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 
@@ -46,7 +46,7 @@ pub struct Options {
     /// Overrides the choice of method. Like [its type](crate::internal), it may change in any release.
     pub method: Option<Method>,
     /// Overrides the sizes of sections and of the cache. It too may change in any release.
-    pub squeeze: Option<Squeeze>,
+    pub overrides: Option<SizeOverrides>,
 }
 
 impl Options {
@@ -70,7 +70,7 @@ impl Default for Options {
             progress: None,
             notices: None,
             method: None,
-            squeeze: None,
+            overrides: None,
         }
     }
 }

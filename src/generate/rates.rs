@@ -3,7 +3,8 @@
 use chomptb_reader::raw::{Header, Ranker};
 use chomptb_reader::{Codec, Domain, Kind, Rules};
 
-use crate::engine::{Job, cells, largest_value, p_share};
+use chomptb_engine::table::{largest_value, p_share};
+use chomptb_engine::{Job, Space};
 
 /// About the size of the file that has this header.
 pub(super) fn table_bytes(header: &Header) -> f64 {
@@ -12,7 +13,8 @@ pub(super) fn table_bytes(header: &Header) -> f64 {
         return file_bytes(header, header.index.places() as f64 * bits_by_cells(header, most));
     }
     let size = header.index.size();
-    let job = Job { rules: &info.rules, kind: info.kind, ranker: &Ranker::new(size) };
+    let job =
+        Job { rules: &info.rules, kind: info.kind, ranker: &Space::Outline(Ranker::new(size)) };
     let (short, long) = (size.rows().min(size.cols()), size.rows().max(size.cols()));
     let (long, bits) = (f64::from(long), (size.cells() as f64).log2());
     let aspect = f64::from(short) / long;
@@ -62,7 +64,10 @@ fn outcome_bits(share: f64) -> f64 {
 fn bits_by_cells(header: &Header, most: u32) -> f64 {
     let (info, spread) = (&header.info, f64::from(most).log2());
     match (info.kind, info.codec, &info.rules) {
-        (Kind::Outcome, ..) => outcome_bits(cells::p_share(&info.rules, most)),
+        (Kind::Outcome, ..) => {
+            let ranker = &Space::of(&info.domain).expect("its header was made");
+            outcome_bits(p_share(&Job { rules: &info.rules, kind: info.kind, ranker }))
+        }
         (Kind::Grundy, _, &Rules::Bounded(bite)) => spread.min((4.0 * bite as f64).log2()),
         (Kind::Grundy, Codec::Zstd, _) => (spread - 0.7).max(1.0),
         (Kind::Grundy, ..) => spread,

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use chomptb_reader::raw::{CellRanker, Header, MAX_VALUE_CELLS, Ranker};
+use chomptb_reader::raw::{CellRanker, Header, MAX_VALUE_CELLS};
 use chomptb_reader::{Codec, Domain, Error, Kind, Rules, Table};
 
 use super::journal::Journal;
 use super::machine::{MAX_THREADS, default_threads};
 use super::{Options, half};
-use crate::engine::pages::choose_pages;
-use crate::engine::{Job, Means, Plan, cells, largest_value, p_share};
 use crate::error::Result;
+use chomptb_engine::table::lay_out;
+use chomptb_engine::{Job, Space};
 
 pub(super) struct Request<'a> {
     pub options: &'a Options,
@@ -38,7 +38,7 @@ impl<'a> Request<'a> {
             }
             Domain::Cells(most) => {
                 CellRanker::check(most)?;
-                (None, Domain::Cells(most), cells::MAX_VALUE_CELLS)
+                (None, Domain::Cells(most), chomptb_engine::MAX_VALUE_CELLS)
             }
             _ => return Err(Error::argument(format!("no table is written for {domain}")).into()),
         };
@@ -82,39 +82,21 @@ impl<'a> Request<'a> {
             _ => Codec::Zstd,
         });
         let mut header = Header::for_domain(self.domain.clone(), rules.clone(), kind, codec)?;
-        let solved = match self.domain {
-            Domain::Cells(most) => Solved::Cells(CellRanker::new(most)?),
-            Domain::Half(_) => Solved::Box(Ranker::new(half::solved_box(&header))),
-            _ => Solved::Box(Ranker::new(header.index.size())),
-        };
-        let (share, largest) = match &solved {
-            Solved::Box(ranker) => {
-                let job = Job { rules, kind, ranker };
-                (p_share(&job), largest_value(&job))
-            }
-            Solved::Cells(ranker) => (cells::p_share(rules, ranker.cells()), ranker.cells().into()),
-        };
-        choose_pages(&mut header, share);
-        // A number's width must be chosen before any is known. It starts at the least that is
-        // likely, and the run starts again if a value turns out not to fit.
-        let surely_wide = *rules == Rules::Standard && largest > 320.0;
-        header.value_bytes = if kind == Kind::Outcome { 0 } else { 1 + usize::from(surely_wide) };
+        let space = Space::of(&match self.domain {
+            Domain::Half(_) => half::solved_box(&header).into(),
+            ref whole => whole.clone(),
+        })?;
+        lay_out(&mut header, &Job { rules, kind, ranker: &space });
 
         let file = self.options.dir.join(file_name(&self.domain, rules, kind));
         let journal = Journal::of(&file);
         let kept = !self.options.force && file.exists();
-        let mut target = Target { header, asked_codec, solved, file, journal, kept };
+        let mut target = Target { header, asked_codec, space, file, journal, kept };
         if !kept {
             target.adopt_journal(self.options.force)?;
         }
         Ok(target)
     }
-}
-
-/// The diagrams that the engine solves for a table, by their numbering.
-pub(super) enum Solved {
-    Box(Ranker),
-    Cells(CellRanker),
 }
 
 /// One table of a run.
@@ -123,7 +105,8 @@ pub(super) struct Target {
     pub header: Header,
     /// The codec that the options name, if they name one and it applies to this kind.
     pub asked_codec: Option<Codec>,
-    pub solved: Solved,
+    /// The diagrams that the engine solves for it.
+    space: Space,
     pub file: PathBuf,
     pub journal: Journal,
     /// Whether the file is there, and stays.
@@ -141,20 +124,8 @@ impl Target {
         Ok(())
     }
 
-    /// The number of diagrams that are solved.
-    pub fn diagrams(&self) -> u64 {
-        match &self.solved {
-            Solved::Box(ranker) => ranker.count(),
-            Solved::Cells(ranker) => ranker.count(),
-        }
-    }
-
-    pub fn plan(&self, means: Means) -> Plan {
-        let (rules, kind) = (&self.header.info.rules, self.header.info.kind);
-        match &self.solved {
-            Solved::Box(ranker) => Plan::new(&Job { rules, kind, ranker }, means),
-            Solved::Cells(ranker) => cells::plan(&cells::Job { rules, kind, ranker }, means),
-        }
+    pub fn job(&self) -> Job<'_> {
+        Job { rules: &self.header.info.rules, kind: self.header.info.kind, ranker: &self.space }
     }
 
     pub fn is_half(&self) -> bool {

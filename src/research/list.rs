@@ -23,8 +23,8 @@ use chomptb_reader::{Domain, Kind};
 
 use super::query::{Field, Pass, Query, Selection};
 use crate::answer::Solver;
-use crate::engine::Monitor;
 use crate::error::{Error, Result};
+use chomptb_engine::Monitor;
 
 /// A list of positions, which is read from the tables as it is visited.
 pub struct List {

@@ -10,8 +10,8 @@ use super::periods::ThreeRows;
 use crate::Monitor;
 use crate::answer::Solver;
 use crate::answer::records::{MoveRecord, Record, fields, record};
-use crate::engine::{self, Store, Workers};
 use crate::error::Result;
+use chomptb_engine::{Context, Run, Sink};
 
 /// A rectangle and its winning moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -183,7 +183,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// A store that searches each layer of a stream as it passes, and keeps nothing of it.
+/// A sink that searches each layer of a stream as it passes, and keeps nothing of it.
 struct OpeningsSink<'a> {
     search: Search<'a>,
     ranker: Ranker,
@@ -197,24 +197,20 @@ impl OpeningsSink<'_> {
     }
 }
 
-impl Store for OpeningsSink<'_> {
+impl Sink for OpeningsSink<'_> {
     fn missing(&self, places: Range<u64>) -> Vec<Range<u64>> {
         let gap = places.start.max(self.start(self.layers))..places.end;
         Some(gap).into_iter().filter(|gap| !gap.is_empty()).collect()
     }
 
-    fn read(&self, _: &[u64]) -> chomptb_engine::Result<Vec<engine::Record>> {
-        unreachable!("a stream reads back only to resume")
-    }
-
-    fn write(&mut self, records: &[&engine::Record], _: &Workers) -> chomptb_engine::Result<()> {
-        for record in records {
+    fn write(&mut self, runs: &[&Run], _: &Context) -> chomptb_engine::Result<()> {
+        for run in runs {
             let layer = self.layers;
-            let first = record.places.start;
-            assert_eq!(record.places, self.start(layer)..self.start(layer + 1), "it is a layer");
+            let first = run.places.start;
+            assert_eq!(run.places, self.start(layer)..self.start(layer + 1), "it is a layer");
             if layer > 0 {
                 self.search.layer(layer as u32, |rows| {
-                    Ok(record.losses().contains(self.ranker.rank(rows.iter().copied()) - first))
+                    Ok(run.losses().contains(self.ranker.rank(rows.iter().copied()) - first))
                 })?;
             }
             self.layers += 1;

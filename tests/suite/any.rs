@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use chomptb::internal::Squeeze;
+use chomptb::internal::SizeOverrides;
 use chomptb::reader::{BoxSize, Codec, Position, Rank};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -26,9 +26,9 @@ pub fn codec() -> impl Strategy<Value = Codec> {
     select(vec![Codec::Zstd, Codec::Packed])
 }
 
-pub fn squeeze(
+pub fn overrides(
     section: Range<u64>,
     cache_bytes: impl Strategy<Value = u64>,
-) -> impl Strategy<Value = Squeeze> {
-    (section, cache_bytes).prop_map(|(section, cache_bytes)| Squeeze { section, cache_bytes })
+) -> impl Strategy<Value = SizeOverrides> {
+    (section, cache_bytes).prop_map(|(section, cache_bytes)| SizeOverrides { section, cache_bytes })
 }

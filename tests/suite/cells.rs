@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use chomptb::internal::{Method, Squeeze};
+use chomptb::internal::{Method, SizeOverrides};
 use chomptb::reader::{Domain, Kind, Position, Rules};
 use chomptb::{Error, Options, TableReport, generate_domain};
 use proptest::prelude::*;
@@ -45,13 +45,17 @@ fn fresh(cells: u32, rules: &Rules, kind: Kind, change: impl FnOnce(&mut Options
 }
 
 /// Small sections, a cache that is soon full, and a number of threads.
-fn any_squeeze(section: u64) -> impl Strategy<Value = (Squeeze, usize)> {
-    (any::squeeze(section..2 * section, select(vec![0, 1 << 16])), 1..4usize)
+fn any_squeeze(section: u64) -> impl Strategy<Value = (SizeOverrides, usize)> {
+    (any::overrides(section..2 * section, select(vec![0, 1 << 16])), 1..4usize)
 }
 
-fn force(options: &mut Options, (squeeze, threads): (Squeeze, usize), block_bits: Option<u32>) {
+fn force(
+    options: &mut Options,
+    (overrides, threads): (SizeOverrides, usize),
+    block_bits: Option<u32>,
+) {
     options.method = block_bits.map(|bits| Method::Blocks(1 << bits));
-    (options.squeeze, options.threads) = (Some(squeeze), Some(threads));
+    (options.overrides, options.threads) = (Some(overrides), Some(threads));
 }
 
 #[test]
@@ -72,8 +76,8 @@ fn every_kind_and_game_equals_the_twin_whatever_the_sections() {
                 positions += u64::from(expected.is_some());
             }
             assert_eq!(table.info().positions, positions);
-            cases.check(4, (any_squeeze(150), 0..12u32), |(squeeze, block_bits)| {
-                let squeezed = fresh(most, &rules, kind, |o| force(o, squeeze, Some(block_bits)));
+            cases.check(4, (any_squeeze(150), 0..12u32), |(overrides, block_bits)| {
+                let squeezed = fresh(most, &rules, kind, |o| force(o, overrides, Some(block_bits)));
                 assert!(squeezed == bytes, "{rules} {kind}");
             });
         }
@@ -103,8 +107,8 @@ fn larger_tables_equal_those_of_boxes() {
     let mut cases = Cases::new();
     for kind in KINDS {
         let bytes = fresh(48, &Rules::Standard, kind, |_| ());
-        cases.check(3, any_squeeze(20_000), |squeeze| {
-            let squeezed = fresh(48, &Rules::Standard, kind, |o| force(o, squeeze, Some(13)));
+        cases.check(3, any_squeeze(20_000), |overrides| {
+            let squeezed = fresh(48, &Rules::Standard, kind, |o| force(o, overrides, Some(13)));
             assert!(squeezed == bytes, "{kind}");
         });
         let by_cells = table(&bytes);
@@ -135,9 +139,9 @@ fn stopped_runs_resume_and_smaller_tables_grow_into_the_same_bytes() {
                 let (mut options, whole) =
                     (sandbox.options(kind, None), fresh(most, &rules, kind, |_| ()));
                 options.rules = rules;
-                for (share, squeeze) in stops {
+                for (share, overrides) in stops {
                     let (stop, mut options) = (Arc::new(AtomicBool::new(false)), options.clone());
-                    force(&mut options, squeeze, None);
+                    force(&mut options, overrides, None);
                     options.stop = Some(stop.clone());
                     options.progress = Some(Arc::new(move |progress| {
                         stop.fetch_or(

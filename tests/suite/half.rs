@@ -1,6 +1,6 @@
 //! `generate --half`: its tables against the definition, and against full ones.
 
-use chomptb::internal::{Method, Squeeze};
+use chomptb::internal::{Method, SizeOverrides};
 use chomptb::reader::{BoxSize, Codec, Domain, Kind, Rules};
 use chomptb::{Options, generate_domain};
 use proptest::prelude::*;
@@ -27,9 +27,9 @@ fn every_kind_codec_and_method_agrees_with_the_definition() {
         let mut twin = Twin::new(&rules, kind);
         let smallest = if rules == Rules::Standard { &["1x1", "1x5", "2x2"][..] } else { &[] };
         for size in ["3x3", "2x140", "3x9", "7x5", "6x7", "7x7"].iter().chain(smallest) {
-            let (size, squeeze) = (parse(size), any::squeeze(1..300, Just(0)));
-            let runs = (any::codec(), 1..99u64, 1..4usize, squeeze);
-            cases.check(2, runs, |(codec, block, threads, squeeze)| {
+            let (size, overrides) = (parse(size), any::overrides(1..300, Just(0)));
+            let runs = (any::codec(), 1..99u64, 1..4usize, overrides);
+            cases.check(2, runs, |(codec, block, threads, overrides)| {
                 let plain = |options: &mut Options| {
                     (options.rules, options.codec) = (rules.clone(), Some(codec))
                 };
@@ -40,7 +40,7 @@ fn every_kind_codec_and_method_agrees_with_the_definition() {
                     let forced = half(size, kind, |options| {
                         plain(options);
                         (options.method, options.threads) = (Some(method), Some(threads));
-                        options.squeeze = Some(squeeze);
+                        options.overrides = Some(overrides);
                     });
                     assert!(forced == bytes, "{size} {rules} {kind} by {method:?}");
                 }
@@ -72,8 +72,8 @@ fn a_damaged_table_is_folded_again_from_the_square() {
             (format!("generate 12x12 --half --kinds {kind}"), format!("12x12.half.{kind}.chomp"));
         let mut options = sandbox.options(parse(kind), None);
         let stop = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
-        (options.stop, options.squeeze) =
-            (Some(stop.clone()), Some(Squeeze { section: 9000, cache_bytes: 0 }));
+        (options.stop, options.overrides) =
+            (Some(stop.clone()), Some(SizeOverrides { section: 9000, cache_bytes: 0 }));
         options.progress = Some(std::sync::Arc::new(move |progress| {
             stop.fetch_or(
                 progress.done > progress.total / 4 * 3,

@@ -12,6 +12,7 @@ mod columns;
 mod commands;
 mod damage;
 mod data;
+mod digests;
 mod domains;
 mod export;
 mod files;

@@ -49,21 +49,21 @@ fn every_method_agrees_with_the_definition() {
     for kind in KINDS {
         let mut twin = Twin::new(&Rules::Standard, kind);
         let runs =
-            (any::box_of_at_most(6000), any::codec(), 1..40u64, any::squeeze(1..300, 0..3000u64));
-        cases.check(25, runs, |(size, codec, block, squeeze)| {
+            (any::box_of_at_most(6000), any::codec(), 1..40u64, any::overrides(1..300, 0..3000u64));
+        cases.check(25, runs, |(size, codec, block, overrides)| {
             let bytes = solve(size, kind, |options| options.codec = Some(codec));
             twin.check(&table(&bytes), size);
 
             let mut methods = vec![Method::Blocks(block), Method::Blocks(1 << 9)];
             methods.extend((size.rows().min(size.cols()) > 1).then_some(Method::Stream));
-            for (method, squeeze) in
-                methods.into_iter().flat_map(|m| [(m, None), (m, Some(squeeze))])
+            for (method, overrides) in
+                methods.into_iter().flat_map(|m| [(m, None), (m, Some(overrides))])
             {
                 let forced = solve(size, kind, |options| {
-                    (options.codec, options.method, options.squeeze) =
-                        (Some(codec), Some(method), squeeze);
+                    (options.codec, options.method, options.overrides) =
+                        (Some(codec), Some(method), overrides);
                 });
-                assert!(forced == bytes, "{size} {kind} by {method:?} in {squeeze:?}");
+                assert!(forced == bytes, "{size} {kind} by {method:?} in {overrides:?}");
             }
         });
     }

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Barrier, Once};
 use std::time::Duration;
 
-use chomptb::internal::{Method, Squeeze};
+use chomptb::internal::{Method, SizeOverrides};
 use chomptb::reader::{BoxSize, Codec, ErrorKind, Kind, Rules, Table};
 use chomptb::{Error, Options, Stage, generate};
 use proptest::collection::vec;
@@ -45,7 +45,7 @@ fn finish(sandbox: &Sandbox, size: BoxSize, options: &Options) -> u64 {
 /// Options with tiny sections and no cache, so that a small box crosses many and reads them back.
 fn squeezed(sandbox: &Sandbox, kind: Kind, method: Option<Method>, section: u64) -> Options {
     let mut options = sandbox.options(kind, method);
-    options.squeeze = Some(Squeeze { section, cache_bytes: 0 });
+    options.overrides = Some(SizeOverrides { section, cache_bytes: 0 });
     options
 }
 
@@ -90,7 +90,7 @@ fn torn_and_damaged_sections_are_solved_again() {
                     sandbox.write(&file, bytes);
                     // Any method, and any size of section, can go on from any other.
                     options.method = Some(method).filter(|_| same_method);
-                    options.squeeze = options.squeeze.filter(|_| same_sections);
+                    options.overrides = options.overrides.filter(|_| same_sections);
                     resumed += u32::from(finish(&sandbox, size, &options) > 0);
                 },
             );

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use chomptb::Error;
 use chomptb::answer::{self, Cost, Excess, SolveOptions, Solver};
-use chomptb::internal::{Method, Squeeze};
+use chomptb::internal::{Method, SizeOverrides};
 use chomptb::reader::{BoxSize, Domain, Kind, Position, Rules, Tablebase, Weights};
 use chomptb::research::family::{Family, Question};
 use chomptb::research::openings;
@@ -67,8 +67,8 @@ fn bare(options: SolveOptions) -> Solver {
 fn every_kind_and_variant_is_the_twin_s() {
     let mut cases = Cases::new();
     for sort in 0..5 {
-        let runs = (any_weighted_shape(sort), 80..160u64, any::squeeze(100..400, Just(0)));
-        cases.check(2, runs, |((outline, grid), block, squeeze)| {
+        let runs = (any_weighted_shape(sort), 80..160u64, any::overrides(100..400, Just(0)));
+        cases.check(2, runs, |((outline, grid), block, overrides)| {
             let weighted = Rules::Weighted(Weights::from_grid(outline.width(), &grid).unwrap());
             let variants =
                 ["standard", "bounded:3", "skew:2", "skew:2,1", "crosses"].map(parse::<Rules>);
@@ -77,7 +77,7 @@ fn every_kind_and_variant_is_the_twin_s() {
                     let (mut twin, mut squeezed) =
                         (Twin::new(rules, kind), SolveOptions::default());
                     squeezed.method = Some(Method::Blocks(block));
-                    squeezed.squeeze = Some(squeeze);
+                    squeezed.overrides = Some(overrides);
                     squeezed.threads = Some(3);
                     for options in [SolveOptions::default(), squeezed] {
                         let tables = answer::solve(&outline, rules, &[kind], &options).unwrap();
@@ -188,7 +188,7 @@ fn openings_are_each_rectangle_s_winning_moves_by_either_method() {
         for method in [Method::Stream, Method::Blocks(200)] {
             let (mut options, solved) = watched();
             options.method = Some(method);
-            options.squeeze = Some(Squeeze { section: 300, cache_bytes: 0 });
+            options.overrides = Some(SizeOverrides { section: 300, cache_bytes: 0 });
             let solver = bare(options);
             let found: Vec<_> = openings(&solver, size, &chomptb::Monitor::default())
                 .unwrap()

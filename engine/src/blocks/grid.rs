@@ -9,12 +9,12 @@ use chomptb_reader::raw::Ranker;
 
 /// What follows a part's head: `tail` rows of at most `bound` cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Shape {
+pub struct TailShape {
     pub tail: u32,
     pub bound: u32,
 }
 
-impl Shape {
+impl TailShape {
     #[inline]
     pub fn size(self, ranker: &Ranker) -> u64 {
         ranker.size(self.tail as usize, self.bound as usize)
@@ -23,10 +23,10 @@ impl Shape {
 
 /// A section or a block.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Part {
+pub struct Part {
     /// The rank of the head with nothing below it.
     pub first: u64,
-    pub shape: Shape,
+    pub shape: TailShape,
     pub head_cells: u32,
 }
 
@@ -63,7 +63,7 @@ impl Part {
 }
 
 /// The rule for cutting into parts of at most some size.
-pub(crate) struct Cutter<'a> {
+pub struct Cutter<'a> {
     ranker: &'a Ranker,
     /// For each number of tail rows, the largest bound whose diagrams fit in a part.
     pub fits: Vec<usize>,
@@ -93,7 +93,7 @@ impl<'a> Cutter<'a> {
         loop {
             let len = self.ranker.length_at(k, rank - first, Some(longest));
             if len <= self.fits[k] {
-                let shape = Shape { tail: k as u32, bound: longest.min(self.fits[k] as u32) };
+                let shape = TailShape { tail: k as u32, bound: longest.min(self.fits[k] as u32) };
                 return Part { first, shape, head_cells };
             }
             (first, longest) = (first + self.ranker.step(k, len), len as u32);
@@ -102,7 +102,7 @@ impl<'a> Cutter<'a> {
     }
 
     /// Cuts the tails of a shape, as if they had no head above them.
-    fn cut(&self, whole: Shape) -> Parts {
+    fn cut(&self, whole: TailShape) -> Parts {
         let (ranker, end) = (self.ranker, whole.size(self.ranker));
         let (mut parts, mut head, mut head_cells, mut first) = (Vec::new(), Vec::new(), 0, 0);
         // The longest that the row below a head can be.
@@ -112,7 +112,7 @@ impl<'a> Cutter<'a> {
         };
         loop {
             let tail = whole.tail - head.len() as u32;
-            let shape = Shape { tail, bound: room(&head).min(self.fits[tail as usize] as u32) };
+            let shape = TailShape { tail, bound: room(&head).min(self.fits[tail as usize] as u32) };
             parts.push(Part { first, shape, head_cells });
             first += shape.size(ranker);
             if first == end {
@@ -159,14 +159,14 @@ impl Parts {
 
 /// A block's section, and its number in that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Slot {
+pub struct Slot {
     pub section: usize,
     pub block: usize,
 }
 
 /// All the sections and blocks of a job. Only the sections are listed: the blocks of one depend on
 /// nothing but its shape, and a smaller bound's blocks start a larger one's.
-pub(super) struct Grid<'a> {
+pub struct Grid<'a> {
     pub ranker: &'a Ranker,
     sections: Parts,
     /// For each number of tail rows, the blocks of the largest section with so many.
@@ -175,7 +175,7 @@ pub(super) struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     pub fn new(ranker: &'a Ranker, section_limit: u64, block_limit: u64) -> Self {
-        let whole = Shape { tail: ranker.rows() as u32, bound: u32::MAX };
+        let whole = TailShape { tail: ranker.rows() as u32, bound: u32::MAX };
         let sections = Cutter::new(ranker, section_limit.max(block_limit)).cut(whole);
         let mut largest = vec![None; ranker.rows() + 1];
         for section in &sections.list {
@@ -183,7 +183,8 @@ impl<'a> Grid<'a> {
             *largest = Some(section.shape).max(*largest);
         }
         let cutter = Cutter::new(ranker, block_limit);
-        let cut = |shape: Option<Shape>| shape.map(|shape| cutter.cut(shape)).unwrap_or_default();
+        let cut =
+            |shape: Option<TailShape>| shape.map(|shape| cutter.cut(shape)).unwrap_or_default();
         Self { ranker, sections, blocks: largest.into_iter().map(cut).collect() }
     }
 
@@ -214,7 +215,7 @@ impl<'a> Grid<'a> {
         let block = self.blocks[section.shape.tail as usize].list[slot.block];
         Part {
             first: section.first + block.first,
-            shape: Shape { bound: block.shape.bound.min(section.shape.bound), ..block.shape },
+            shape: TailShape { bound: block.shape.bound.min(section.shape.bound), ..block.shape },
             head_cells: section.head_cells + block.head_cells,
         }
     }

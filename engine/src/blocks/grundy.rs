@@ -3,29 +3,30 @@
 
 use std::hint::select_unpredictable;
 
-use chomptb_reader::raw::FILLER;
+use chomptb_reader::raw::{FILLER, Ranker};
 
-use super::grid::{Part, Shape};
+use super::grid::{Part, TailShape};
+use super::kernel::{BlockSolver, Finished};
 use super::pull::Sources;
-use super::recursion::{Recursion, make_room, widen};
-use super::{Finished, Kernel};
+use super::recursion::{Recursion, widen};
 use crate::error::Result;
-use crate::record::{SLACK, Values};
-use crate::summary::{Set, Summary};
-use crate::{Job, Record, keep_loop, vectorised};
+use crate::job::Job;
+use crate::monitor::Monitor;
+use crate::values::{Run, RunData, SLACK, Set, Summary};
+use crate::vector::{keep_loop, make_room, vectorised};
 
 /// Above every Grundy value, as those are below the number of cells.
 const UNSOLVED: u16 = u16::MAX;
 
-pub(super) struct Grundies<'a> {
-    job: &'a Job<'a>,
+pub struct Grundies<'a> {
+    job: &'a Job<'a, Ranker>,
     narrow: Window<'a, 2>,
     wide: Window<'a, 4>,
     values: Vec<u16>,
 }
 
 impl<'a> Grundies<'a> {
-    pub fn new(job: &'a Job<'a>) -> Self {
+    pub fn new(job: &'a Job<'a, Ranker>) -> Self {
         Self {
             job,
             narrow: Window { job, recursion: Recursion::new(job), cells: Vec::new() },
@@ -35,12 +36,12 @@ impl<'a> Grundies<'a> {
     }
 }
 
-impl Kernel for Grundies<'_> {
-    fn solve(&mut self, blocks: &[Part], Finished { shelf, watch, .. }: Finished) -> Result<()> {
+impl BlockSolver for Grundies<'_> {
+    fn solve(&mut self, blocks: &[Part], Finished { cache, monitor, .. }: Finished) -> Result<()> {
         for &block in blocks {
-            let (shape, sources) = (block.shape, Sources::of(&[block], shelf));
+            let (shape, sources) = (block.shape, Sources::of(&[block], cache));
             // A block's values seldom pass its sources' by much.
-            let largest = sources.0.iter().map(|source| source.record.max_count()).max();
+            let largest = sources.0.iter().map(|source| source.run.max_count()).max();
             let expected = u64::from(largest.unwrap_or(0)) + 2;
             self.values.clear();
             self.values.resize(shape.size(self.job.ranker) as usize, UNSOLVED);
@@ -49,28 +50,27 @@ impl Kernel for Grundies<'_> {
             }
             let (mut floor, mut unsolved) = (0, true);
             while unsolved {
-                watch.check()?;
                 let fresh = floor == 0 && block.first > 0;
                 let pass = Pass { shape, floor, sources: &sources, fresh };
                 // Few values come near the largest, and a later pass reads only those that are in
                 // its window. So two narrow passes beat a wide one unless the second is well filled.
                 (floor, unsolved) = match expected < floor + 200 {
-                    true => (floor + 128, self.narrow.pass(&pass, &mut self.values)),
-                    false => (floor + 256, self.wide.pass(&pass, &mut self.values)),
+                    true => (floor + 128, self.narrow.pass(&pass, &mut self.values, monitor)?),
+                    false => (floor + 256, self.wide.pass(&pass, &mut self.values, monitor)?),
                 };
             }
-            shelf.put(vectorised(
+            cache.put(vectorised(
                 #[inline(always)]
-                || Record::of_counts(block.first, &self.values),
+                || Run::of_counts(block.first, &self.values),
             ));
-            watch.advance(self.values.len() as u64);
+            monitor.advance(self.values.len() as u64);
         }
         Ok(())
     }
 }
 
 struct Pass<'a> {
-    shape: Shape,
+    shape: TailShape,
     /// The window's least number.
     floor: u64,
     sources: &'a Sources<'a>,
@@ -79,14 +79,14 @@ struct Pass<'a> {
 }
 
 struct Window<'a, const WORDS: usize> {
-    job: &'a Job<'a>,
+    job: &'a Job<'a, Ranker>,
     recursion: Recursion<'a, Set<WORDS>>,
     cells: Vec<Set<WORDS>>,
 }
 
 impl<const WORDS: usize> Window<'_, WORDS> {
     /// Fills in the values that lie in the window, and says whether any are left.
-    fn pass(&mut self, pass: &Pass, values: &mut [u16]) -> bool {
+    fn pass(&mut self, pass: &Pass, values: &mut [u16], monitor: &Monitor) -> Result<bool> {
         make_room(&mut self.cells, values.len() + SLACK, Set::NONE);
         vectorised(
             #[inline(always)]
@@ -96,8 +96,8 @@ impl<const WORDS: usize> Window<'_, WORDS> {
             let solved = self.cells.iter_mut().zip(&*values).filter(|(_, v)| **v != UNSOLVED);
             solved.for_each(|(cell, _)| *cell = Set::SILENT);
         }
-        self.recursion.solve(pass.shape, &mut self.cells);
-        vectorised(
+        self.recursion.solve(pass.shape, &mut self.cells, monitor)?;
+        Ok(vectorised(
             #[inline(always)]
             || {
                 let mut largest = 0;
@@ -113,7 +113,7 @@ impl<const WORDS: usize> Window<'_, WORDS> {
                 }
                 largest == UNSOLVED
             },
-        )
+        ))
     }
 
     #[inline(always)]
@@ -125,10 +125,10 @@ impl<const WORDS: usize> Window<'_, WORDS> {
             let len = (ranker.size(k, bound) as usize).next_multiple_of(SLACK);
             narrow.clear();
             wide.clear();
-            for source in sources.iter().filter(|s| u64::from(s.record.max_count()) >= pass.floor) {
-                match &source.record.values {
-                    Values::Narrow(run, _) => narrow.push(&run[source.from as usize..][..len]),
-                    Values::Wide(run, _) => wide.push(&run[source.from as usize..][..len]),
+            for source in sources.iter().filter(|s| u64::from(s.run.max_count()) >= pass.floor) {
+                match &source.run.data {
+                    RunData::Narrow(all, _) => narrow.push(&all[source.from as usize..][..len]),
+                    RunData::Wide(all, _) => wide.push(&all[source.from as usize..][..len]),
                     _ => unreachable!("the sources have Grundy values"),
                 }
             }

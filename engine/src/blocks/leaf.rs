@@ -3,11 +3,11 @@
 
 use seq_macro::seq;
 
-use crate::summary::Summary;
+use crate::values::Summary;
 
 /// The greatest bound of a leaf with `k` rows, from 2.
 #[inline(always)]
-pub(super) const fn bound(k: usize) -> usize {
+pub const fn bound(k: usize) -> usize {
     match k {
         2 => 8,
         3 => 5,
@@ -21,7 +21,7 @@ pub(super) const fn bound(k: usize) -> usize {
 /// Solves the first diagrams of `k` rows, from 2 to 7, as far as the leaf's bound or the end of `cells`. Unless
 /// `carry` is empty, it is left as the first row's carry for the length after that bound.
 #[inline(always)]
-pub(super) fn solve<S: Summary>(k: usize, cells: &mut [S], carry: &mut [S]) {
+pub fn solve<S: Summary>(k: usize, cells: &mut [S], carry: &mut [S]) {
     match k {
         2 => Leaf::<2>::solve(cells, carry),
         3 => Leaf::<3>::solve(cells, carry),

@@ -1,41 +1,40 @@
 //! Lengths of games.
 
-use chomptb_reader::raw::FILLER;
+use chomptb_reader::raw::{FILLER, Ranker};
 
 use super::grid::Part;
+use super::kernel::{BlockSolver, Finished};
 use super::pull::Sources;
 use super::recursion::{OVERRUN, Recursion, widen};
-use super::shelf::Shelf;
-use super::{Finished, Kernel};
 use crate::error::Result;
-use crate::record::Values;
-use crate::summary::{Best, Summary};
-use crate::{Job, Record, vectorised};
+use crate::job::Job;
+use crate::values::{Best, Run, RunData, Summary};
+use crate::vector::vectorised;
 
-pub(super) struct Lengths<'a> {
-    job: &'a Job<'a>,
+pub struct Lengths<'a> {
+    job: &'a Job<'a, Ranker>,
     recursion: Recursion<'a, Best>,
     cells: Vec<Best>,
     values: Vec<u16>,
 }
 
 impl<'a> Lengths<'a> {
-    pub fn new(job: &'a Job<'a>) -> Self {
+    pub fn new(job: &'a Job<'a, Ranker>) -> Self {
         Self { job, recursion: Recursion::new(job), cells: Vec::new(), values: Vec::new() }
     }
 
     #[inline(always)]
-    fn block(&mut self, block: Part, shelf: &Shelf) -> Record {
+    fn block(&mut self, block: Part, Finished { cache, monitor, .. }: Finished) -> Result<Run> {
         let (ranker, shape) = (self.job.ranker, block.shape);
         let (k, size) = (shape.tail as usize, shape.size(ranker) as usize);
         self.cells.resize(size + OVERRUN, Best::NONE);
         self.cells[0] = Best::NONE;
-        for (bound, sources) in Sources::of(&[block], shelf).by_bound(shape) {
+        for (bound, sources) in Sources::of(&[block], cache).by_bound(shape) {
             let cells = &mut self.cells[..ranker.size(k, bound) as usize];
             for source in sources {
-                match &source.record.values {
-                    Values::Narrow(run, _) => insert(cells, &run[source.from as usize..]),
-                    Values::Wide(run, _) => insert(cells, &run[source.from as usize..]),
+                match &source.run.data {
+                    RunData::Narrow(run, _) => insert(cells, &run[source.from as usize..]),
+                    RunData::Wide(run, _) => insert(cells, &run[source.from as usize..]),
                     _ => unreachable!("the sources have lengths"),
                 }
             }
@@ -46,24 +45,24 @@ impl<'a> Lengths<'a> {
         if block.first == 0 {
             self.cells[0] = Best::SILENT;
         }
-        self.recursion.solve(shape, &mut self.cells);
+        self.recursion.solve(shape, &mut self.cells, monitor)?;
         self.values.clear();
         self.values.extend(self.cells[..size].iter().map(|cell| cell.length()));
         if block.first == 0 {
             self.values[0] = FILLER as u16;
         }
-        Record::of_counts(block.first, &self.values)
+        Ok(Run::of_counts(block.first, &self.values))
     }
 }
 
-impl Kernel for Lengths<'_> {
-    fn solve(&mut self, blocks: &[Part], Finished { shelf, watch, .. }: Finished) -> Result<()> {
+impl BlockSolver for Lengths<'_> {
+    fn solve(&mut self, blocks: &[Part], finished: Finished) -> Result<()> {
         for &block in blocks {
-            shelf.put(vectorised(
+            finished.cache.put(vectorised(
                 #[inline(always)]
-                || self.block(block, shelf),
-            ));
-            watch.advance(self.values.len() as u64);
+                || self.block(block, finished),
+            )?);
+            finished.monitor.advance(self.values.len() as u64);
         }
         Ok(())
     }

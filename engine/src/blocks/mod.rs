@@ -1,135 +1,141 @@
-//! Sections of blocks: each block pulls its head's bites from finished blocks, and then is solved
-//! alone. A round of sections is solved in memory, and then goes to the store.
+//! The method of blocks, for any outline and any game.
+//!
+//! A **block** is the diagrams that share their first rows, the **head**, and differ in the rest,
+//! the **tail**. It first **pulls** the values that bites in its head lead to, from finished blocks.
+//! Then it is solved alone. A **section** is a larger group of the same sort, and a round is some
+//! sections that are solved in memory.
 
-mod general;
-pub(super) mod grid;
+mod cache;
+mod cost;
+mod grid;
 mod grundy;
+mod kernel;
 mod leaf;
 mod length;
 mod listed;
 mod outcome;
+mod outline_leaf;
+mod plan;
 mod projection;
 mod pull;
 mod queue;
 mod recursion;
 mod rounds;
-mod shelf;
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
-use chomptb_reader::{Kind, Rules};
-use grid::{Grid, Part};
+use cache::BlockCache;
+use chomptb_reader::raw::Ranker;
+use cost::Model;
+use grid::Grid;
+use kernel::{BlockSolver, Finished};
+pub use plan::plan;
 pub use projection::{RoundLoad, round_loads};
 use queue::Queue;
+use rangemap::RangeSet;
 use rayon::prelude::*;
 use rounds::{Rounds, Share};
-use shelf::Shelf;
 
-use super::cost::Model;
-use super::{Job, Monitor, Plan, Store, Workers};
+use crate::cost::Plan;
+use crate::drive::{Context, Producer, Sink, drive};
 use crate::error::Result;
+use crate::job::Job;
+use crate::values::{Kernel, Run};
 
-/// What a block takes in memory besides its values.
-pub(super) const BLOCK_BYTES: f64 = Shelf::ENTRY_BYTES as f64 + 16.0;
-
-/// Solves blocks of one kind. Each thread has its own.
-trait Kernel: Send {
-    /// Solves blocks with equally many tail rows, largest first. It puts them on the shelf, and
-    /// reports its progress.
-    fn solve(&mut self, blocks: &[Part], finished: Finished) -> Result<()>;
-}
-
-/// What a kernel reads. The shelf has all that bites lead to; other moves may need the store.
-#[derive(Clone, Copy)]
-struct Finished<'a> {
-    shelf: &'a Shelf<'a>,
-    store: &'a dyn Store,
-    watch: &'a Monitor<'a>,
-}
-
-pub(super) fn solve(
-    job: &Job,
+pub fn solve(
+    job: &Job<Ranker>,
     plan: &Plan,
     block_limit: u64,
-    store: &mut dyn Store,
-    workers: &Workers,
+    sink: &mut dyn Sink,
+    cx: &Context,
 ) -> Result<()> {
-    let Workers { team, pool, watch } = *workers;
     let grid = Grid::new(job.ranker, plan.section_limit, block_limit);
     let model = Model::new(job, block_limit, job.ranker.count());
-    let mut rounds = Rounds::new(&grid, &model, plan, team.exchange(pool.current_num_threads())?);
-    rounds.resume(store);
-    let mut shares = rounds.map(|mut shares| shares.swap_remove(team.index())).peekable();
-
-    let has_lanes = job.kind == Kind::Outcome && *job.rules == Rules::Standard;
-    let lanes = if has_lanes { outcome::LANES } else { 1 };
-    let kernel = |_| -> Box<dyn Kernel> {
-        match job.kind {
-            _ if *job.rules != Rules::Standard => Box::new(general::General::new(job)),
-            Kind::Outcome => Box::new(outcome::Outcomes::new(job)),
-            Kind::Grundy => Box::new(grundy::Grundies::new(job)),
-            _ => Box::new(length::Lengths::new(job)),
-        }
+    let threads = cx.pool.current_num_threads();
+    let mut rounds = Rounds::new(&grid, &model, plan, cx.team.exchange(threads)?);
+    rounds.resume(sink);
+    let mut producer = Blocks {
+        model: &model,
+        plan,
+        next: rounds.next().map(|mut shares| shares.swap_remove(cx.team.index())),
+        rounds,
+        round: 0,
+        solvers: (0..threads).map(|_| solver(job)).collect(),
+        cache: BlockCache::new(&grid, &model),
     };
-    let mut kernels: Vec<_> = (0..pool.current_num_threads()).map(kernel).collect();
-    let mut shelf = Shelf::new(&grid, &model);
-
-    for round in 1.. {
-        let Some(share) = shares.next() else { break };
-        let next = shares.peek().map(|next| next.needs.clone()).unwrap_or_default();
-        let sources = make_room(&mut shelf, &model, plan, &share, &next, round);
-        let finished = Finished { shelf: &shelf, store, watch };
-        let solved = pool.install(|| shelf.load(&sources, store, watch)).and_then(|()| {
-            let upcoming = shelf.absent(&next);
-            let queue = pool.install(|| Queue::new(&grid, &share.sections, lanes));
-            let work = |kernel: &mut Box<dyn Kernel>| {
-                queue.work(|blocks| {
-                    watch.check()?;
-                    kernel.solve(blocks, finished)
-                })
-            };
-            // This thread would only wait, so it has the disk fetch the next round's sources.
-            let solved = Mutex::new(Ok(()));
-            pool.in_place_scope(|scope| {
-                scope.spawn(|_| {
-                    let result = kernels.par_iter_mut().with_max_len(1).try_for_each(work);
-                    *solved.lock().unwrap_or_else(PoisonError::into_inner) = result;
-                });
-                let wanted = upcoming.into_iter().take_while(|_| watch.check().is_ok());
-                wanted.for_each(|run| finished.store.fetch_ahead(run));
-            });
-            solved.into_inner().unwrap_or_else(PoisonError::into_inner)
-        });
-        team.agree(solved)?;
-        store.write(&shelf.records(&share.sections), workers)?;
-        watch.reach(store.held(job.ranker.count()));
-    }
-    Ok(())
+    drive(&mut producer, sink, cx)
 }
 
-/// Clears the shelf for a share, sparing what the `next` one needs if it can. It gives the runs
-/// that must be read back.
-fn make_room(
-    shelf: &mut Shelf,
-    model: &Model,
-    plan: &Plan,
-    share: &Share,
-    next: &rangemap::RangeSet<u64>,
-    round: u32,
-) -> Vec<Range<u64>> {
-    // Odd marks rank the next round's blocks above older ones, and below this round's.
-    shelf.mark(next, 2 * round - 1);
-    shelf.mark(&share.needs, 2 * round);
-    let mut sources = share.needs.clone();
-    let mut coming = 0.0;
-    for &section in &share.sections {
-        let ranks = shelf.grid.sections()[section].ranks(shelf.grid.ranker);
-        coming += (1.0 + plan.writing) * model.record_bytes(ranks.clone());
-        sources.remove(ranks);
+fn solver<'a>(job: &'a Job<Ranker>) -> Box<dyn BlockSolver + 'a> {
+    match job.standard_kernel() {
+        Some(Kernel::Outcomes) => Box::new(outcome::Outcomes::new(job)),
+        Some(Kernel::Grundy) => Box::new(grundy::Grundies::new(job)),
+        Some(Kernel::Lengths) => Box::new(length::Lengths::new(job)),
+        None => Box::new(listed::Listed::new(job)),
     }
-    let sources = shelf.absent(&sources);
-    coming += sources.iter().map(|run| model.record_bytes(run.clone())).sum::<f64>();
-    shelf.shrink(plan.cache_bytes.saturating_sub(coming as u64), 2 * round);
-    sources
+}
+
+struct Blocks<'a> {
+    model: &'a Model<'a>,
+    plan: &'a Plan,
+    rounds: Rounds<'a>,
+    /// This process's share of the coming round, which is known a round ahead.
+    next: Option<Share>,
+    /// The number of the current round, from 1.
+    round: u32,
+    /// One for each thread.
+    solvers: Vec<Box<dyn BlockSolver + 'a>>,
+    cache: BlockCache<'a>,
+}
+
+impl Producer for Blocks<'_> {
+    fn next_round(&mut self, sink: &dyn Sink, cx: &Context) -> Result<Option<Vec<&Run>>> {
+        let Some(share) = self.next.take() else { return Ok(None) };
+        self.next = self.rounds.next().map(|mut shares| shares.swap_remove(cx.team.index()));
+        self.round += 1;
+        let next_needs = self.next.as_ref().map(|next| next.needs.clone()).unwrap_or_default();
+        let absent = self.make_room(&share, &next_needs);
+
+        let (cache, solvers) = (&self.cache, &mut self.solvers);
+        let (source, monitor) = (sink.source()?, cx.monitor);
+        cx.pool.install(|| cache.load(&absent, source, monitor))?;
+        let upcoming = cache.absent(&next_needs);
+        let lanes = solvers[0].lanes();
+        let queue = cx.pool.install(|| Queue::new(cache.grid, &share.sections, lanes));
+        let work = |solver: &mut Box<dyn BlockSolver>| {
+            queue.work(|blocks| {
+                monitor.check()?;
+                solver.solve(blocks, Finished { cache, source, monitor })
+            })
+        };
+        // This thread would only wait, so it has the disk fetch the next round's sources.
+        let mut solved = Ok(());
+        cx.pool.in_place_scope(|scope| {
+            scope.spawn(|_| solved = solvers.par_iter_mut().with_max_len(1).try_for_each(work));
+            let wanted = upcoming.into_iter().take_while(|_| monitor.check().is_ok());
+            wanted.for_each(|places| source.fetch_ahead(places));
+        });
+        solved.map(|()| Some(cache.runs(&share.sections)))
+    }
+}
+
+impl Blocks<'_> {
+    /// Evicts enough blocks for a share to fit, and gives the ranks that it must read back.
+    fn make_room(&mut self, share: &Share, next_needs: &RangeSet<u64>) -> Vec<Range<u64>> {
+        // Evict old blocks first, then the next round's, never this round's.
+        let this_round = 2 * self.round;
+        self.cache.mark(next_needs, this_round - 1);
+        self.cache.mark(&share.needs, this_round);
+        let mut sources = share.needs.clone();
+        let mut new_bytes = 0.0;
+        for &section in &share.sections {
+            let ranks = self.cache.grid.sections()[section].ranks(self.cache.grid.ranker);
+            new_bytes += (1.0 + self.plan.writing) * self.model.run_bytes(ranks.clone());
+            sources.remove(ranks);
+        }
+        let absent = self.cache.absent(&sources);
+        new_bytes += absent.iter().map(|ranks| self.model.run_bytes(ranks.clone())).sum::<f64>();
+        self.cache.shrink(self.plan.cache_bytes.saturating_sub(new_bytes as u64), this_round);
+        absent
+    }
 }

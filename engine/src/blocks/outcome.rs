@@ -1,16 +1,19 @@
 //! Outcomes, for up to 64 blocks at once. Their win/loss table has a word for each tail, and in it
 //! a bit for each block.
 
-use super::grid::Part;
-use super::pull::{Source, Sources};
-use super::recursion::{OVERRUN, Recursion, make_room, widen};
-use super::shelf::Shelf;
-use super::{Finished, Kernel};
-use crate::error::Result;
-use crate::summary::Lanes;
-use crate::{Job, LossList, Record, ones, vectorised};
+use chomptb_reader::raw::Ranker;
 
-pub(super) const LANES: usize = 64;
+use super::cache::BlockCache;
+use super::grid::Part;
+use super::kernel::{BlockSolver, Finished};
+use super::pull::{PullSource, Sources};
+use super::recursion::{OVERRUN, Recursion, widen};
+use crate::error::Result;
+use crate::job::Job;
+use crate::values::{Lanes, LossList, Run};
+use crate::vector::{make_room, ones, vectorised};
+
+const LANES: usize = 64;
 /// The tails that all sources are pulled into before the next, so that they stay in the cache.
 const TILE_BYTES: usize = 1 << 17;
 /// The sources that are fetched ahead of the one being read.
@@ -19,19 +22,23 @@ const AHEAD: usize = 4;
 /// The tails that are collected at a time: with a lane, one fits 16 bits.
 const STRETCH: usize = 1 << 10;
 
-pub(super) struct Outcomes<'a> {
+pub struct Outcomes<'a> {
     /// Where few blocks are ready, short words save three quarters of the traffic to memory.
-    narrow: Abreast<'a, u16>,
-    wide: Abreast<'a, u64>,
+    narrow: LaneSolver<'a, u16>,
+    wide: LaneSolver<'a, u64>,
 }
 
 impl<'a> Outcomes<'a> {
-    pub fn new(job: &'a Job<'a>) -> Self {
-        Self { narrow: Abreast::new(job), wide: Abreast::new(job) }
+    pub fn new(job: &'a Job<'a, Ranker>) -> Self {
+        Self { narrow: LaneSolver::new(job), wide: LaneSolver::new(job) }
     }
 }
 
-impl Kernel for Outcomes<'_> {
+impl BlockSolver for Outcomes<'_> {
+    fn lanes(&self) -> usize {
+        LANES
+    }
+
     fn solve(&mut self, blocks: &[Part], finished: Finished) -> Result<()> {
         match blocks.len() {
             ..=16 => self.narrow.solve(blocks, finished),
@@ -41,8 +48,8 @@ impl Kernel for Outcomes<'_> {
 }
 
 /// Solves as many blocks at once as a word `W` has bits.
-struct Abreast<'a, W> {
-    job: &'a Job<'a>,
+struct LaneSolver<'a, W> {
+    job: &'a Job<'a, Ranker>,
     recursion: Recursion<'a, W>,
     cells: Vec<W>,
     /// The P-positions of one stretch, each as its tail and then six bits of lane.
@@ -50,8 +57,8 @@ struct Abreast<'a, W> {
     found: [LossList; LANES],
 }
 
-impl<'a, W: Lanes> Abreast<'a, W> {
-    fn new(job: &'a Job<'a>) -> Self {
+impl<'a, W: Lanes> LaneSolver<'a, W> {
+    fn new(job: &'a Job<'a, Ranker>) -> Self {
         Self {
             job,
             recursion: Recursion::new(job),
@@ -63,20 +70,23 @@ impl<'a, W: Lanes> Abreast<'a, W> {
 
     /// Marks the tails that have a winning bite in their block's head.
     #[inline(always)]
-    fn pull(&mut self, blocks: &[Part], shelf: &Shelf) {
-        let (ranker, shape, mut walks) = (self.job.ranker, blocks[0].shape, Vec::new());
-        let (sources, tile) = (Sources::of(blocks, shelf), TILE_BYTES / size_of::<W>());
-        // Lanes without a block are all won.
+    fn pull(&mut self, blocks: &[Part], cache: &BlockCache) {
+        let ranker = self.job.ranker;
+        let shape = blocks[0].shape;
+        let sources = Sources::of(blocks, cache);
+        let tile = TILE_BYTES / size_of::<W>();
+        let mut walks = Vec::new();
+        // Mark the lanes that have no block as won. Widening spreads that to every tail.
         self.cells[0] = W::of(u64::MAX.unbounded_shl(blocks.len() as u32));
         for (bound, sources) in sources.by_bound(shape) {
             // The sources lie all over memory, so each step fetches ahead for the next.
-            sources.iter().for_each(|source| source.record.prefetch());
+            sources.iter().for_each(|source| source.run.prefetch());
             walks.clear();
-            walks.extend(sources.iter().map(|source| source.record.losses().walk(source.from)));
+            walks.extend(sources.iter().map(|source| source.run.losses().walk(source.from)));
             let size = ranker.size(shape.tail as usize, bound) as usize;
             for first in (0..size).step_by(tile) {
                 let cells = &mut self.cells[..size.min(first + tile)];
-                for (at, &Source { lanes, .. }) in sources.iter().enumerate() {
+                for (at, &PullSource { lanes, .. }) in sources.iter().enumerate() {
                     walks.get(at + AHEAD).inspect(|walk| walk.prefetch());
                     walks[at].through(cells, |cell| *cell = cell.join(W::of(lanes)));
                 }
@@ -86,7 +96,7 @@ impl<'a, W: Lanes> Abreast<'a, W> {
             }
         }
 
-        // So are the empty diagram, and the tails that only a larger block has.
+        // Mark the empty diagram and unused tails as won, so they never count as P-positions.
         for (lane, pair) in (1..).zip(blocks.windows(2)) {
             let larger_only =
                 pair[1].shape.size(ranker) as usize..pair[0].shape.size(ranker) as usize;
@@ -129,24 +139,24 @@ impl<'a, W: Lanes> Abreast<'a, W> {
     }
 }
 
-impl<W: Lanes> Kernel for Abreast<'_, W> {
-    fn solve(&mut self, blocks: &[Part], Finished { shelf, watch, .. }: Finished) -> Result<()> {
+impl<W: Lanes> BlockSolver for LaneSolver<'_, W> {
+    fn solve(&mut self, blocks: &[Part], Finished { cache, monitor, .. }: Finished) -> Result<()> {
         let shape = blocks[0].shape;
         let size = shape.size(self.job.ranker) as usize;
         make_room(&mut self.cells, size + OVERRUN, W::NONE);
         vectorised(
             #[inline(always)]
-            || self.pull(blocks, shelf),
+            || self.pull(blocks, cache),
         );
-        self.recursion.solve(shape, &mut self.cells);
+        self.recursion.solve(shape, &mut self.cells, monitor)?;
         vectorised(
             #[inline(always)]
             || self.collect(size, blocks.len()),
         );
         for (block, found) in blocks.iter().zip(&mut self.found) {
-            shelf.put(Record::of_losses(block.ranks(self.job.ranker), found));
+            cache.put(Run::of_losses(block.ranks(self.job.ranker), found));
         }
-        watch.advance(blocks.iter().map(|block| block.shape.size(self.job.ranker)).sum());
+        monitor.advance(blocks.iter().map(|block| block.shape.size(self.job.ranker)).sum());
         Ok(())
     }
 }

@@ -4,10 +4,12 @@ use chomptb_reader::raw::Ranker;
 use chomptb_reader::{BoxSize, Kind, Rules};
 use rangemap::RangeSet;
 
+use super::cost::Model;
 use super::grid::Grid;
-use super::rounds::Rounds;
-use crate::cost::Model;
-use crate::{Job, Means, Method, Plan};
+use super::plan::plan;
+use super::rounds::{Rounds, Share};
+use crate::cost::{Method, Resources};
+use crate::job::Job;
 
 /// The estimated work of one round.
 #[derive(Clone, Copy, Debug)]
@@ -26,21 +28,22 @@ pub struct RoundLoad {
 pub fn round_loads(size: BoxSize, processes: usize, threads: usize, memory: u64) -> Vec<RoundLoad> {
     let ranker = Ranker::new(size);
     let job = Job { rules: &Rules::Standard, kind: Kind::Outcome, ranker: &ranker };
-    let means = Means {
+    let resources = Resources {
         threads,
         processes,
         memory: memory as f64,
         writing: 0.8,
+        resumable: true,
         method: None,
-        squeeze: None,
+        overrides: None,
     };
-    let plan = Plan::new(&job, means);
+    let plan = plan(&job, resources, f64::MAX);
     let Method::Blocks(limit) = plan.method else { return Vec::new() };
-    let (grid, model) =
-        (Grid::new(&ranker, plan.section_limit, limit), Model::new(&job, limit, size.count()));
+    let grid = Grid::new(&ranker, plan.section_limit, limit);
+    let model = Model::new(&job, limit, size.count());
     let mut held = vec![RangeSet::new(); processes];
     let rounds = Rounds::new(&grid, &model, &plan, vec![threads; processes]);
-    let load = |shares: Vec<super::Share>| {
+    let load = |shares: Vec<Share>| {
         let mut load = RoundLoad { seconds: 0.0, longest_seconds: 0.0, solved: 0, read: 0 };
         for (share, held) in shares.into_iter().zip(&mut held) {
             let solved = share.sections.iter().map(|&at| grid.sections()[at].shape.size(&ranker));

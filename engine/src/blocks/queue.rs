@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::grid::{Grid, Part, Slot};
 use crate::error::Result;
 
-pub(super) struct Queue {
+pub struct Queue {
     blocks: Vec<Part>,
     /// For each block, those that wait for it.
     successors: Vec<Vec<u32>>,

@@ -1,78 +1,82 @@
 //! The recursion over a block's rows, for every kind of summary. No branch depends on the values.
+//!
+//! `cells` has an entry for each tail, in rank order. The first row goes through its lengths with a
+//! **carry**, which has for each way to fill the rows below it the summary of all bites in that row.
+//! At each length, join the carry into those diagrams, solve them by recursion on the next row, and
+//! join their values into the carry. Then **widen** the carry, as the rows below may now be longer.
 
 use chomptb_reader::raw::Ranker;
 
-use super::grid::Shape;
+use super::grid::TailShape;
 use super::leaf;
-use super::listed::Listed;
-use crate::summary::{Summary, chain, join};
-use crate::{Job, keep_loop, vectorised};
+use super::outline_leaf::OutlineLeaf;
+use crate::error::Result;
+use crate::job::Job;
+use crate::monitor::Monitor;
+use crate::values::{Summary, chain, join};
+use crate::vector::{keep_loop, make_room, vectorised};
 
 /// The entries past its end that widening may overwrite.
-pub(super) const OVERRUN: usize = 8;
+pub const OVERRUN: usize = 8;
+
+/// A row with this many diagrams at one length looks whether the caller wants to stop.
+const LONG_RUN: usize = 1 << 12;
 
 /// Turns summaries into values, and keeps its carries from one block to the next.
-pub(super) struct Recursion<'a, S> {
-    rows: Rows<'a>,
-    /// For each row, one after another: the summary of the bites in it, by tail.
+pub struct Recursion<'a, S> {
+    ranker: &'a Ranker,
+    /// For each number of rows: a leaf, where the outline cuts into the compiled one.
+    leaves: Vec<Option<OutlineLeaf>>,
+    /// The carries of all rows, one after another.
     carries: Vec<S>,
 }
 
-/// What the recursion knows of the outline.
+/// What stays the same all through one block's recursion.
 struct Rows<'a> {
     ranker: &'a Ranker,
-    /// For each number of rows: a leaf, where the caps cut into the compiled one.
-    listed: Vec<Option<Listed>>,
+    leaves: &'a [Option<OutlineLeaf>],
+    monitor: &'a Monitor<'a>,
 }
 
 impl<'a, S: Summary> Recursion<'a, S> {
-    pub fn new(job: &Job<'a>) -> Self {
-        let (ranker, is_cut) =
-            (job.ranker, |k| !job.is_box() && job.ranker.cap(1) <= leaf::bound(k).max(2));
-        let listed =
-            (0..=job.rows().min(16)).map(|k| (k > 1 && is_cut(k)).then(|| Listed::new(ranker, k)));
-        let listed = listed.map(|leaf| leaf.filter(|leaf| leaf.bound > 0)).collect();
-        Self { rows: Rows { ranker, listed }, carries: Vec::new() }
+    pub fn new(job: &Job<'a, Ranker>) -> Self {
+        let ranker = job.ranker;
+        let is_cut = |k| k > 1 && !job.is_box() && ranker.cap(1) <= leaf::bound(k).max(2);
+        let leaves =
+            (0..=job.rows().min(16)).map(|k| is_cut(k).then(|| OutlineLeaf::new(ranker, k)));
+        let leaves = leaves.map(|leaf| leaf.filter(|leaf| leaf.bound > 0)).collect();
+        Self { ranker, leaves, carries: Vec::new() }
     }
 
     /// Takes a block's summaries of the bites in its head, and leaves its values.
-    pub fn solve(&mut self, shape: Shape, cells: &mut [S]) {
+    pub fn solve(&mut self, shape: TailShape, cells: &mut [S], monitor: &Monitor) -> Result<()> {
+        let ranker = self.ranker;
         let (k, bound) = (shape.tail as usize, shape.bound as usize);
         // A row that cannot pass one cell is part of a chain, and has no carry.
-        let ranker = self.rows.ranker;
         let carried = (0..k).rev().take_while(|&below| bound.min(ranker.cap(below + 1)) > 1);
         let needed = carried.map(|below| ranker.size(below, bound) as usize + OVERRUN).sum();
         make_room(&mut self.carries, needed, S::NONE);
-        solve(
-            &self.rows,
-            k,
-            bound,
-            &mut cells[..shape.size(self.rows.ranker) as usize],
-            &mut self.carries,
-        );
-    }
-}
-
-/// Makes a buffer at least this long, with no spare capacity, as it counts against `--memory`.
-pub(super) fn make_room<S: Copy>(buffer: &mut Vec<S>, len: usize, filler: S) {
-    if buffer.len() < len {
-        buffer.reserve_exact(len - buffer.len());
-        buffer.resize(len, filler);
+        let rows = Rows { ranker, leaves: &self.leaves, monitor };
+        solve(&rows, k, bound, &mut cells[..shape.size(ranker) as usize], &mut self.carries);
+        // The recursion may have ended early.
+        monitor.check()
     }
 }
 
 /// Solves the tails of `k` rows with this bound.
 #[inline(always)]
 fn solve<S: Summary>(rows: &Rows, k: usize, bound: usize, cells: &mut [S], carries: &mut [S]) {
-    let (ranker, bound) = (rows.ranker, bound.min(rows.ranker.cap(k)));
-    match k {
+    let bound = bound.min(rows.ranker.cap(k));
+    if k <= 1 || bound <= 1 {
         // A single row, or a single column.
-        _ if k <= 1 || bound <= 1 => chain(cells),
-        _ if bound <= leaf::bound(k).min(ranker.cap(1)) => leaf::solve(k, cells, &mut []),
-        _ => match rows.listed.get(k) {
-            Some(Some(leaf)) if bound <= leaf.bound => leaf.solve(cells, &mut []),
-            _ => first_row(rows, k, bound, cells, carries),
-        },
+        return chain(cells);
+    }
+    if bound <= leaf::bound(k).min(rows.ranker.cap(1)) {
+        return leaf::solve(k, cells, &mut []);
+    }
+    match rows.leaves.get(k) {
+        Some(Some(leaf)) if bound <= leaf.bound => leaf.solve(cells, &mut []),
+        _ => first_row(rows, k, bound, cells, carries),
     }
 }
 
@@ -84,8 +88,9 @@ fn first_row<S: Summary>(rows: &Rows, k: usize, bound: usize, cells: &mut [S], c
             let ranker = rows.ranker;
             let size = |k: usize, bound: usize| ranker.size(k, bound) as usize;
             let (carry, below) = carries.split_at_mut(size(k - 1, bound) + OVERRUN);
-            // A compiled leaf is for a box, so no row's cap may cut into it.
-            let solved = if let Some(Some(leaf)) = rows.listed.get(k) {
+            // A leaf solves the first few lengths, and starts the carry. A compiled leaf is for a
+            // box, so no row of the outline may be shorter than its next length.
+            let solved = if let Some(Some(leaf)) = rows.leaves.get(k) {
                 leaf.solve(cells, carry);
                 leaf.bound
             } else if (1..ranker.cap(1)).contains(&leaf::bound(k)) {
@@ -99,6 +104,9 @@ fn first_row<S: Summary>(rows: &Rows, k: usize, bound: usize, cells: &mut [S], c
             let mut is_widened = true;
             for len in solved + 1..bound + 1 {
                 let run = &mut cells[size(k, len - 1)..size(k, len)];
+                if run.len() >= LONG_RUN && rows.monitor.check().is_err() {
+                    return;
+                }
                 if is_widened {
                     join(run, carry);
                 } else {
@@ -138,7 +146,7 @@ fn widening(ranker: &Ranker, k: usize, bound: usize) -> impl Iterator<Item = (us
 
 /// Gives each tail of `k` rows with bound `bound + 1` the entry of itself clipped to `bound`.
 #[inline(always)]
-pub(super) fn widen<S: Copy>(ranker: &Ranker, entries: &mut [S], k: usize, bound: usize) {
+pub fn widen<S: Copy>(ranker: &Ranker, entries: &mut [S], k: usize, bound: usize) {
     let end = ranker.size(k, bound) as usize;
     for (to, len) in widening(ranker, k, bound) {
         // Most copies are short, and a call would cost more than copying too much.

@@ -8,13 +8,14 @@ use std::ops::Range;
 
 use rangemap::RangeSet;
 
+use super::cost::Model;
 use super::grid::{Grid, Part};
-use crate::cost::Model;
-use crate::{Plan, Store};
+use crate::cost::Plan;
+use crate::drive::Sink;
 
 /// One process's part of a round.
 #[derive(Clone, Default)]
-pub(super) struct Share {
+pub struct Share {
     /// In rank order.
     pub sections: Vec<usize>,
     /// The ranks that must be in memory meanwhile: the sections', and those that they pull from.
@@ -26,14 +27,14 @@ pub(super) struct Share {
 
 /// What becomes of a section whose predecessors are all finished.
 #[derive(Clone, Copy)]
-enum Deal {
+enum Assignment {
     /// It goes to the first process with room. Neighbours stay together, and share their sources.
     Packed,
     /// It goes to the idlest process, so that a narrow front keeps more of them busy.
     Spread,
 }
 
-pub(super) struct Rounds<'a> {
+pub struct Rounds<'a> {
     grid: &'a Grid<'a>,
     model: &'a Model<'a>,
     plan: &'a Plan,
@@ -68,17 +69,17 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    /// Leaves out what a store holds. A section that follows a lost one is solved again, as blocks
+    /// Leaves out what a sink holds. A section that follows a lost one is solved again, as blocks
     /// rely on all below a finished predecessor being finished too.
-    pub fn resume(&mut self, store: &dyn Store) {
+    pub fn resume(&mut self, sink: &dyn Sink) {
         for (at, section) in self.grid.sections().iter().enumerate() {
-            self.finished[at] = store.missing(section.ranks(self.grid.ranker)).is_empty()
+            self.finished[at] = sink.missing(section.ranks(self.grid.ranker)).is_empty()
                 && self.predecessors[at].iter().all(|&before| self.finished[before as usize]);
         }
     }
 
     /// Fills each process's share in rank order, as far as `seconds` on its threads and its memory.
-    fn deal(&self, seconds: f64, deal: Deal) -> Vec<Share> {
+    fn assign(&self, seconds: f64, assignment: Assignment) -> Vec<Share> {
         let mut shares = vec![Share::default(); self.threads.len()];
         let mut open: Vec<usize> = (0..shares.len()).collect();
         let mut owners = vec![None; self.finished.len() - self.first_open];
@@ -87,9 +88,9 @@ impl<'a> Rounds<'a> {
             let mut waits_for = unfinished
                 .filter(|&before| !self.finished[before])
                 .map(|before| owners[before - self.first_open]);
-            let process = match (waits_for.next(), deal) {
-                (None, Deal::Packed) => open[0],
-                (None, Deal::Spread) => {
+            let process = match (waits_for.next(), assignment) {
+                (None, Assignment::Packed) => open[0],
+                (None, Assignment::Spread) => {
                     let busy = |&process: &usize| (1e9 * self.busy(&shares, process)) as u64;
                     open.iter().copied().min_by_key(busy).unwrap_or(0)
                 }
@@ -128,8 +129,8 @@ impl<'a> Rounds<'a> {
         });
         let runs: RangeSet<u64> = runs.into_iter().collect();
         let new: Vec<Range<u64>> = runs.iter().flat_map(|run| share.needs.gaps(run)).collect();
-        let bytes = new.iter().map(|run| self.model.record_bytes(run.clone())).sum::<f64>()
-            + self.plan.writing * self.model.record_bytes(part.ranks(grid.ranker));
+        let bytes = new.iter().map(|run| self.model.run_bytes(run.clone())).sum::<f64>()
+            + self.plan.writing * self.model.run_bytes(part.ranks(grid.ranker));
         if share.bytes + bytes > self.plan.cache_bytes as f64 && !share.sections.is_empty() {
             return false;
         }
@@ -165,16 +166,20 @@ impl Iterator for Rounds<'_> {
     fn next(&mut self) -> Option<Vec<Share>> {
         self.first_open += self.finished[self.first_open..].iter().position(|&done| !done)?;
         let best = if self.threads.len() == 1 {
-            self.deal(self.plan.round_seconds, Deal::Packed)
+            self.assign(self.plan.round_seconds, Assignment::Packed)
         } else {
             // Where few sections are free, shorter rounds leave fewer processes idle. One that
             // leaves many idle anyway should be as short as can be, as it frees more for the next.
-            let deals = (0..4).flat_map(|halvings| {
+            let choices = (0..4).flat_map(|halvings| {
                 let seconds = self.longest / f64::from(1 << halvings);
-                [Deal::Packed, Deal::Spread].map(|deal| (halvings, self.deal(seconds, deal)))
+                [Assignment::Packed, Assignment::Spread]
+                    .map(|assignment| (halvings, self.assign(seconds, assignment)))
             });
-            let deals = deals.filter(|(halvings, shares)| *halvings == 3 || self.is_even(shares));
-            deals.map(|(_, shares)| shares).max_by(|a, b| self.pace(a).total_cmp(&self.pace(b)))?
+            let choices =
+                choices.filter(|(halvings, shares)| *halvings == 3 || self.is_even(shares));
+            choices
+                .map(|(_, shares)| shares)
+                .max_by(|a, b| self.pace(a).total_cmp(&self.pace(b)))?
         };
         self.longest = self.plan.round_seconds.min(2.0 * self.longest);
         best.iter().flat_map(|share| &share.sections).for_each(|&at| self.finished[at] = true);

@@ -8,12 +8,12 @@ use chomptb_reader::raw::CellRanker;
 /// The tails of exactly `cells` cells, in rows of at most `bound`. Those of a smaller bound come
 /// first among them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Shape {
+pub struct LayerShape {
     pub cells: usize,
     pub bound: usize,
 }
 
-impl Shape {
+impl LayerShape {
     pub fn size(self, ranker: &CellRanker) -> usize {
         ranker.size(self.cells, self.bound) as usize
     }
@@ -21,10 +21,10 @@ impl Shape {
 
 /// A head with every tail of a shape, which is one run of places.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Block {
+pub struct Block {
     pub start: u64,
     pub head_rows: usize,
-    pub shape: Shape,
+    pub shape: LayerShape,
 }
 
 impl Block {
@@ -38,7 +38,7 @@ impl Block {
 ///
 /// Blocks with equal tail cells are together, from the greatest bound down, and among them so are
 /// those that can share first rows.
-pub(super) fn meeting(ranker: &CellRanker, places: Range<u64>, limit: u64) -> Vec<Block> {
+pub fn meeting(ranker: &CellRanker, places: Range<u64>, limit: u64) -> Vec<Block> {
     if places.is_empty() {
         return Vec::new();
     }
@@ -49,7 +49,7 @@ pub(super) fn meeting(ranker: &CellRanker, places: Range<u64>, limit: u64) -> Ve
     let cells = ranker.cells_at(places.start);
     let bounds = (0..=cells).map(greatest_bound).collect();
     let mut cutter = Cutter { ranker, places, bounds, blocks: Vec::new() };
-    let shape = Shape { cells, bound: cells };
+    let shape = LayerShape { cells, bound: cells };
     cutter.split(Block { start: ranker.layer(cells).start, head_rows: 0, shape });
     cutter.blocks.sort_by_key(|block| (Reverse(block.shape), block.head_rows));
     cutter.blocks
@@ -72,7 +72,7 @@ impl Cutter<'_> {
         }
         let cells = whole.shape.cells;
         let bound = whole.shape.bound.min(self.bounds[cells]);
-        let short = Block { shape: Shape { cells, bound }, ..whole };
+        let short = Block { shape: LayerShape { cells, bound }, ..whole };
         if self.meets(short) {
             self.blocks.push(short);
         }
@@ -80,7 +80,7 @@ impl Cutter<'_> {
             self.split(Block {
                 start: whole.start + self.ranker.step(cells, len),
                 head_rows: whole.head_rows + 1,
-                shape: Shape { cells: cells - len, bound: len.min(cells - len) },
+                shape: LayerShape { cells: cells - len, bound: len.min(cells - len) },
             });
         }
     }
@@ -92,7 +92,7 @@ impl Cutter<'_> {
 
 /// Groups planned blocks into batches of at most `lanes`. The first of a batch has all the tails
 /// that the others have.
-pub(super) fn batches(blocks: &[Block], lanes: usize) -> Vec<&[Block]> {
+pub fn batches(blocks: &[Block], lanes: usize) -> Vec<&[Block]> {
     let alike = blocks.chunk_by(|a, b| a.shape.cells == b.shape.cells);
     alike.flat_map(|blocks| blocks.chunks(lanes)).collect()
 }

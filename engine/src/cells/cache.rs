@@ -1,35 +1,34 @@
-//! Finished values, read back from the store in chunks as they are first needed.
+//! CacheReader values, read back in chunks as they are first needed.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::Read;
 use crate::error::Result;
-use crate::losses::LossList;
-use crate::record::Record;
+use crate::values::Run;
+
+/// Gives the run of some finished places.
+pub type Read<'a> = &'a (dyn Fn(Range<u64>) -> Result<Run> + Sync);
 
 /// The places in a chunk. An offset in it fits 16 bits.
-pub(super) const CHUNK: usize = 1 << 16;
+pub const CHUNK: usize = 1 << 16;
 /// The chunks whose slots are made together, so that untouched parts of a table cost little.
 const GROUP: usize = 256;
 
 /// A chunk's values, in a form that is quick to read from any place.
-pub(super) trait Chunk: Sized + Send + Sync {
-    fn new(record: &Record) -> Self;
+pub trait Chunk: Sized + Send + Sync {
+    fn new(run: &Run) -> Self;
 
     fn bytes(&self) -> usize;
 
     /// The number that the table stores at an offset.
     fn get(&self, offset: usize) -> u8;
-
-    /// The record of this kind that has these numbers, for the places from `first`.
-    fn record(first: u64, numbers: &[u16]) -> Record;
 }
 
 type Group<C> = [OnceLock<C>; GROUP];
 
 /// Threads add chunks freely, and chunks leave only while no thread is solving.
-pub(super) struct Cache<C> {
+pub struct Cache<C> {
     groups: Vec<OnceLock<Box<Group<C>>>>,
     /// The first place that is not finished.
     end: u64,
@@ -66,18 +65,18 @@ impl<C: Chunk> Cache<C> {
         *self.bytes.get_mut() = 0;
     }
 
-    pub fn filled_by<'a>(&'a self, read: Read<'a>) -> Finished<'a, C> {
-        Finished { cache: self, read }
+    pub fn filled_by<'a>(&'a self, read: Read<'a>) -> CacheReader<'a, C> {
+        CacheReader { cache: self, read }
     }
 }
 
 /// A cache, and where its chunks come from.
-pub(super) struct Finished<'a, C> {
+pub struct CacheReader<'a, C> {
     cache: &'a Cache<C>,
     read: Read<'a>,
 }
 
-impl<'a, C: Chunk> Finished<'a, C> {
+impl<'a, C: Chunk> CacheReader<'a, C> {
     /// The chunk that has a finished place, and the place's offset in it.
     #[inline(always)]
     pub fn chunk(&self, place: u64) -> Result<(&'a C, usize)> {
@@ -111,7 +110,7 @@ const BUCKETS: usize = CHUNK / BUCKET;
 const STRIDE: usize = 16;
 
 /// A chunk's P-positions: how many come before each bucket, then their offsets, then padding.
-pub(super) struct ChunkLosses(Box<[u16]>);
+pub struct ChunkLosses(Box<[u16]>);
 
 impl ChunkLosses {
     /// The offsets from the start of the bucket of `offset` on, with the padding.
@@ -123,7 +122,7 @@ impl ChunkLosses {
 
 /// Of the offsets that [`ChunkLosses::near`] gave, those from `offset` on.
 #[inline(always)]
-pub(super) fn skip_to(mut near: &[u16], offset: usize) -> &[u16] {
+pub fn skip_to(mut near: &[u16], offset: usize) -> &[u16] {
     loop {
         // Counting has no branch to guess wrong, and the padding is never counted.
         let before = near[..STRIDE].iter().map(|&at| u16::from(at < offset as u16)).sum::<u16>();
@@ -135,9 +134,9 @@ pub(super) fn skip_to(mut near: &[u16], offset: usize) -> &[u16] {
 }
 
 impl Chunk for ChunkLosses {
-    fn new(record: &Record) -> Self {
+    fn new(run: &Run) -> Self {
         let mut offsets = Vec::new();
-        record.losses().for_each_segment(0..record.len(), |_, lows| offsets.extend(lows));
+        run.losses().for_each_segment(0..run.len(), |_, lows| offsets.extend(lows));
         let before =
             |bucket| offsets.partition_point(|&at| usize::from(at) < bucket * BUCKET) as u16;
         let directory: [u16; BUCKETS] = std::array::from_fn(before);
@@ -151,20 +150,14 @@ impl Chunk for ChunkLosses {
     fn get(&self, offset: usize) -> u8 {
         (skip_to(self.near(offset), offset).first() != Some(&(offset as u16))).into()
     }
-
-    fn record(first: u64, numbers: &[u16]) -> Record {
-        let mut list = LossList::default();
-        (0..).zip(numbers).filter(|&(_, &number)| number == 0).for_each(|(at, _)| list.push(at));
-        Record::of_losses(first..first + numbers.len() as u64, &mut list)
-    }
 }
 
 /// A chunk's Grundy values or lengths. Neither can pass a diagram's cells.
-pub(super) struct Numbers(pub Box<[u8]>);
+pub struct ChunkNumbers(pub Box<[u8]>);
 
-impl Chunk for Numbers {
-    fn new(record: &Record) -> Self {
-        Self((0..record.len()).map(|offset| record.get(offset) as u8).collect())
+impl Chunk for ChunkNumbers {
+    fn new(run: &Run) -> Self {
+        Self((0..run.len()).map(|offset| run.get(offset) as u8).collect())
     }
 
     fn bytes(&self) -> usize {
@@ -173,9 +166,5 @@ impl Chunk for Numbers {
 
     fn get(&self, offset: usize) -> u8 {
         self.0[offset]
-    }
-
-    fn record(first: u64, numbers: &[u16]) -> Record {
-        Record::of_counts(first, numbers)
     }
 }

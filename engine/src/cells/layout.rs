@@ -7,14 +7,14 @@
 
 use chomptb_reader::raw::CellRanker;
 
-use super::blocks::Shape;
+use super::blocks::LayerShape;
 
 /// The entries past a run's end that reading it may touch.
-pub(super) const OVERRUN: usize = 8;
+pub const OVERRUN: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Layout {
-    pub shape: Shape,
+pub struct BatchLayout {
+    pub shape: LayerShape,
     /// Where each layer of smaller tails starts.
     pub smaller: Vec<u32>,
     /// Where each layer of clipped tails ends, at `keep * (cells + 1) + layer`.
@@ -22,8 +22,8 @@ pub(super) struct Layout {
     pub len: usize,
 }
 
-impl Layout {
-    pub fn set(&mut self, ranker: &CellRanker, shape: Shape) {
+impl BatchLayout {
+    pub fn set(&mut self, ranker: &CellRanker, shape: LayerShape) {
         let mut end = shape.size(ranker);
         self.smaller.clear();
         for layer in 0..shape.cells {
@@ -50,7 +50,7 @@ impl Layout {
 /// How many tails of `layer` cells a shape's tails can be clipped to. A row loses at most
 /// `bound - keep` cells, so losing many takes many first rows of `keep`: these are the layer's last.
 #[inline]
-pub(super) fn clipped_tails(ranker: &CellRanker, shape: Shape, keep: usize, layer: usize) -> usize {
+pub fn clipped_tails(ranker: &CellRanker, shape: LayerShape, keep: usize, layer: usize) -> usize {
     let rows = ((shape.cells - layer) as u32).div_ceil((shape.bound - keep) as u32);
     layer.checked_sub(keep * rows as usize).map_or(0, |rest| ranker.size(rest, keep) as usize)
 }

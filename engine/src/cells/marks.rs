@@ -5,28 +5,27 @@ use std::ops::Range;
 
 use chomptb_reader::raw::{CellRanker, prefetch};
 
-use super::Kernel;
 use super::blocks::Block;
-use super::cache::{CHUNK, ChunkLosses, Finished, skip_to};
-use super::pull::{Pull, Source};
+use super::cache::{CHUNK, CacheReader, ChunkLosses, skip_to};
+use super::pull::{Pull, PullSource};
+use super::section::BlockSolver;
 use super::tails::{self, Join, Stacks};
 use crate::error::Result;
-use crate::losses::LossList;
-use crate::record::Record;
-use crate::{ones, vectorised};
+use crate::values::{LossList, Run};
+use crate::vector::{ones, vectorised};
 
 /// What the lanes of an entry keep of their winning bites.
-pub(super) trait Marks: Join {
+pub trait Marks: Join {
     const LANES: usize;
 
     /// One winning bite in each of these lanes.
     fn of(lanes: u64) -> Self;
 
-    /// Sorts the entries into a record for each lane's places. No run is longer than the one before.
-    fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Record>;
+    /// Sorts the entries into a run for each lane's places. No run is longer than the one before.
+    fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Run>;
 }
 
-/// Whether there is a winning bite. The records are of outcomes.
+/// Whether there is a winning bite. The runs are of outcomes.
 impl Marks for u64 {
     const LANES: usize = 64;
 
@@ -36,7 +35,7 @@ impl Marks for u64 {
     }
 
     #[inline(always)]
-    fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Record> {
+    fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Run> {
         let (mut found, mut start) = (vec![LossList::default(); runs.len()], 0);
         for (last, run) in runs.iter().enumerate().rev() {
             let end = (run.end - run.start) as usize;
@@ -51,14 +50,11 @@ impl Marks for u64 {
             }
             start = end;
         }
-        runs.iter()
-            .zip(&mut found)
-            .map(|(run, list)| Record::of_losses(run.clone(), list))
-            .collect()
+        runs.iter().zip(&mut found).map(|(run, list)| Run::of_losses(run.clone(), list)).collect()
     }
 }
 
-pub(super) struct Marker<'a, M> {
+pub struct Marker<'a, M> {
     ranker: &'a CellRanker,
     pull: Pull<'a>,
     entries: Vec<M>,
@@ -71,11 +67,11 @@ impl<'a, M> Marker<'a, M> {
     }
 }
 
-impl<M: Marks> Kernel for Marker<'_, M> {
+impl<M: Marks> BlockSolver for Marker<'_, M> {
     type Chunk = ChunkLosses;
     const LANES: usize = M::LANES;
 
-    fn solve(&mut self, blocks: &[Block], finished: Finished<ChunkLosses>) -> Result<Vec<Record>> {
+    fn solve(&mut self, blocks: &[Block], finished: CacheReader<ChunkLosses>) -> Result<Vec<Run>> {
         self.pull.begin(blocks);
         self.entries.clear();
         self.entries.resize(self.pull.layout.len, M::NONE);
@@ -108,7 +104,7 @@ const AHEAD: usize = 8;
 
 /// Marks the entries that the sources' P-positions stand for.
 #[inline(always)]
-fn mark<M: Marks>(entries: &mut [M], sources: &[Source], nears: &[&[u16]]) {
+fn mark<M: Marks>(entries: &mut [M], sources: &[PullSource], nears: &[&[u16]]) {
     for (index, (source, near)) in sources.iter().zip(nears).enumerate() {
         if let Some(near) = nears.get(index + AHEAD) {
             (0..3).for_each(|line| prefetch(bytemuck::cast_slice(near), 64 * line));

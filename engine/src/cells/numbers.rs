@@ -2,75 +2,37 @@
 
 use chomptb_reader::raw::CellRanker;
 
-use super::Kernel;
 use super::blocks::Block;
-use super::cache::{Finished, Numbers};
+use super::cache::{CacheReader, ChunkNumbers};
 use super::pull::Pull;
+use super::section::BlockSolver;
 use super::tails::{self, Stacks};
 use crate::error::Result;
-use crate::record::Record;
-use crate::summary::{Best, Set, Summary};
-use crate::vectorised;
-
-/// A summary of values that fit a byte.
-pub(super) trait Number: Summary {
-    /// The summary of one follower.
-    fn of(value: u8) -> Self;
-
-    /// The value of a diagram whose followers are all in this summary.
-    fn value(self) -> u16;
-}
-
-/// It must have a bit for every value, and so for every cell.
-impl<const WORDS: usize> Number for Set<WORDS> {
-    #[inline(always)]
-    fn of(value: u8) -> Self {
-        // A vector shift by 64 or more gives 0, so this test costs nothing.
-        let bit = |at: u64| if at < 64 { 1 << at } else { 0 };
-        Self(std::array::from_fn(|word| bit(u64::from(value).wrapping_sub(64 * word as u64))))
-    }
-
-    #[inline(always)]
-    fn value(self) -> u16 {
-        let present =
-            |above, word: &u64| if *word == u64::MAX { 64 + above } else { word.trailing_ones() };
-        self.0.iter().rev().fold(0, present) as u16
-    }
-}
-
-impl Number for Best {
-    #[inline(always)]
-    fn of(value: u8) -> Self {
-        Self::of_length(value.into())
-    }
-
-    #[inline(always)]
-    fn value(self) -> u16 {
-        self.settle().length()
-    }
-}
+use crate::values::{Number, Run};
+use crate::vector::vectorised;
 
 /// The runs that are read side by side.
 const RUNS: usize = 6;
 
-pub(super) struct Values<'a, S> {
+/// The summary `S` must have room for every value.
+pub struct NumberSolver<'a, S> {
     ranker: &'a CellRanker,
     pull: Pull<'a>,
     entries: Vec<S>,
     stacks: Stacks<S>,
 }
 
-impl<'a, S> Values<'a, S> {
+impl<'a, S> NumberSolver<'a, S> {
     pub fn new(ranker: &'a CellRanker) -> Self {
         Self { ranker, pull: Pull::new(ranker), entries: Vec::new(), stacks: Stacks::default() }
     }
 }
 
-impl<S: Number> Kernel for Values<'_, S> {
-    type Chunk = Numbers;
+impl<S: Number> BlockSolver for NumberSolver<'_, S> {
+    type Chunk = ChunkNumbers;
     const LANES: usize = 1;
 
-    fn solve(&mut self, blocks: &[Block], finished: Finished<Numbers>) -> Result<Vec<Record>> {
+    fn solve(&mut self, blocks: &[Block], finished: CacheReader<ChunkNumbers>) -> Result<Vec<Run>> {
         self.pull.begin(blocks);
         self.entries.clear();
         self.entries.resize(self.pull.layout.len, S::NONE);
@@ -86,8 +48,8 @@ impl<S: Number> Kernel for Values<'_, S> {
         );
         tails::join(self.ranker, &self.pull.layout, &mut self.entries, &mut self.stacks);
         let summaries = &self.entries[..blocks[0].shape.size(self.ranker)];
-        let values: Vec<u16> = summaries.iter().map(|summary| summary.value()).collect();
-        Ok(vec![Record::of_counts(blocks[0].start, &values)])
+        let values: Vec<u16> = summaries.iter().map(|summary| summary.number() as u16).collect();
+        Ok(vec![Run::of_counts(blocks[0].start, &values)])
     }
 }
 
@@ -100,14 +62,14 @@ fn insert<S: Number>(entries: &mut [S], runs: &[(usize, &[u8])]) {
         for runs in together {
             let runs: [_; RUNS] = std::array::from_fn(|run| &runs[run].1[..entries.len()]);
             for (at, entry) in entries.iter_mut().enumerate() {
-                *entry = runs.iter().fold(*entry, |all, run| all.join(S::of(run[at])));
+                *entry = runs.iter().fold(*entry, |all, run| all.join(S::of(run[at].into())));
             }
         }
         for (_, run) in alone {
             entries
                 .iter_mut()
                 .zip(*run)
-                .for_each(|(entry, &value)| *entry = entry.join(S::of(value)));
+                .for_each(|(entry, &value)| *entry = entry.join(S::of(value.into())));
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use chomptb_reader::raw::CellRanker;
 
-use super::blocks::{Block, Shape};
+use super::blocks::{Block, LayerShape};
 use super::cache::CHUNK;
-use super::layout::{Layout, clipped_tails};
+use super::layout::{BatchLayout, clipped_tails};
 
 /// A run of places in one chunk, whose values join the batch's entries from `to` on.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Source {
+pub struct PullSource {
     pub place: u64,
     pub len: u32,
     pub to: u32,
@@ -24,23 +24,23 @@ struct Clipped {
     to: usize,
 }
 
-pub(super) struct Pull<'a> {
+pub struct Pull<'a> {
     ranker: &'a CellRanker,
-    pub layout: Layout,
+    pub layout: BatchLayout,
     heads: Vec<Vec<u32>>,
     clipped: Vec<Clipped>,
     /// The shape that `clipped` is for.
-    clipped_shape: Option<Shape>,
+    clipped_shape: Option<LayerShape>,
     /// For each number of cells, the first diagram with so many below the head's rows so far.
     firsts: Vec<u64>,
-    sources: Vec<Source>,
+    sources: Vec<PullSource>,
 }
 
 impl<'a> Pull<'a> {
     pub fn new(ranker: &'a CellRanker) -> Self {
         Self {
             ranker,
-            layout: Layout::default(),
+            layout: BatchLayout::default(),
             heads: Vec::new(),
             clipped: Vec::new(),
             clipped_shape: None,
@@ -61,7 +61,7 @@ impl<'a> Pull<'a> {
     }
 
     /// The sources of one block, but for those that it shares with a block before it.
-    pub fn sources(&mut self, blocks: &[Block], lane: usize) -> &[Source] {
+    pub fn sources(&mut self, blocks: &[Block], lane: usize) -> &[PullSource] {
         let (ranker, shape, own) = (self.ranker, blocks[lane].shape, 1 << lane);
         self.list_clipped(shape);
         let Self { heads, firsts, sources, .. } = self;
@@ -122,7 +122,7 @@ impl<'a> Pull<'a> {
         sources
     }
 
-    fn list_clipped(&mut self, shape: Shape) {
+    fn list_clipped(&mut self, shape: LayerShape) {
         if self.clipped_shape.replace(shape) == Some(shape) {
             return;
         }
@@ -139,11 +139,11 @@ impl<'a> Pull<'a> {
 
 /// Adds a run, cut where chunks end.
 #[inline(always)]
-fn push(sources: &mut Vec<Source>, mut place: u64, mut left: usize, mut to: usize, lanes: u64) {
+fn push(sources: &mut Vec<PullSource>, mut place: u64, mut left: usize, mut to: usize, lanes: u64) {
     // Only the poison leads to the empty diagram, which is a layer and so a run by itself.
     while left > 0 && place > 0 {
         let len = left.min(CHUNK - place as usize % CHUNK);
-        sources.push(Source { place, len: len as u32, to: to as u32, lanes });
+        sources.push(PullSource { place, len: len as u32, to: to as u32, lanes });
         (place, left, to) = (place + len as u64, left - len, to + len);
     }
 }

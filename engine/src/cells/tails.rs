@@ -7,27 +7,28 @@
 
 use chomptb_reader::raw::CellRanker;
 
-use super::layout::{Layout, OVERRUN};
-use crate::{keep_loop, summary, vectorised};
+use super::layout::{BatchLayout, OVERRUN};
+use crate::values;
+use crate::vector::{keep_loop, vectorised};
 
 /// What the walk gathers. It joins each bite exactly once, so besides summaries it can add counts.
-pub(super) trait Join: Copy + Send {
+pub trait Join: Copy + Send {
     const NONE: Self;
 
     fn join(self, other: Self) -> Self;
 }
 
-impl<S: summary::Summary> Join for S {
-    const NONE: Self = <S as summary::Summary>::NONE;
+impl<S: values::Summary> Join for S {
+    const NONE: Self = <S as values::Summary>::NONE;
 
     #[inline(always)]
     fn join(self, other: Self) -> Self {
-        summary::Summary::join(self, other)
+        values::Summary::join(self, other)
     }
 }
 
 /// The walk's stacks, which have a row of entries for each row of the stem.
-pub(super) struct Stacks<S> {
+pub struct Stacks<S> {
     firsts: Vec<u32>,
     carries: Vec<S>,
     runs: Vec<usize>,
@@ -40,9 +41,9 @@ impl<S> Default for Stacks<S> {
 }
 
 /// Completes the summaries at the start of `entries`, from the smaller and clipped tails in them.
-pub(super) fn join<S: Join>(
+pub fn join<S: Join>(
     ranker: &CellRanker,
-    layout: &Layout,
+    layout: &BatchLayout,
     entries: &mut [S],
     stacks: &mut Stacks<S>,
 ) {
@@ -65,7 +66,7 @@ pub(super) fn join<S: Join>(
 
 struct Walk<'a, S> {
     ranker: &'a CellRanker,
-    layout: &'a Layout,
+    layout: &'a BatchLayout,
     entries: &'a mut [S],
     /// For each start of the stem, `firsts` has by cells the first smaller tail with so many below
     /// it, and `carries` has by rows below it the summary of the bites above that keep one cell.

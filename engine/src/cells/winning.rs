@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use chomptb_reader::raw::CellRanker;
 
-use super::crew::Crew;
+use super::blocks;
+use super::cache::Read;
 use super::marks::{Marker, Marks};
+use super::section::SectionSolver;
 use super::tails::Join;
-use super::{Read, blocks};
-use crate::Monitor;
 use crate::error::Result;
-use crate::record::Record;
+use crate::monitor::Monitor;
+use crate::values::Run;
 
 /// With the sources of a section, these keep the memory near half a gigabyte.
 const SECTION: u64 = 1 << 27;
@@ -39,36 +40,36 @@ impl Marks for Counts {
     }
 
     #[inline(always)]
-    fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Record> {
+    fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Run> {
         let lane = |(lane, run): (usize, &Range<u64>)| {
             let entries = &entries[..(run.end - run.start) as usize];
             let counts: Vec<u16> = entries.iter().map(|entry| u16::from(entry.0[lane])).collect();
-            Record::of_counts(run.start, &counts)
+            Run::of_counts(run.start, &counts)
         };
         runs.iter().enumerate().map(lane).collect()
     }
 }
 
-/// Visits the diagrams of each of these numbers of cells, a section at a time, as records of their
+/// Visits the diagrams of each of these numbers of cells, a section at a time, as runs of their
 /// numbers of winning bites. `read` gives outcomes, and the current pool does the work.
 pub fn for_each_winning_moves(
     ranker: &CellRanker,
     layers: impl Iterator<Item = usize>,
     read: Read,
-    watch: &Monitor,
-    mut visit: impl FnMut(usize, &[Record]),
+    monitor: &Monitor,
+    mut visit: impl FnMut(usize, &[Run]),
 ) -> Result<()> {
-    let kernels =
+    let solvers =
         (0..rayon::current_num_threads()).map(|_| Marker::<Counts>::new(ranker)).collect();
-    let mut crew = Crew::new(ranker, kernels, CACHE_BYTES);
+    let mut solver = SectionSolver::new(ranker, solvers, CACHE_BYTES);
     for cells in layers {
         let mut left = ranker.layer(cells);
         while !left.is_empty() {
             let section = left.start..left.end.min(left.start + SECTION);
-            let records =
-                crew.solve(&blocks::meeting(ranker, section, BLOCK_LIMIT), read, watch)?;
-            left.start = records.last().map_or(left.end, |record| record.places.end);
-            visit(cells, &records);
+            let runs =
+                solver.solve(&blocks::meeting(ranker, section, BLOCK_LIMIT), read, monitor)?;
+            left.start = runs.last().map_or(left.end, |run| run.places.end);
+            visit(cells, &runs);
         }
     }
     Ok(())

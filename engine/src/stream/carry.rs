@@ -1,30 +1,34 @@
-//! Carries stored as leaves. A **leaf** is the diagrams that differ only in their last row or two,
-//! and is padded to whole units. It is solved by reading all the rows' carries together.
+//! The recursion of a stream. Each row has a **carry**: for every way to fill the rows below it, the
+//! summary of the bites in that row.
+//!
+//! Carries are stored as **leaves**, the diagrams that differ only in their last row or two, each
+//! padded to whole units. A leaf is solved by reading all the rows' carries together.
 
 use std::ops::Range;
 
 use chomptb_reader::raw::{Ranker, next_diagram};
 
-use crate::record::Values;
-use crate::{Job, Record, vectorised};
+use crate::job::Job;
+use crate::values::{Run, RunData};
+use crate::vector::vectorised;
 
 /// The units that may be read past a carry's last leaf.
-pub(super) const SLACK: usize = 8;
+pub const SLACK: usize = 8;
 
 /// One row's carry, and where the leaf being solved starts in it.
 #[derive(Default)]
-pub(super) struct Carry<U> {
+pub struct Carry<U> {
     pub units: Vec<U>,
     pub at: usize,
 }
 
 /// What streaming needs to know of a kind. A leaf's `bound` is the length of the row above it.
-pub(super) trait Leaf: Sync {
+pub trait Leaf: Sync {
     /// The rows that vary in a leaf: 1 in a **line**, and 2 in a triangle.
     const ROWS: usize;
     type Unit: Copy + Default + Send;
     /// A layer's values so far.
-    type Found: Default + Send;
+    type Output: Default + Send;
 
     /// The units that a leaf takes.
     fn units(&self, bound: usize) -> usize;
@@ -36,24 +40,24 @@ pub(super) trait Leaf: Sync {
     fn insert(&self, leaf: &mut [Self::Unit], bound: usize, offset: u64, value: u16);
 
     /// Finds a leaf's values, and joins them into every carry.
-    fn solve(&self, carries: &mut [Carry<Self::Unit>], bound: usize, found: &mut Self::Found);
+    fn solve(&self, carries: &mut [Carry<Self::Unit>], bound: usize, found: &mut Self::Output);
 
     /// Passes over the empty diagram.
-    fn skip_empty(found: &mut Self::Found);
+    fn skip_empty(found: &mut Self::Output);
 
-    /// Makes the record of a layer that starts at rank `first`, and empties `found`.
-    fn record(found: &mut Self::Found, first: u64) -> Record;
+    /// Makes the run of a layer that starts at rank `first`, and empties `found`.
+    fn run(found: &mut Self::Output, first: u64) -> Run;
 }
 
 /// A layer in progress.
-pub(super) struct Layer<L: Leaf> {
+pub struct Layer<L: Leaf> {
     /// The carry of each row above the leaves. The first is a slice, lent for a while.
     carries: Vec<Carry<L::Unit>>,
-    pub found: L::Found,
+    pub found: L::Output,
 }
 
 /// The sizes of carries, and the recursion over them.
-pub(super) struct Layout<L> {
+pub struct CarryLayout<L> {
     pub leaf: L,
     rows: usize,
     cols: usize,
@@ -61,8 +65,8 @@ pub(super) struct Layout<L> {
     units: Vec<Vec<usize>>,
 }
 
-impl<L: Leaf> Layout<L> {
-    pub fn new(job: &Job, leaf: L) -> Self {
+impl<L: Leaf> CarryLayout<L> {
+    pub fn new(job: &Job<Ranker>, leaf: L) -> Self {
         let mut units = vec![Vec::new(); L::ROWS];
         units.push((0..=job.cols() + 1).map(|bound| leaf.units(bound)).collect());
         for k in L::ROWS + 1..job.rows() {
@@ -93,7 +97,7 @@ impl<L: Leaf> Layout<L> {
             .map(|k| Carry { units: self.allocate(k, self.cols), at: 0 });
         Layer {
             carries: [Carry::default()].into_iter().chain(below).collect(),
-            found: L::Found::default(),
+            found: L::Output::default(),
         }
     }
 
@@ -153,12 +157,12 @@ impl<L: Leaf> Layout<L> {
         );
     }
 
-    /// Joins some of a record's values into a carry that starts with them. `rows` are those above
+    /// Joins some of a run's values into a carry that starts with them. `rows` are those above
     /// the first leaf, from the one that stays the same throughout.
     pub fn replay(
         &self,
         ranker: &Ranker,
-        (record, offsets): (&Record, Range<u64>),
+        (run, offsets): (&Run, Range<u64>),
         mut rows: Vec<u32>,
         units: &mut [L::Unit],
     ) {
@@ -171,11 +175,11 @@ impl<L: Leaf> Layout<L> {
             }
             self.leaf.insert(&mut units[at..], rows[last] as usize, offset - first, value);
         };
-        match record.values {
+        match run.data {
             // The empty diagram is nobody's follower.
-            _ if record.places.start == 0 => {}
-            Values::Losses(_) => record.losses().for_each(offsets, |offset| join(offset, 0)),
-            _ => offsets.for_each(|offset| join(offset, record.get(offset) as u16)),
+            _ if run.places.start == 0 => {}
+            RunData::Losses(_) => run.losses().for_each(offsets, |offset| join(offset, 0)),
+            _ => offsets.for_each(|offset| join(offset, run.get(offset) as u16)),
         }
     }
 }
@@ -183,7 +187,7 @@ impl<L: Leaf> Layout<L> {
 /// The first bit that is clear in all the carries, `from` words into their lines, and in `own`.
 /// It reads eight words at a time, and gives up with a large number after `words`.
 #[inline(always)]
-pub(super) fn first_clear(
+pub fn first_clear(
     carries: &[Carry<u64>],
     from: usize,
     words: usize,

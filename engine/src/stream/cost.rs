@@ -1,13 +1,13 @@
 //! What streaming costs, and how many layers it takes at once.
 
-use chomptb_reader::Kind;
+use chomptb_reader::raw::Ranker;
 
-use super::carry_bytes;
-use crate::cost::p_share;
-use crate::plan::ROUND_SECONDS;
-use crate::{Job, Means, Method, Plan};
+use crate::cost::{Method, Op, Plan, ROUND_SECONDS, Resources};
+use crate::job::Job;
+use crate::table::outline_p_share;
+use crate::values::Kernel;
 
-/// The records that a round aims at. Layers are never pulled from, so holding more gains nothing.
+/// The bytes of values that a round aims at. They are never read back, so more would gain nothing.
 const ROUND_BYTES: f64 = 32e6;
 
 /// The layers in a band: as many as keep their second rows' carries in the cache.
@@ -17,8 +17,8 @@ fn cached_band(slice_bytes: f64) -> usize {
 
 /// The layer after a round that starts at `first`, and the layers in each of its bands. Every
 /// thread gets equally many bands, and at least one layer.
-pub(super) fn round(
-    job: &Job,
+pub fn round(
+    job: &Job<Ranker>,
     plan: &Plan,
     slice_bytes: f64,
     first: usize,
@@ -34,46 +34,51 @@ pub(super) fn round(
     (layers.min(first + threads * bands * band), band)
 }
 
-pub(crate) fn plan(job: &Job, means: Means) -> Plan {
-    let (rows, cols, count) = (job.rows(), job.cols(), job.ranker.count() as f64);
+/// The plan, given the bytes of the first row's carry and of its largest slice.
+pub fn plan(job: &Job<Ranker>, kernel: Kernel, resources: Resources, bytes: (f64, f64)) -> Plan {
+    let (carry, slice) = bytes;
+    let (rows, cols) = (job.rows(), job.cols());
+    let count = job.ranker.count() as f64;
     // The box has as many lines as its last layer has diagrams.
     let layer = job.ranker.size(rows - 1, cols) as f64;
     let carries = (rows - 1) as f64;
-    let triangles = job.ranker.size(rows - 2, cols) as f64;
-    let (nanos, bytes) = match job.kind {
-        Kind::Outcome => {
-            let losses = p_share(job) * count;
-            let leaves = if rows == 3 { 20.0 * layer } else { 25.0 * triangles };
-            let words = (layer + count / 64.0) * 0.2 * carries;
-            (leaves + words + 18.0 * losses, 2.0 * p_share(job) + 1e-4)
+    let (work, place_bytes) = match kernel {
+        Kernel::Outcomes => {
+            let leaves = if rows == 3 { layer } else { job.ranker.size(rows - 2, cols) as f64 };
+            let words = (layer + count / 64.0) * carries;
+            let share = outline_p_share(job);
+            let work = Op::StreamLeaf * leaves + Op::StreamWord * words;
+            (work + Op::StreamFound * (share * count), 2.0 * share + 1e-4)
         }
-        Kind::Grundy => {
-            (20.0 * layer + (4.0 + carries * (6.0 + job.cells() as f64 / 150.0)) * count, 2.0)
+        Kernel::Grundy => {
+            let words = job.cells() as f64 / 64.0;
+            ((Op::StreamGrundy * 1.0 + Op::StreamGrundyWord * words) * (carries * count), 2.0)
         }
-        _ => (12.0 * carries * layer + 6.5 * count, 2.0),
+        Kernel::Lengths => (Op::StreamLeaf * (carries * layer) + Op::StreamLength * count, 2.0),
     };
-    let (carry, slice) = carry_bytes(job);
-    let threads = if rows == 2 { 1.0 } else { means.threads as f64 };
-    let timely = ROUND_SECONDS * threads * 1e9 / nanos * count;
-    let limit = means.squeeze.map_or(timely.min(ROUND_BYTES / bytes), |s| 4.0 * s.section as f64);
+    let threads = if rows == 2 { 1.0 } else { resources.threads as f64 };
+    let timely = ROUND_SECONDS * threads / work.seconds() * count;
+    let usual = timely.min(ROUND_BYTES / place_bytes);
+    let limit = resources.overrides.map_or(usual, |o| 4.0 * o.section as f64);
     // A round may pass its limit by a layer for each thread.
     let round = (limit + threads * layer).min(count);
-    // The threads' lists grow by doubling, and are then copied into records.
+    // The threads' lists grow by doubling, and are then copied into runs.
     let band = (cached_band(slice) as f64).min((limit / layer / threads).ceil());
     let in_bands = (threads * band * layer).min(count);
-    let records = bytes * (1.5 * in_bands + (1.0 + means.writing) * round);
+    let runs = place_bytes * (1.5 * in_bands + (1.0 + resources.writing) * round);
     let lower_carries = threads * cached_band(slice).min(cols) as f64 * 1.1 * slice;
-    // A record counts its P-positions in 32 bits.
-    let countable = bytes * layer < 8e9;
+    // A run counts its P-positions in 32 bits.
+    let fits_a_run = place_bytes * layer < 8e9;
     Plan {
         method: Method::Stream,
         section_limit: limit as u64,
-        round_seconds: ROUND_SECONDS,
+        round_seconds: ROUND_SECONDS.max(work.seconds() * layer / count),
         cache_bytes: 0,
-        writing: means.writing,
-        seconds: nanos / 1e9 / threads,
-        memory: if countable {
-            carry + lower_carries + records + 100.0 * cols as f64
+        writing: resources.writing,
+        work,
+        seconds: work.seconds() / threads,
+        memory: if fits_a_run {
+            carry + lower_carries + runs + 100.0 * cols as f64
         } else {
             f64::MAX
         },

@@ -1,13 +1,13 @@
 //! Lines of Grundy values and of lengths.
 
-use chomptb_reader::raw::FILLER;
+use chomptb_reader::raw::{FILLER, Ranker};
 
 use super::carry::{Carry, Leaf, first_clear};
-use crate::summary::{Best, Summary, chain, join};
-use crate::{Job, Record};
+use crate::job::Job;
+use crate::values::{Best, Run, Summary, chain, join};
 
 /// How a kind of number is summarised, with a fixed number of units for each entry of a line.
-pub(super) trait Entries: Sync {
+pub trait Entries: Sync {
     type Unit: Copy + Default + Send;
 
     /// The units of one entry.
@@ -17,22 +17,27 @@ pub(super) trait Entries: Sync {
     fn insert(units: &mut [Self::Unit], value: u16);
 
     /// Appends the values of a line of `len` entries, and joins them into every carry.
-    fn solve(&self, carries: &mut [Carry<Self::Unit>], len: usize, found: &mut Found<Self::Unit>);
+    fn solve(
+        &self,
+        carries: &mut [Carry<Self::Unit>],
+        len: usize,
+        found: &mut LayerNumbers<Self::Unit>,
+    );
 }
 
 #[derive(Default)]
-pub(super) struct Found<U> {
+pub struct LayerNumbers<U> {
     values: Vec<u16>,
     scratch: Vec<U>,
 }
 
 /// The leaf for any kind of number.
-pub(super) struct Lines<E>(pub E);
+pub struct Lines<E>(pub E);
 
 impl<E: Entries> Leaf for Lines<E> {
     const ROWS: usize = 1;
     type Unit = E::Unit;
-    type Found = Found<E::Unit>;
+    type Output = LayerNumbers<E::Unit>;
 
     #[inline(always)]
     fn units(&self, last: usize) -> usize {
@@ -50,30 +55,30 @@ impl<E: Entries> Leaf for Lines<E> {
     }
 
     #[inline(always)]
-    fn solve(&self, carries: &mut [Carry<E::Unit>], last: usize, found: &mut Self::Found) {
+    fn solve(&self, carries: &mut [Carry<E::Unit>], last: usize, found: &mut Self::Output) {
         found.scratch.clear();
         self.0.solve(carries, last + 1, found);
     }
 
-    fn skip_empty(found: &mut Self::Found) {
+    fn skip_empty(found: &mut Self::Output) {
         found.values.push(FILLER as u16);
     }
 
-    fn record(found: &mut Self::Found, first: u64) -> Record {
-        let record = Record::of_counts(first, &found.values);
+    fn run(found: &mut Self::Output, first: u64) -> Run {
+        let run = Run::of_counts(first, &found.values);
         found.values.clear();
-        record
+        run
     }
 }
 
 /// A set for each entry, with a bit for each cell of the box. A scan stops at the value, so the
 /// sets' unused words cost memory but no time.
-pub(super) struct Grundies {
+pub struct Grundies {
     words: usize,
 }
 
 impl Grundies {
-    pub fn new(job: &Job) -> Self {
+    pub fn new(job: &Job<Ranker>) -> Self {
         Self { words: job.cells().next_multiple_of(512) / 64 }
     }
 }
@@ -92,7 +97,7 @@ impl Entries for Grundies {
     }
 
     #[inline(always)]
-    fn solve(&self, carries: &mut [Carry<u64>], len: usize, found: &mut Found<u64>) {
+    fn solve(&self, carries: &mut [Carry<u64>], len: usize, found: &mut LayerNumbers<u64>) {
         // The values of the line so far, which bites in the last row lead to.
         let shorter = &mut found.scratch;
         shorter.resize(self.words, 0);
@@ -109,7 +114,7 @@ impl Entries for Grundies {
 }
 
 /// The best follower for each entry.
-pub(super) struct Lengths;
+pub struct Lengths;
 
 impl Entries for Lengths {
     type Unit = Best;
@@ -125,7 +130,7 @@ impl Entries for Lengths {
     }
 
     #[inline(always)]
-    fn solve(&self, carries: &mut [Carry<Best>], len: usize, found: &mut Found<Best>) {
+    fn solve(&self, carries: &mut [Carry<Best>], len: usize, found: &mut LayerNumbers<Best>) {
         let line = &mut found.scratch;
         line.resize(len, Best::NONE);
         carries.iter().for_each(|carry| join(line, &carry.units[carry.at..]));

@@ -4,28 +4,28 @@
 //! the words after it that are known to be full, and a search starts past those.
 
 use super::carry::{Carry, Leaf, first_clear};
-use crate::{LossList, Record};
+use crate::values::{LossList, Run};
 
-pub(super) struct Outcomes;
+pub struct Outcomes;
 
 /// A layer's P-positions so far.
 #[derive(Default)]
-pub(super) struct Found {
+pub struct LayerOutcomes {
     pub list: LossList,
     /// The diagrams so far.
     pub ranks: u64,
 }
 
-impl Found {
-    pub fn record(&mut self, first: u64) -> Record {
-        Record::of_losses(first..first + std::mem::take(&mut self.ranks), &mut self.list)
+impl LayerOutcomes {
+    pub fn run(&mut self, first: u64) -> Run {
+        Run::of_losses(first..first + std::mem::take(&mut self.ranks), &mut self.list)
     }
 }
 
 impl Leaf for Outcomes {
     const ROWS: usize = 1;
     type Unit = u64;
-    type Found = Found;
+    type Output = LayerOutcomes;
 
     #[inline(always)]
     fn units(&self, last: usize) -> usize {
@@ -45,7 +45,7 @@ impl Leaf for Outcomes {
     }
 
     #[inline(always)]
-    fn solve(&self, carries: &mut [Carry<u64>], last: usize, found: &mut Found) {
+    fn solve(&self, carries: &mut [Carry<u64>], last: usize, found: &mut LayerOutcomes) {
         let mut full = 0;
         for carry in &mut *carries {
             let line = &mut carry.units[carry.at..];
@@ -65,11 +65,11 @@ impl Leaf for Outcomes {
         found.ranks += last as u64 + 1;
     }
 
-    fn skip_empty(found: &mut Found) {
+    fn skip_empty(found: &mut LayerOutcomes) {
         found.ranks += 1;
     }
 
-    fn record(found: &mut Found, first: u64) -> Record {
-        found.record(first)
+    fn run(found: &mut LayerOutcomes, first: u64) -> Run {
+        found.run(first)
     }
 }

@@ -6,10 +6,11 @@
 //! a P-position, and those without are passed over eight at a time.
 
 use super::carry::{Carry, Leaf, SLACK};
-use super::outcome;
-use crate::{Record, keep_loop, ones};
+use super::outcome::LayerOutcomes;
+use crate::values::Run;
+use crate::vector::{keep_loop, ones};
 
-pub(super) struct Triangles;
+pub struct Triangles;
 
 /// For a plane's first lines, the bits of last rows longer than the line's: there is no such diagram.
 static ABSENT: [[u64; 64]; 2] = {
@@ -22,8 +23,8 @@ static ABSENT: [[u64; 64]; 2] = {
 };
 
 #[derive(Default)]
-pub(super) struct Found {
-    losses: outcome::Found,
+pub struct TriangleState {
+    losses: LayerOutcomes,
     won: Scratch,
     /// For a triangle of several planes: a bit for each line that has had its P-position, and the
     /// length of that one's last row.
@@ -115,7 +116,7 @@ impl Tile {
 
 impl Triangles {
     #[inline(always)]
-    fn solve_with(carries: &mut [Carry<u64>], bound: usize, found: &mut Found) {
+    fn solve_with(carries: &mut [Carry<u64>], bound: usize, found: &mut TriangleState) {
         let (losses, mut columns) = (&mut found.losses, 0);
         if bound < 64 {
             let tile = Tile { start: 0, lines: bound + 1, on_diagonal: true };
@@ -165,7 +166,7 @@ impl Triangles {
 impl Leaf for Triangles {
     const ROWS: usize = 2;
     type Unit = u64;
-    type Found = Found;
+    type Output = TriangleState;
 
     #[inline(always)]
     fn units(&self, bound: usize) -> usize {
@@ -195,7 +196,7 @@ impl Leaf for Triangles {
     }
 
     #[inline(always)]
-    fn solve(&self, carries: &mut [Carry<u64>], bound: usize, found: &mut Found) {
+    fn solve(&self, carries: &mut [Carry<u64>], bound: usize, found: &mut TriangleState) {
         // With their number known, the loops over the carries are unrolled.
         match carries.len() {
             2 => Self::solve_with(&mut carries[..2], bound, found),
@@ -206,11 +207,11 @@ impl Leaf for Triangles {
         }
     }
 
-    fn skip_empty(found: &mut Found) {
+    fn skip_empty(found: &mut TriangleState) {
         found.losses.ranks += 1;
     }
 
-    fn record(found: &mut Found, first: u64) -> Record {
-        found.losses.record(first)
+    fn run(found: &mut TriangleState, first: u64) -> Run {
+        found.losses.run(first)
     }
 }

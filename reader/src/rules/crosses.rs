@@ -1,13 +1,17 @@
 //! Crosses and Piles: Chomp's bites, or deleting a row or column other than the first.
 
 use super::bounded::Bounded;
-use super::game::{Game, Visit};
+use super::game::{Capabilities, Game, Visit};
 use crate::Move;
 use crate::position::trimmed;
 
 pub(super) struct Crosses;
 
 impl Game for Crosses {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { all_bites: true, bite_limit: None, deletions: true }
+    }
+
     fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut Visit<'_>) {
         Bounded(u64::MAX).moves(rows, scratch, visit);
         // Equal rows leave the same position, so only the last of them is named; deleting the

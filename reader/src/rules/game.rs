@@ -6,11 +6,28 @@ use crate::{Bite, BoxSize, Move};
 /// Takes a move and the rows that it leaves, which may end in zeros.
 pub type Visit<'a> = dyn FnMut(Move, &[u32]) + 'a;
 
+/// What a game promises about its moves, so that it can be solved faster than by listing them.
+/// The default promises nothing, and is always right.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Capabilities {
+    /// The moves are all bites outside the [least](Game::least) position, and any `deletions`.
+    pub all_bites: bool,
+    /// The moves are those of such bites that eat at most this many cells.
+    pub bite_limit: Option<u64>,
+    /// Beside `all_bites`, a move may delete any row or column but the first.
+    pub deletions: bool,
+}
+
 /// The definition of a game. Rows passed to it may end in zeros.
 pub trait Game: Sync {
     /// Visits each move of a position. Each must leave a different position, which lies inside
     /// this one: the engine's order of work relies on that. `scratch` is for the rows left.
     fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut Visit<'_>);
+
+    /// What can be relied on in [`moves`](Self::moves).
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
+    }
 
     /// Whether the diagram can occur in play.
     fn is_position(&self, rows: &[u32]) -> bool {

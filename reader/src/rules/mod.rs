@@ -10,7 +10,7 @@ mod weighted;
 use std::fmt;
 use std::str::FromStr;
 
-pub use game::{Game, Visit};
+pub use game::{Capabilities, Game, Visit};
 pub use weighted::Weights;
 
 use crate::error::quoted;

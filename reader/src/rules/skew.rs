@@ -1,6 +1,6 @@
 //! Chomp on an irregular board, where a corner of the diagram is absent.
 
-use super::game::{Game, Visit, bites};
+use super::game::{Capabilities, Game, Visit, bites};
 use crate::position::columns;
 use crate::rank::diagrams_between;
 use crate::{BoxSize, Position};
@@ -8,6 +8,10 @@ use crate::{BoxSize, Position};
 pub(super) struct Skew<'a>(pub &'a Position);
 
 impl Game for Skew<'_> {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { all_bites: true, ..Capabilities::default() }
+    }
+
     fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut Visit<'_>) {
         bites(rows, u64::MAX, |row| self.0.rows().get(row).copied().unwrap_or(0), scratch, visit);
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::game::{Game, Visit, bites};
+use super::game::{Capabilities, Game, Visit, bites};
 use crate::position::{trimmed, width};
 use crate::{BoxSize, Error, Result};
 
@@ -88,6 +88,10 @@ impl Weights {
 }
 
 impl Game for Weights {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { all_bites: true, ..Capabilities::default() }
+    }
+
     fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut Visit<'_>) {
         bites(rows, u64::MAX, |_| 0, scratch, visit);
     }

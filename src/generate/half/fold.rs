@@ -10,7 +10,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use chomptb_reader::Kind;
 use chomptb_reader::raw::{Index, Part, Ranker, next_diagram};
 
-use crate::engine::{LossList, Record, Values};
+use chomptb_engine::{LossList, Run, RunData};
 
 /// The most ranks that one pattern spans, so that an offset in it fits 16 bits.
 const SPAN: u64 = (1 << 16) - 1;
@@ -34,89 +34,81 @@ struct TailRanks {
     numbers: Vec<u16>,
 }
 
-pub(super) struct HalfSelector<'a> {
+pub(super) struct HalfSelector {
     index: Index,
     kind: Kind,
-    ranker: &'a Ranker,
+    ranker: Ranker,
     patterns: RwLock<HashMap<Tails, Arc<TailRanks>>>,
 }
 
-/// The values of one part that have been picked from one record so far.
+/// The values of one part that have been picked from one run so far.
 struct Picked<'a> {
-    record: &'a Record,
+    run: &'a Run,
     places: Range<u64>,
     losses: LossList,
     counts: Vec<u16>,
 }
 
-impl<'a> HalfSelector<'a> {
+impl HalfSelector {
     /// `ranker` is the solved box's.
-    pub fn new(index: Index, kind: Kind, ranker: &'a Ranker) -> Self {
+    pub fn new(index: Index, kind: Kind, ranker: Ranker) -> Self {
         Self { index, kind, ranker, patterns: RwLock::default() }
     }
 
-    /// The records, by place, of those diagrams of a record that lie in the square and are kept.
-    pub fn fold(&self, record: &Record) -> Vec<Record> {
+    /// The runs, by place, of those diagrams of a run that lie in the square and are kept.
+    pub fn fold(&self, run: &Run) -> Vec<Run> {
         let mut folded = Vec::new();
-        self.frame(record, &mut vec![0; self.ranker.rows()], 0, self.ranker.rows(), &mut folded);
+        self.frame(run, &mut vec![0; self.ranker.rows()], 0, self.ranker.rows(), &mut folded);
         folded
     }
 
     /// Visits the parts within a frame of `depth` hooks, whose first row has at most `widest` cells.
-    fn frame(
-        &self,
-        record: &Record,
-        frame: &mut [u32],
-        depth: usize,
-        widest: usize,
-        out: &mut Vec<Record>,
-    ) {
-        let ranker = self.ranker;
-        self.part(record, frame, out);
+    fn frame(&self, run: &Run, frame: &mut [u32], depth: usize, widest: usize, out: &mut Vec<Run>) {
+        let ranker = &self.ranker;
+        self.part(run, frame, out);
         for width in 1..=widest {
             let (k, len) = (ranker.rows() - depth, depth + width);
             let first = ranker.rank(frame[..depth].iter().copied()) + ranker.step(k, len);
-            if first >= record.places.end || first + ranker.size(k - 1, len) <= record.places.start
-            {
+            if first >= run.places.end || first + ranker.size(k - 1, len) <= run.places.start {
                 continue;
             }
             frame[depth] += width as u32;
             // A single cell is not wide. It is the smallest hook, and comes up as a frame.
             if width > 1 {
-                self.part(record, frame, out);
+                self.part(run, frame, out);
             }
             if !self.index.is_wide_only() {
                 frame[depth + 1..len].iter_mut().for_each(|len| *len += 1);
-                self.frame(record, frame, depth + 1, width - 1, out);
+                self.frame(run, frame, depth + 1, width - 1, out);
                 frame[depth + 1..len].iter_mut().for_each(|len| *len -= 1);
             }
             frame[depth] -= width as u32;
         }
     }
 
-    /// Picks what the record has of the part whose first diagram this is.
-    fn part(&self, record: &Record, first: &[u32], out: &mut Vec<Record>) {
+    /// Picks what the run has of the part whose first diagram this is.
+    fn part(&self, run: &Run, first: &[u32], out: &mut Vec<Run>) {
         let place = self.index.locate(first).and_then(|location| location.place());
         let part: Part =
             place.and_then(|at| self.index.parts(at..at + 1).next()).expect("it is kept");
         let k = self.ranker.rows().saturating_sub(part.depth() + 1);
         let tails = Tails { k, rows: part.tail_rows as usize, depth: part.depth() };
         let mut picked =
-            Picked { record, places: 0..0, losses: LossList::default(), counts: Vec::new() };
+            Picked { run, places: 0..0, losses: LossList::default(), counts: Vec::new() };
         let rank = self.ranker.rank(first.iter().copied());
         self.pick(tails, part.width as usize, rank, part.places.start, &mut picked);
         if !picked.places.is_empty() {
             out.push(match self.kind {
-                Kind::Outcome => Record::of_losses(picked.places, &mut picked.losses),
-                _ => Record::of_counts(picked.places.start, &picked.counts),
+                Kind::Outcome => Run::of_losses(picked.places, &mut picked.losses),
+                _ => Run::of_counts(picked.places.start, &picked.counts),
             });
         }
     }
 
     /// Picks the tails with this bound, of which the empty one has this rank and place.
     fn pick(&self, tails: Tails, bound: usize, rank: u64, place: u64, picked: &mut Picked) {
-        let (ranker, Tails { k, rows, depth }) = (self.ranker, tails);
-        let (pattern, ranks) = (self.pattern(tails), picked.record.places.clone());
+        let (ranker, Tails { k, rows, depth }) = (&self.ranker, tails);
+        let (pattern, ranks) = (self.pattern(tails), picked.run.places.clone());
         let count = ranker.size(rows, bound.min(pattern.bound)) as usize;
         picked.take(&pattern, count, rank, place);
         for len in (pattern.bound + 1..=bound).filter(|_| rows > 0) {
@@ -134,7 +126,7 @@ impl<'a> HalfSelector<'a> {
         {
             return known.clone();
         }
-        let (ranker, Tails { k, rows, depth }) = (self.ranker, tails);
+        let (ranker, Tails { k, rows, depth }) = (&self.ranker, tails);
         let fits = |bound: &usize| rows > 0 && ranker.size(k, depth + bound) <= SPAN;
         let bound = (1..=ranker.rows() - depth).take_while(fits).count();
         let (mut tail, mut offsets) = (vec![0; rows.max(1)], Vec::new());
@@ -162,9 +154,9 @@ impl<'a> HalfSelector<'a> {
 }
 
 impl Picked<'_> {
-    /// Takes those of a pattern's first `count` tails that the record has.
+    /// Takes those of a pattern's first `count` tails that the run has.
     fn take(&mut self, pattern: &TailRanks, count: usize, rank: u64, place: u64) {
-        let Range { start, end } = self.record.places;
+        let Range { start, end } = self.run.places;
         let before =
             |edge: u64| pattern.offsets[..count].partition_point(|&at| rank + u64::from(at) < edge);
         let is_inside = start <= rank && rank + u64::from(pattern.offsets[count - 1]) < end;
@@ -175,20 +167,20 @@ impl Picked<'_> {
         let first =
             if self.places.is_empty() { place + kept.start as u64 } else { self.places.start };
         self.places = first..place + kept.end as u64;
-        // The pattern may start before the record, though none of the kept tails does.
+        // The pattern may start before the run, though none of the kept tails does.
         let (offsets, shift) = (&pattern.offsets[kept], rank.wrapping_sub(start));
         let in_record = |&offset: &u16| shift.wrapping_add(offset.into());
-        match &self.record.values {
-            Values::Narrow(counts, _) => {
+        match &self.run.data {
+            RunData::Narrow(counts, _) => {
                 self.counts
                     .extend(offsets.iter().map(|at| u16::from(counts[in_record(at) as usize])));
             }
-            Values::Wide(counts, _) => {
+            RunData::Wide(counts, _) => {
                 self.counts.extend(offsets.iter().map(|at| counts[in_record(at) as usize]));
             }
             _ => {
                 let span = in_record(&offsets[0])..in_record(&offsets[offsets.len() - 1]) + 1;
-                self.record.losses().for_each(span, |at| {
+                self.run.losses().for_each(span, |at| {
                     let number = u64::from(pattern.numbers[at.wrapping_sub(shift) as usize]);
                     if number > 0 {
                         self.losses.push(place + number - 1 - first);

@@ -11,6 +11,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
+use chomptb_engine::table::lay_out;
+use chomptb_engine::{Context, Job, Result, Run, RunBuilder, Sink, Source, Space, overlapping};
 use chomptb_reader::raw::{Header, Ranker};
 use chomptb_reader::{BoxSize, Codec, Kind};
 use fold::HalfSelector;
@@ -18,9 +20,6 @@ use rayon::prelude::*;
 
 use super::journal;
 use super::store::TableStore;
-use crate::engine::pages::{Gathered, choose_pages};
-use crate::engine::{Job, Record, Store, Workers, overlapping, p_share};
-use crate::error::Result;
 
 /// The box that is solved for a half table. For a square's outcomes it has a row fewer: diagrams
 /// with that row are tall, or as tall as wide, and no wide one leads to them.
@@ -37,11 +36,8 @@ pub(super) fn square_header(header: &Header) -> Header {
     let codec = if info.kind == Kind::Outcome { Codec::EliasFano } else { Codec::Packed };
     let mut square = Header::for_domain(size.into(), info.rules.clone(), info.kind, codec)
         .expect("every box has an index");
-    let ranker = Ranker::new(size);
-    choose_pages(
-        &mut square,
-        p_share(&Job { rules: &info.rules, kind: info.kind, ranker: &ranker }),
-    );
+    let ranker = &Space::Outline(Ranker::new(size));
+    lay_out(&mut square, &Job { rules: &info.rules, kind: info.kind, ranker });
     square.value_bytes = if info.kind == Kind::Outcome { 0 } else { 2 };
     square
 }
@@ -50,7 +46,7 @@ pub(super) fn square_header(header: &Header) -> Header {
 pub(super) struct HalfStore<'a> {
     table: &'a mut TableStore,
     square: TableStore,
-    selector: HalfSelector<'a>,
+    selector: HalfSelector,
     /// The ranks of the square, and the places that they are folded into.
     square_ranks: u64,
     folded_places: u64,
@@ -59,14 +55,15 @@ pub(super) struct HalfStore<'a> {
 impl<'a> HalfStore<'a> {
     pub fn open(
         table: &'a mut TableStore,
-        ranker: &'a Ranker,
         dir: &Path,
-        workers: &Workers,
+        plan_crc: u32,
+        cx: &Context,
     ) -> Result<Self> {
+        let ranker = Ranker::new(solved_box(&table.header));
         // Its checksums differ from the table's, so that neither could take the other's files.
-        let plan_crc = !journal::plan_crc(&table.header);
+        let plan_crc = !plan_crc;
         let header = square_header(&table.header);
-        let mut square = TableStore::open(&dir.join(journal::SQUARE), header, plan_crc, workers)?;
+        let mut square = TableStore::open(&dir.join(journal::SQUARE), header, plan_crc, cx)?;
         // The square is deleted at the end, so a short run never has to wait for its disk.
         square.sync_interval = Duration::from_secs(5);
         let square_ranks = square.header.index.places();
@@ -77,26 +74,14 @@ impl<'a> HalfStore<'a> {
     }
 
     /// Folds the square again if the table lacks any of it, which only damage can cause.
-    pub fn mend(&mut self, workers: &Workers) -> Result<()> {
+    pub fn mend(&mut self, cx: &Context) -> Result<()> {
         if self.table.missing(0..self.folded_places).is_empty() {
             return Ok(());
         }
-        let step: u64 = if self.table.header.index.is_wide_only() { 1 << 28 } else { 1 << 22 };
-        let team = workers.team;
-        for round in (0..self.square_ranks).step_by(step as usize * team.size()) {
-            let cuts =
-                [0, 1].map(|at| self.square_ranks.min(round + step * (team.index() as u64 + at)));
-            let read = workers.watch.check().and_then(|()| self.square.read(&cuts));
-            let folded: Vec<Record> =
-                team.agree(read)?.iter().flat_map(|r| self.selector.fold(r)).collect();
-            self.write_table(folded, workers)?;
-        }
-        Ok(())
-    }
-
-    fn write_table(&mut self, mut records: Vec<Record>, workers: &Workers) -> Result<()> {
-        records.sort_unstable_by_key(|record| record.places.start);
-        Ok(self.table.write(&records.iter().collect::<Vec<_>>(), workers)?)
+        let task_len = if self.table.header.index.is_wide_only() { 1 << 22 } else { 1 << 16 };
+        let read = |ranks| Ok(self.selector.fold(&self.square.read_one(ranks)?));
+        let all = std::iter::once(0..self.square_ranks).collect();
+        chomptb_engine::copy(all, task_len, &read, self.table, cx)
     }
 
     /// The place of a rank past the square.
@@ -115,7 +100,7 @@ impl<'a> HalfStore<'a> {
     }
 }
 
-impl Store for HalfStore<'_> {
+impl Sink for HalfStore<'_> {
     fn missing(&self, ranks: Range<u64>) -> Vec<Range<u64>> {
         let (inside, past) = self.split(ranks);
         let past = self
@@ -126,43 +111,51 @@ impl Store for HalfStore<'_> {
         self.square.missing(inside).into_iter().chain(past).collect()
     }
 
-    fn read(&self, cuts: &[u64]) -> chomptb_engine::Result<Vec<Record>> {
+    fn source(&self) -> Result<&dyn Source> {
+        Ok(self)
+    }
+
+    fn write(&mut self, runs: &[&Run], cx: &Context) -> Result<()> {
+        let kind = self.table.header.info.kind;
+        let edge = self.square_ranks;
+        let in_square = &runs[..runs.partition_point(|run| run.places.start < edge)];
+        let mut halved: Vec<Run> = cx.pool.install(|| {
+            in_square.par_iter().flat_map_iter(|run| self.selector.fold(run)).collect()
+        });
+        halved.extend(overlapping(runs, edge..u64::MAX).map(|(run, offsets)| {
+            let past = match offsets.start {
+                0 => run.clone(),
+                _ => RunBuilder::copy(kind, &[run], edge..run.places.end),
+            };
+            past.moved(|rank| self.place(rank))
+        }));
+        // The table goes first, as what the square holds counts as done.
+        halved.sort_unstable_by_key(|run| run.places.start);
+        self.table.write(&halved.iter().collect::<Vec<_>>(), cx)?;
+        self.square.write(in_square, cx)
+    }
+}
+
+impl Source for HalfStore<'_> {
+    fn read(&self, cuts: &[u64]) -> Result<Vec<Run>> {
         let (inside, past) = self.split(cuts[0]..cuts[cuts.len() - 1]);
         if past.is_empty() {
             return self.square.read(cuts);
         }
         if inside.is_empty() {
             let cuts: Vec<u64> = cuts.iter().map(|&rank| self.place(rank)).collect();
-            let records = self.table.read(&cuts)?.into_iter();
-            return Ok(records.map(|record| record.moved(|place| self.rank(place))).collect());
+            let runs = self.table.read(&cuts)?.into_iter();
+            return Ok(runs.map(|run| run.moved(|place| self.rank(place))).collect());
         }
         let mut both = self.read(&[inside.start, inside.end])?;
         both.extend(self.read(&[inside.end, cuts[cuts.len() - 1]])?);
         let (kind, both) = (self.table.header.info.kind, [&both[0], &both[1]]);
-        Ok(cuts.windows(2).map(|pair| Gathered::copy(kind, &both, pair[0]..pair[1])).collect())
+        Ok(cuts.windows(2).map(|pair| RunBuilder::copy(kind, &both, pair[0]..pair[1])).collect())
     }
 
     fn fetch_ahead(&self, ranks: Range<u64>) {
         let (inside, past) = self.split(ranks);
         self.square.fetch_ahead(inside);
         self.table.fetch_ahead(past);
-    }
-
-    fn write(&mut self, records: &[&Record], workers: &Workers) -> chomptb_engine::Result<()> {
-        let (kind, edge, ranks) = (self.table.header.info.kind, self.square_ranks, u64::MAX);
-        let in_square = &records[..records.partition_point(|record| record.places.start < edge)];
-        let mut halved: Vec<Record> = workers.pool.install(|| {
-            in_square.par_iter().flat_map_iter(|record| self.selector.fold(record)).collect()
-        });
-        halved.extend(overlapping(records, edge..ranks).map(|(record, offsets)| {
-            let past = match offsets.start {
-                0 => record.clone(),
-                _ => Gathered::copy(kind, &[record], edge..record.places.end),
-            };
-            past.moved(|rank| self.place(rank))
-        }));
-        // The table goes first, as what the square holds counts as done.
-        self.write_table(halved, workers)?;
-        self.square.write(in_square, workers)
     }
 }

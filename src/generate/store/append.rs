@@ -9,9 +9,9 @@ use super::TableStore;
 use super::file::Sums;
 use super::log::{self, Checkpoint, WritePosition};
 use super::piece::{PendingPiece, Piece};
-use crate::engine::pages::{self, Encoded, Gathered, Totals};
-use crate::engine::{Record, Workers};
-use crate::error::{Error, Result, failed};
+use crate::error::{Result, failed};
+use chomptb_engine::table::{self, Encoded};
+use chomptb_engine::{Context, Run, RunBuilder};
 
 /// The bytes of parked pieces that a process copies before their files are deleted.
 const COPY_BYTES: u64 = 32 << 20;
@@ -40,32 +40,32 @@ struct Placement {
 type Written = (Vec<Sums>, Vec<(u64, [Sums; 2])>);
 
 impl TableStore {
-    pub(super) fn append(&mut self, records: &[&Record], workers: &Workers) -> Result<()> {
+    pub(super) fn append(&mut self, runs: &[&Run], cx: &Context) -> Result<()> {
         let (header, path) = (self.header.clone(), self.table.path.clone());
-        let encode = |runs: &[Range<u64>]| {
-            let pieces = runs.iter().map(|run| Piece::encode(&header, records, run.clone()));
+        let encode = |slab: &[Range<u64>]| {
+            let pieces = slab.iter().map(|places| Piece::encode(&header, runs, places.clone()));
             pieces.collect::<std::io::Result<Vec<_>>>().map_err(failed("write", &path))
         };
         // The pool encodes each slab while this thread writes the one before.
-        let slabs = self.slabs(records, workers.team.size());
-        let mut encoded = workers.pool.install(|| encode(&slabs[0]));
+        let slabs = self.slabs(runs, cx.team.size());
+        let mut encoded = cx.pool.install(|| encode(&slabs[0]));
         for slab in &slabs[1..] {
             let ready = std::mem::replace(&mut encoded, Ok(Vec::new()));
-            workers.pool.in_place_scope(|scope| {
+            cx.pool.in_place_scope(|scope| {
                 scope.spawn(|_| encoded = encode(slab));
-                self.add(ready, workers)
+                self.add(ready, cx)
             })?;
         }
-        self.add(encoded, workers)
+        self.add(encoded, cx)
     }
 
-    /// The runs of places that the records have and the store lacks, in at least one group. The
+    /// The runs of places that the runs have and the store lacks, in at least one group. The
     /// processes of a team write in step, and so each has just one.
-    fn slabs(&self, records: &[&Record], processes: usize) -> Vec<Vec<Range<u64>>> {
-        let runs = records.chunk_by(|a, b| a.places.end == b.places.start);
-        let gaps =
-            runs.flat_map(|run| self.gaps(run[0].places.start..run[run.len() - 1].places.end));
-        let places: u64 = records.iter().map(|record| record.len()).sum();
+    fn slabs(&self, runs: &[&Run], processes: usize) -> Vec<Vec<Range<u64>>> {
+        let adjacent = runs.chunk_by(|a, b| a.places.end == b.places.start);
+        let gaps = adjacent
+            .flat_map(|runs| self.gaps(runs[0].places.start..runs[runs.len() - 1].places.end));
+        let places: u64 = runs.iter().map(|run| run.len()).sum();
         let size = (places / SLABS).max(LEAST_SLAB_PAGES << self.header.page_bits);
         let size = if processes == 1 { size } else { u64::MAX };
         let (mut slabs, mut slab, mut room) = (Vec::new(), Vec::new(), size);
@@ -83,42 +83,29 @@ impl TableStore {
     }
 
     /// Writes this process's pieces, in step with the others, and then all that were waiting for them.
-    fn add(&mut self, own: Result<Vec<(Piece, Vec<Encoded>)>>, workers: &Workers) -> Result<()> {
-        let Workers { team, watch, .. } = *workers;
+    fn add(&mut self, own: Result<Vec<(Piece, Vec<Encoded>)>>, cx: &Context) -> Result<()> {
+        let Context { team, monitor, .. } = *cx;
         let (pieces, mut pages): (Vec<Piece>, Vec<_>) = team.agree(own)?.into_iter().unzip();
         let mut fresh = BTreeMap::new();
         for (process, pieces) in team.exchange(pieces)?.into_iter().enumerate() {
             for (at, piece) in pieces.into_iter().enumerate() {
-                self.check_width(piece.totals)?;
                 let own = pages.get_mut(at).filter(|_| process == team.index());
                 let pages = own.map(std::mem::take).unwrap_or_default();
                 fresh.insert(piece.places.start, Fresh { piece, process, pages });
             }
         }
-        self.step(fresh, workers)?;
+        self.step(fresh, cx)?;
         while self.parked.contains_key(&self.first_gap(&self.front)) {
-            team.agree(watch.check())?;
-            self.step(BTreeMap::new(), workers)?;
+            team.agree(monitor.check())?;
+            self.step(BTreeMap::new(), cx)?;
         }
         let path = self.table.path.clone();
         team.follow(|| self.sync_meanwhile().map_err(failed("write", &path)))
     }
 
-    /// Stops every process alike if the values do not fit the header's width of number.
-    fn check_width(&mut self, totals: Totals) -> Result<()> {
-        let needed = totals.value_bytes(self.header.info.kind);
-        self.outgrown = Some(needed).filter(|&needed| needed > self.header.value_bytes);
-        if self.outgrown.is_none() {
-            return Ok(());
-        }
-        // The file is about to be made anew, and Windows may keep its name while it is open.
-        self.end_sync().map_err(failed("write", &self.table.path))?;
-        Err(Error::Interrupted)
-    }
-
     /// Puts in the table the pieces that follow on from it, and parks the other fresh ones.
-    fn step(&mut self, mut fresh: BTreeMap<u64, Fresh>, workers: &Workers) -> Result<()> {
-        let team = workers.team;
+    fn step(&mut self, mut fresh: BTreeMap<u64, Fresh>, cx: &Context) -> Result<()> {
+        let team = cx.team;
         let (mut front, mut placements) = (self.front.clone(), Vec::new());
         let (mut copying, mut copied) = (vec![0; team.size()], Vec::new());
         loop {
@@ -139,7 +126,6 @@ impl TableStore {
                 placements.push(Placement { page, at, pages, parked });
             }
         }
-        self.check_width(front.totals)?;
 
         let (own, shared) = (team.index(), team.size() > 1);
         let to_park = fresh.values().filter(|fresh| fresh.process == own);
@@ -169,13 +155,13 @@ impl TableStore {
         let (header, mut seam) = (&self.header, None);
         if let Some(before) = piece.before {
             let page = header.places_of(front.page);
-            let loose: Vec<&Record> = front.partial_page.iter().chain([&before]).collect();
+            let runs: Vec<&Run> = front.partial_page.iter().chain([&before]).collect();
             if before.places.end < page.end {
                 front.partial_page =
-                    Some(Gathered::copy(header.info.kind, &loose, page.start..before.places.end));
+                    Some(RunBuilder::copy(header.info.kind, &runs, page.start..before.places.end));
                 return Ok(None);
             }
-            let encoded = pages::encode_few(header, &loose, front.page..front.page + 1);
+            let encoded = table::encode_few(header, &runs, front.page..front.page + 1);
             let (page, totals) = encoded.map_err(failed("write", &self.table.path))?;
             front.end += page.bytes.len() as u64;
             seam = Some(page);

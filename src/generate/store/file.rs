@@ -13,10 +13,10 @@ use std::sync::LazyLock;
 use chomptb_reader::raw::{CHUNK, chunk_checksum};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Monitor;
-use crate::engine::pages::Encoded;
 use crate::error::{Error, Result, failed};
 use crate::generate::disk::if_present;
+use chomptb_engine::Monitor;
+use chomptb_engine::table::Encoded;
 
 /// The bytes that are read at once when many are checked.
 const STRETCH: u64 = 1 << 18;
@@ -135,11 +135,11 @@ impl PageFile {
     }
 
     /// Whether the file still has what was written. A read that fails proves nothing either way.
-    pub fn holds(&self, written: &Sums, watch: &Monitor) -> Result<bool> {
+    pub fn holds(&self, written: &Sums, monitor: &Monitor) -> Result<bool> {
         let Range { start, end } = written.bytes;
         let mut found = Sums::of(start, &[]);
         for at in (start..end).step_by(STRETCH as usize) {
-            watch.check()?;
+            monitor.check()?;
             let bytes = self.unchecked(self.body + at..self.body + end.min(at + STRETCH));
             let Some(bytes) = if_present(bytes).map_err(failed("read", &self.path))? else {
                 return Ok(false);

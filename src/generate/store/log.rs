@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::file::Sums;
-use crate::engine::Record;
-use crate::engine::pages::Totals;
 use crate::generate::disk::if_present;
+use chomptb_engine::Run;
+use chomptb_engine::table::Totals;
 
 /// How far the table itself has come.
 #[derive(Clone, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub(super) struct WritePosition {
     pub end: u64,
     pub totals: Totals,
     /// The values so far of that page, if there are any.
-    pub partial_page: Option<Record>,
+    pub partial_page: Option<Run>,
 }
 
 #[derive(Serialize, Deserialize)]

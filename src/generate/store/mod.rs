@@ -1,4 +1,4 @@
-//! The table that is being written, as the engine's store.
+//! The table that is being written, which is the engine's sink and source.
 //!
 //! Its directory has the `table` itself without its header and checksums, a `log` of checkpoints,
 //! and a `piece-…` for each run of places that was finished ahead of its turn. Every process keeps
@@ -9,6 +9,7 @@ mod file;
 mod log;
 mod piece;
 mod resume;
+mod widen;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -25,14 +26,17 @@ use log::WritePosition;
 use piece::PendingPiece;
 pub(super) use piece::is_piece;
 use rayon::prelude::*;
+pub(super) use widen::{WIDTHS, widened_dir};
 
 use super::{Notice, Options, disk};
-use crate::engine::pages::{Gathered, Totals};
-use crate::engine::{Record, Store, Workers};
 use crate::error::{Result, failed};
+use chomptb_engine::table::Totals;
+use chomptb_engine::{Context, Run, RunBuilder, Sink, Source};
 
 pub(super) struct TableStore {
     pub header: Header,
+    /// The folder that it was opened in, and the one that has its files, which differ once widened.
+    journal: PathBuf,
     dir: PathBuf,
     /// The checksum of the run's plan.
     plan_crc: u32,
@@ -40,8 +44,6 @@ pub(super) struct TableStore {
     front: WritePosition,
     /// By first place.
     parked: BTreeMap<u64, PendingPiece>,
-    /// Set when a write has failed because its values need numbers of this many bytes.
-    pub outgrown: Option<usize>,
     /// Whether any work that an earlier run had finished failed its checksums.
     pub found_damage: bool,
     /// The least time between the starts of two syncs.
@@ -53,14 +55,28 @@ pub(super) struct TableStore {
 /// Where some finished places are.
 enum Holder<'a> {
     Pages(&'a PageFile),
-    Loose(&'a Record),
+    Unencoded(&'a Run),
 }
 
 impl TableStore {
     /// Opens the store in `dir`, which is locked, with what an earlier run left there.
-    pub fn open(dir: &Path, header: Header, plan_crc: u32, workers: &Workers) -> Result<Self> {
-        let (shared, pages) = (workers.team.size() > 1, 0..header.pages());
-        let table = PageFile::new(dir.join("table"), header.body_start, pages, shared);
+    pub fn open(dir: &Path, header: Header, plan_crc: u32, cx: &Context) -> Result<Self> {
+        let mut store = Self::open_in(dir, dir.into(), header, plan_crc, cx)?;
+        store.resume_widening(cx)?;
+        Ok(store)
+    }
+
+    fn open_in(
+        journal: &Path,
+        dir: PathBuf,
+        header: Header,
+        plan_crc: u32,
+        cx: &Context,
+    ) -> Result<Self> {
+        cx.team.follow(|| fs::create_dir_all(&dir).map_err(failed("create", &dir)))?;
+        let is_shared = cx.team.size() > 1;
+        let table =
+            PageFile::new(dir.join("table"), header.body_start, 0..header.pages(), is_shared);
         let mut store = Self {
             front: WritePosition {
                 page: 0,
@@ -69,18 +85,17 @@ impl TableStore {
                 partial_page: None,
             },
             header,
-            dir: dir.into(),
+            journal: journal.into(),
+            dir,
             plan_crc,
             table,
             parked: BTreeMap::new(),
-            outgrown: None,
             found_damage: false,
             sync_interval: Duration::ZERO,
             last_sync: Instant::now(),
             syncing: None,
         };
-        workers.team.follow(|| fs::create_dir_all(dir).map_err(failed("create", dir)))?;
-        store.resume(workers)?;
+        store.resume(cx)?;
         Ok(store)
     }
 
@@ -94,7 +109,7 @@ impl TableStore {
 
     /// The first place past a front.
     fn first_gap(&self, front: &WritePosition) -> u64 {
-        front.partial_page.as_ref().map_or(self.first_place(front.page), |loose| loose.places.end)
+        front.partial_page.as_ref().map_or(self.first_place(front.page), |run| run.places.end)
     }
 
     /// The parked pieces that hold any of some places, in order.
@@ -117,16 +132,20 @@ impl TableStore {
 
     /// What holds the finished ones among some places, in order, each with those that it holds.
     fn holders(&self, places: Range<u64>) -> impl Iterator<Item = (Holder<'_>, Range<u64>)> {
-        fn loose(record: &Option<Record>) -> Option<(Holder<'_>, Range<u64>)> {
-            record.as_ref().map(|record| (Holder::Loose(record), record.places.clone()))
+        fn unencoded(run: &Option<Run>) -> Option<(Holder<'_>, Range<u64>)> {
+            run.as_ref().map(|run| (Holder::Unencoded(run), run.places.clone()))
         }
         let paged = |file, pages: Range<u64>| {
             Some((Holder::Pages(file), self.first_place(pages.start)..self.first_place(pages.end)))
         };
-        let table = [paged(&self.table, 0..self.front.page), loose(&self.front.partial_page)];
+        let table = [paged(&self.table, 0..self.front.page), unencoded(&self.front.partial_page)];
         let parked =
             self.parked_in(places.clone()).flat_map(move |PendingPiece { piece, file, .. }| {
-                [loose(&piece.before), paged(file, piece.pages.clone()), loose(&piece.after)]
+                [
+                    unencoded(&piece.before),
+                    paged(file, piece.pages.clone()),
+                    unencoded(&piece.after),
+                ]
             });
         let clipped = move |(holder, held): (_, Range<u64>)| {
             (holder, held.start.max(places.start)..held.end.min(places.end))
@@ -142,12 +161,17 @@ impl TableStore {
     fn sync_meanwhile(&mut self) -> std::io::Result<()> {
         let is_due = self.front.page > 0 && self.last_sync.elapsed() >= self.sync_interval;
         if is_due && self.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
-            self.end_sync()?;
-            let files = [self.table.open()?, log::open(&self.log_path())?];
-            let sync = move || files.iter().try_for_each(|file| disk::sync(file).map(drop));
-            self.syncing = Some(std::thread::Builder::new().spawn(sync)?);
-            self.last_sync = Instant::now();
+            self.start_sync()?;
         }
+        Ok(())
+    }
+
+    fn start_sync(&mut self) -> std::io::Result<()> {
+        self.end_sync()?;
+        let files = [self.table.open()?, log::open(&self.log_path())?];
+        let sync = move || files.iter().try_for_each(|file| disk::sync(file).map(drop));
+        self.syncing = Some(std::thread::Builder::new().spawn(sync)?);
+        self.last_sync = Instant::now();
         Ok(())
     }
 
@@ -158,11 +182,11 @@ impl TableStore {
 
     /// Reads the whole table back and checks it, each process its share. The checksums that end
     /// the file come from what was written, and something may have changed the file since.
-    pub fn check_all(&self, workers: &Workers) -> Result<()> {
-        let Workers { team, pool, watch } = *workers;
+    pub fn check_all(&self, cx: &Context) -> Result<()> {
+        let Context { team, pool, monitor } = *cx;
         let own = (team.index()..self.table.stretches()).into_par_iter().step_by(team.size());
         let check = |stretch| {
-            watch.check()?;
+            monitor.check()?;
             self.table.check_stretch(stretch)
         };
         team.agree(pool.install(|| own.try_for_each(check)))
@@ -199,32 +223,46 @@ impl TableStore {
     }
 }
 
-impl Store for TableStore {
+impl Sink for TableStore {
     fn missing(&self, places: Range<u64>) -> Vec<Range<u64>> {
         self.gaps(places)
     }
 
-    fn read(&self, cuts: &[u64]) -> chomptb_engine::Result<Vec<Record>> {
-        let (kind, places) = (self.header.info.kind, cuts[0]..cuts[cuts.len() - 1]);
-        let mut run: Option<Gathered> = None;
+    fn write(&mut self, runs: &[&Run], cx: &Context) -> chomptb_engine::Result<()> {
+        self.widen_for(runs, cx)?;
+        Ok(self.append(runs, cx)?)
+    }
+
+    fn source(&self) -> chomptb_engine::Result<&dyn Source> {
+        Ok(self)
+    }
+}
+
+impl Source for TableStore {
+    fn read(&self, cuts: &[u64]) -> chomptb_engine::Result<Vec<Run>> {
+        let kind = self.header.info.kind;
+        let places = cuts[0]..cuts[cuts.len() - 1];
+        let mut builder: Option<RunBuilder> = None;
         for (holder, held) in self.holders(places.clone()) {
             match holder {
-                Holder::Loose(record) => {
-                    let offsets = held.start - record.places.start..held.end - record.places.start;
-                    run.get_or_insert_with(|| Gathered::new(kind, held.start))
-                        .push_record(record, offsets);
+                Holder::Unencoded(run) => {
+                    let offsets = held.start - run.places.start..held.end - run.places.start;
+                    builder
+                        .get_or_insert_with(|| RunBuilder::new(kind, held.start))
+                        .push_run(run, offsets);
                 }
                 Holder::Pages(file) => {
                     let pages = self.pages_of(held);
-                    let run = run
-                        .get_or_insert_with(|| Gathered::new(kind, self.first_place(pages.start)));
-                    let pushed = run.push_pages(&self.header, file.read(pages)?.pages());
+                    let builder = builder.get_or_insert_with(|| {
+                        RunBuilder::new(kind, self.first_place(pages.start))
+                    });
+                    let pushed = builder.push_pages(&self.header, file.read(pages)?.pages());
                     pushed.ok_or_else(|| file.damaged())?;
                 }
             }
         }
         assert!(self.gaps(places).is_empty(), "only finished places are read");
-        Ok(run.map(|run| run.records(cuts)).unwrap_or_default())
+        Ok(builder.map(|builder| builder.runs(cuts)).unwrap_or_default())
     }
 
     fn fetch_ahead(&self, places: Range<u64>) {
@@ -233,9 +271,5 @@ impl Store for TableStore {
                 file.fetch(self.pages_of(held));
             }
         }
-    }
-
-    fn write(&mut self, records: &[&Record], workers: &Workers) -> chomptb_engine::Result<()> {
-        Ok(self.append(records, workers)?)
     }
 }

@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use super::file::{PageFile, Sums};
 use super::log::{self, frame, unframe};
-use crate::engine::pages::{self, Encoded, Gathered, Totals};
-use crate::engine::{Monitor, Record};
 use crate::error::{Result, failed};
 use crate::generate::disk;
+use chomptb_engine::table::{self, Encoded, Totals};
+use chomptb_engine::{Monitor, Run, RunBuilder};
 
 /// Whether a file has a name that pieces are given.
 pub(in crate::generate) fn is_piece(path: &Path) -> bool {
@@ -34,22 +34,22 @@ pub(super) struct Piece {
     pub bytes: u64,
     pub totals: Totals,
     /// The values on either side of those pages. They make up pages with other pieces' values.
-    pub before: Option<Record>,
-    pub after: Option<Record>,
+    pub before: Option<Run>,
+    pub after: Option<Run>,
 }
 
 impl Piece {
-    /// Encodes some places from records that cover them.
+    /// Encodes some places from runs that cover them.
     pub fn encode(
         header: &Header,
-        records: &[&Record],
+        runs: &[&Run],
         places: Range<u64>,
     ) -> std::io::Result<(Self, Vec<Encoded>)> {
-        let pages = pages::whole_pages(header, places.clone());
-        let (encoded, totals) = pages::encode(header, records, pages.clone())?;
+        let pages = table::whole_pages(header, places.clone());
+        let (encoded, totals) = table::encode(header, runs, pages.clone())?;
         let start = |page: u64| places.end.min(page << header.page_bits);
-        let loose = |run: Range<u64>| {
-            (!run.is_empty()).then(|| Gathered::copy(header.info.kind, records, run))
+        let loose = |places: Range<u64>| {
+            (!places.is_empty()).then(|| RunBuilder::copy(header.info.kind, runs, places))
         };
         let (before, after) =
             (loose(places.start..start(pages.start)), loose(start(pages.end)..places.end));
@@ -112,7 +112,7 @@ impl PendingPiece {
     }
 
     /// Whether its file still has what was written.
-    pub fn is_sound(&self, watch: &Monitor) -> Result<bool> {
-        Ok(self.file.holds(&self.sums[0], watch)? && self.file.holds(&self.sums[1], watch)?)
+    pub fn is_sound(&self, monitor: &Monitor) -> Result<bool> {
+        Ok(self.file.holds(&self.sums[0], monitor)? && self.file.holds(&self.sums[1], monitor)?)
     }
 }

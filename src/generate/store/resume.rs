@@ -7,14 +7,14 @@ use rayon::prelude::*;
 use super::TableStore;
 use super::log;
 use super::piece::PendingPiece;
-use crate::engine::Workers;
 use crate::error::{Result, failed};
+use chomptb_engine::Context;
 
 impl TableStore {
     /// Reads every byte that was written, each process its share, and drops what fails its
     /// checksums: in the table, all from there on. If any read fails, nothing is dropped.
-    pub(super) fn resume(&mut self, workers: &Workers) -> Result<()> {
-        let Workers { team, pool, watch } = *workers;
+    pub(super) fn resume(&mut self, cx: &Context) -> Result<()> {
+        let Context { team, pool, monitor } = *cx;
         let log_path = self.log_path();
         let (checkpoints, pieces) = team.follow(|| -> Result<_> {
             let checkpoints =
@@ -33,8 +33,8 @@ impl TableStore {
         // Checkpoints and pieces are numbered together, in that order.
         let is_sound = |at: usize| match checkpoints.get(at) {
             Some((checkpoint, _)) => (checkpoint.written.iter())
-                .try_fold(true, |sound, sums| Ok(sound && self.table.holds(sums, watch)?)),
-            None => parked[at - checkpoints.len()].is_sound(watch),
+                .try_fold(true, |sound, sums| Ok(sound && self.table.holds(sums, monitor)?)),
+            None => parked[at - checkpoints.len()].is_sound(monitor),
         };
         let mine = (team.index()..checkpoints.len() + parked.len()).into_par_iter();
         let unsound = mine

@@ -30,8 +30,8 @@ use super::periods::ThreeRows;
 use super::query::{Field, Query, Selection};
 use crate::answer::Solver;
 use crate::answer::records::{Record, fields};
-use crate::engine::Monitor;
 use crate::error::Result;
+use chomptb_engine::Monitor;
 
 /// Something to count by. It parses from `box`, or as a [`Field`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use chomptb_reader::raw::containing_by_cells;
 use chomptb_reader::{BoxSize, Domain, Rules};
 
-use crate::engine::Monitor;
 use crate::error::{Error, Result};
 use crate::research::query::{Field, Matches, Pass, Selection};
+use chomptb_engine::Monitor;
 
 /// The values that are counted by, and then zeros.
 pub(super) type Key = [i64; 3];

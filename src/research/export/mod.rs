@@ -33,8 +33,8 @@ use split::Split;
 
 use super::query::{Field, Pass, Query, Selection, cover};
 use crate::answer::Solver;
-use crate::engine::Monitor;
 use crate::error::{Error, Result};
+use chomptb_engine::Monitor;
 
 /// The formats of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

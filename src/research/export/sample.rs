@@ -6,9 +6,9 @@ use chomptb_reader::Kind;
 use chomptb_reader::raw::Index;
 use fastrand::Rng;
 
-use crate::engine::Monitor;
 use crate::error::{Error, Result};
 use crate::research::query::{Column, Pass, Selection};
+use chomptb_engine::Monitor;
 
 /// The most positions in a sample.
 pub const MAX_SAMPLE: u64 = 10_000_000;

@@ -8,8 +8,8 @@ use chomptb_reader::{Kind, Position, Rules, Tablebase};
 use super::pattern::Run;
 use super::{Family, Question, position};
 use crate::answer::{Solver, outline};
-use crate::engine::Monitor;
 use crate::error::{Error, Result};
+use chomptb_engine::Monitor;
 
 /// Where the members' values come from.
 pub(super) struct Coverage<'a> {

@@ -8,8 +8,8 @@ use super::cover::Coverage;
 use super::repeat::Terms;
 use super::{Family, Finding, Member, Repetition, position};
 use crate::answer::Solver;
-use crate::engine::Monitor;
 use crate::error::{Error, Result};
+use chomptb_engine::Monitor;
 
 /// What to ask of a family. Start from the default, and set what differs.
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,9 +5,9 @@ use chomptb_reader::{Error, Kind};
 use super::canvas::Picture;
 use super::chart::{Axis, BLUE, Chart, ramp};
 use super::check_cells;
-use crate::engine::Monitor;
 use crate::error::Result;
 use crate::research::family::{Finding, Study};
+use chomptb_engine::Monitor;
 
 /// The most series of first members, each of which has a line of the legend.
 const MOST_SERIES: usize = 20;

@@ -28,8 +28,8 @@ pub use sheets::{fixed_row, fixed_tail, three_rows};
 use super::census;
 use super::query::{Field, Query, Selection};
 use crate::answer::Solver;
-use crate::engine::Monitor;
 use crate::error::Result;
+use chomptb_engine::Monitor;
 
 /// The most cells that a picture of a board draws.
 const MAX_CELLS: u64 = 100_000;

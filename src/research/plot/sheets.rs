@@ -7,10 +7,10 @@ use chomptb_reader::{BoxSize, Error, Position, Tablebase};
 use super::canvas::Picture;
 use super::chart::{Axis, BLUE, Chart, SKY, VERMILION};
 use crate::answer::Solver;
-use crate::engine::Monitor;
 use crate::error::Result;
 use crate::research::Query;
 use crate::research::list::List;
+use chomptb_engine::Monitor;
 
 const SIDE: f64 = 600.0;
 

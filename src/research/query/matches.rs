@@ -8,8 +8,8 @@ use chomptb_reader::{Kind, Position, Rules};
 use super::field::{corners, durfee};
 use super::winning::BlockCounter;
 use super::{Column, Selection};
-use crate::engine::{Monitor, Record};
 use crate::error::Result;
+use chomptb_engine::{Monitor, Run};
 
 /// Where the walk gets a field.
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ pub(in crate::research) struct Matches<'a> {
     columns: Vec<Column<'a>>,
     blocks: Option<BlockCounter<'a>>,
     /// The counts of winning moves from the current place on, in a table by cells.
-    section: &'a [Record],
+    section: &'a [Run],
 }
 
 impl<'a> Matches<'a> {
@@ -60,7 +60,7 @@ impl<'a> Matches<'a> {
         reading: &'a Reading<'a>,
         scan: Scan,
         blocks: Option<BlockCounter<'a>>,
-        section: &'a [Record],
+        section: &'a [Run],
     ) -> Self {
         let has_tests = !reading.tests.is_empty() || reading.selection.query.filters_rows();
         let columns = reading.columns.clone();
@@ -143,10 +143,10 @@ impl<'a> Matches<'a> {
         {
             return Ok(count.into());
         }
-        while let [record, later @ ..] = self.section {
+        while let [run, later @ ..] = self.section {
             let place = self.scan.rank();
-            if place < record.places.end {
-                return Ok(record.get(place - record.places.start));
+            if place < run.places.end {
+                return Ok(run.get(place - run.places.start));
             }
             self.section = later;
         }

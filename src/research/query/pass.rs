@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::matches::{Matches, Reading, Source};
 use super::winning::{BlockCounter, PRanks, for_each_section};
 use super::{Column, Field, Query, Selection};
-use crate::engine::{Monitor, Record};
 use crate::error::{Error, Result};
+use chomptb_engine::{Monitor, Run};
 
 /// The most P-positions that are copied to memory, at 8 bytes each, to count winning bites.
 const MOST_P_RANKS: usize = 1 << 25;
@@ -169,7 +169,7 @@ impl<'a> Pass<'a> {
         if self.allows_pairs { scan.in_pairs() } else { scan }
     }
 
-    fn matches<'p>(&'p self, scan: Scan, section: &'p [Record]) -> Matches<'p> {
+    fn matches<'p>(&'p self, scan: Scan, section: &'p [Run]) -> Matches<'p> {
         let blocks = match (&self.counting, self.view.order().ranker()) {
             (Counting::Blocks(p_ranks), Some(ranker)) => Some(BlockCounter::new(ranker, p_ranks)),
             _ => None,
@@ -210,7 +210,7 @@ impl<'a> Pass<'a> {
         progress: impl Fn(u64) -> u64,
     ) -> Result<(), E> {
         let mut passed = 0;
-        let mut run = |mut scan: Scan, section: &[Record]| {
+        let mut run = |mut scan: Scan, section: &[Run]| {
             let end = passed + scan.remaining();
             // Even a short scan gets enough pieces to share among threads.
             let count = scan.short_run().min(1024 + scan.remaining() / 64);

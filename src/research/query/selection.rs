@@ -7,8 +7,8 @@ use chomptb_reader::{Domain, ErrorKind, Kind, Position, Rules, Table, Tablebase}
 
 use super::{Field, Matches, Pass, Query, check_row};
 use crate::answer::Solver;
-use crate::engine::Monitor;
 use crate::error::{Error, Result};
+use chomptb_engine::Monitor;
 
 /// The most positions with an extreme value that are remembered. Others take a second walk.
 const MOST_EXTREMES: usize = 1 << 16;

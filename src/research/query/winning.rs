@@ -10,7 +10,7 @@ use std::ops::Range;
 use chomptb_reader::raw::{CellRanker, Ranker};
 use chomptb_reader::{Result, Table};
 
-use crate::engine::{LossList, Monitor, Record, cells};
+use chomptb_engine::{LossList, Monitor, Run, for_each_winning_moves};
 
 /// The most diagrams in a block. Their counts then stay in the processor's cache.
 const BLOCK_LIMIT: u64 = 1 << 19;
@@ -194,7 +194,7 @@ pub(super) fn for_each_section<E: From<crate::Error>>(
     table: &Table,
     cells: u32,
     monitor: &Monitor,
-    mut visit: impl FnMut(&[Record]) -> Result<(), E>,
+    mut visit: impl FnMut(&[Run]) -> Result<(), E>,
 ) -> Result<(), E> {
     let ranker = CellRanker::new(cells).map_err(crate::Error::from)?;
     let read = |places: Range<u64>| {
@@ -203,13 +203,13 @@ pub(super) fn for_each_section<E: From<crate::Error>>(
         found.retain(|place| places.contains(place));
         let mut list = LossList::default();
         list.extend(&found, places.start);
-        Ok(Record::of_losses(places, &mut list))
+        Ok(Run::of_losses(places, &mut list))
     };
     let mut visited = Ok(());
     let layer = std::iter::once(cells as usize);
-    cells::for_each_winning_moves(&ranker, layer, &read, monitor, |_, records| {
+    for_each_winning_moves(&ranker, layer, &read, monitor, |_, runs| {
         if visited.is_ok() {
-            visited = visit(records);
+            visited = visit(runs);
         }
     })
     .map_err(crate::Error::from)?;

@@ -4,7 +4,7 @@ use chomptb_reader::raw::{FILLER, Game, Location};
 use chomptb_reader::{Error, Kind, Position, Result, Rules, Table};
 use rayon::prelude::*;
 
-use crate::engine::Monitor;
+use chomptb_engine::Monitor;
 
 /// The most numbers that a full check decodes ahead, rather than a page for each lookup.
 const DECODED: u64 = 1 << 28;

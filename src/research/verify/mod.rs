@@ -17,9 +17,9 @@ mod deep;
 use chomptb_reader::Table;
 use serde::Serialize;
 
-use crate::engine::Monitor;
 use crate::error::{Error, Result};
 use crate::generate::check::checksums;
+use chomptb_engine::Monitor;
 
 /// How much of a table is checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

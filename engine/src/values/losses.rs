@@ -5,7 +5,8 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 use chomptb_reader::raw::prefetch;
 
-/// The offsets that share their high bits. An offset can pass a 32-bit `usize`, as in a browser.
+/// The length of a **segment**, whose offsets share their high bits.
+/// An offset can pass a 32-bit `usize`, as in a browser.
 const SEGMENT: u64 = 1 << 16;
 
 /// The offsets of a run's P-positions, as they are found.
@@ -63,7 +64,7 @@ impl LossList {
     }
 }
 
-/// A record's P-positions: where each segment's end, and the low 16 bits of their offsets.
+/// A run's P-positions: the low 16 bits of each offset, and where each segment ends among those.
 #[derive(Clone, Copy)]
 pub struct Losses<'a> {
     ends: &'a [u32],
@@ -129,7 +130,7 @@ impl<'a> Losses<'a> {
     }
 }
 
-/// A place among a record's P-positions.
+/// A place among a run's P-positions.
 pub struct LossCursor<'a> {
     losses: Losses<'a>,
     from: u64,
@@ -144,16 +145,14 @@ impl LossCursor<'_> {
         (0..5).for_each(|line| prefetch(cast_slice(self.losses.lows), 2 * self.at + 64 * line));
     }
 
-    /// Goes on as far as `cells` reach, whose first stands for the offset that the walk began at,
-    /// and visits those that stand for P-positions.
+    /// Visits the entry of `cells` for each P-position, until the next lies past their end.
+    /// `cells[0]` is for the offset that the walk began at. A later call, with more cells, goes on.
     #[inline(always)]
     pub fn through<T>(&mut self, cells: &mut [T], mut visit: impl FnMut(&mut T)) {
         while self.segment as u64 * SEGMENT < self.from + cells.len() as u64 {
             let shift = (self.segment as u64 * SEGMENT).wrapping_sub(self.from) as usize;
-            let (cell, end) = (
-                |low: u16| shift.wrapping_add(low.into()),
-                self.losses.ends[self.segment] as usize,
-            );
+            let cell = |low: u16| shift.wrapping_add(low.into());
+            let end = self.losses.ends[self.segment] as usize;
             let mut lows = &self.losses.lows[self.at..end];
             // Reading eight before visiting any keeps the loads from waiting on the visits' stores.
             while let Some((&eight, rest)) = lows.split_first_chunk::<8>()

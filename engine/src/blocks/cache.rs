@@ -1,4 +1,4 @@
-//! The finished blocks that are in memory: those just solved, and those read back from the store.
+//! The finished blocks that are in memory: those just solved, and those read back.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -7,53 +7,55 @@ use std::sync::OnceLock;
 use rangemap::RangeSet;
 use rayon::prelude::*;
 
+use super::cost::Model;
 use super::grid::{Grid, Slot};
-use crate::cost::Model;
+use crate::drive::Source;
 use crate::error::Result;
-use crate::{Monitor, Record, Store};
+use crate::monitor::Monitor;
+use crate::values::Run;
 
-/// The bytes of records that one thread reads back at a time.
+/// The bytes of runs that one thread reads back at a time.
 const TASK_BYTES: f64 = 2e5;
 
 #[derive(Default)]
 struct Entry {
-    record: OnceLock<Record>,
+    run: OnceLock<Run>,
     /// The latest round that needs it.
     needed_in: u32,
 }
 
-pub(super) struct Shelf<'a> {
+pub struct BlockCache<'a> {
     pub grid: &'a Grid<'a>,
     model: &'a Model<'a>,
     /// Each section's blocks, or nothing while none of them is wanted.
     sections: Vec<Box<[Entry]>>,
 }
 
-impl<'a> Shelf<'a> {
-    /// What each block of a section on the shelf takes, even without its record.
-    pub const ENTRY_BYTES: u64 = size_of::<Entry>() as u64;
+impl<'a> BlockCache<'a> {
+    /// What each block of a section on the cache takes, even without its run.
+    const ENTRY_BYTES: u64 = size_of::<Entry>() as u64;
 
     pub fn new(grid: &'a Grid, model: &'a Model) -> Self {
         Self { grid, model, sections: grid.sections().iter().map(|_| Box::default()).collect() }
     }
 
-    /// The record that holds a rank, if it is here.
+    /// The run that holds a rank, if it is here.
     #[inline]
-    pub fn find(&self, rank: u64) -> Option<&Record> {
+    pub fn find(&self, rank: u64) -> Option<&Run> {
         let Slot { section, block } = self.grid.locate(rank);
-        self.sections[section].get(block)?.record.get()
+        self.sections[section].get(block)?.run.get()
     }
 
     /// Adds a block of a section that is marked as needed.
-    pub fn put(&self, record: Record) {
-        let Slot { section, block } = self.grid.locate(record.places.start);
-        self.sections[section][block].record.get_or_init(|| record);
+    pub fn put(&self, run: Run) {
+        let Slot { section, block } = self.grid.locate(run.places.start);
+        self.sections[section][block].run.get_or_init(|| run);
     }
 
-    /// The records of some sections, in order.
-    pub fn records(&self, sections: &[usize]) -> Vec<&Record> {
+    /// The runs of some sections, in order.
+    pub fn runs(&self, sections: &[usize]) -> Vec<&Run> {
         let entries = sections.iter().flat_map(|&section| &self.sections[section]);
-        entries.filter_map(|entry| entry.record.get()).collect()
+        entries.filter_map(|entry| entry.run.get()).collect()
     }
 
     /// Notes that a round needs these ranks.
@@ -71,8 +73,7 @@ impl<'a> Shelf<'a> {
     pub fn absent(&self, needs: &RangeSet<u64>) -> Vec<Range<u64>> {
         let mut runs: Vec<Range<u64>> = Vec::new();
         for (section, blocks) in needs.iter().flat_map(|run| self.grid.slots(run.clone())) {
-            let here =
-                |block| self.sections[section].get(block).and_then(|e: &Entry| e.record.get());
+            let here = |block| self.sections[section].get(block).and_then(|e: &Entry| e.run.get());
             for block in blocks.filter(|&block| here(block).is_none()) {
                 let ranks = self.grid.block(Slot { section, block }).ranks(self.grid.ranker);
                 match runs.last_mut().filter(|run| run.end == ranks.start) {
@@ -87,16 +88,17 @@ impl<'a> Shelf<'a> {
     /// Drops the blocks that were needed longest ago, until it takes at most `bytes` or has only
     /// those of `round` left.
     pub fn shrink(&mut self, bytes: u64, round: u32) {
-        let (mut by_round, mut total) = (BTreeMap::<u32, u64>::new(), 0);
-        for run in
-            self.sections.iter().flat_map(|all| all.chunk_by(|a, b| a.needed_in == b.needed_in))
-        {
-            let held: u64 = run.iter().filter_map(|e| e.record.get()).map(Record::bytes).sum();
-            *by_round.entry(run[0].needed_in).or_default() += held;
-            total += held + run.len() as u64 * Self::ENTRY_BYTES;
+        let mut by_round = BTreeMap::<u32, u64>::new();
+        let mut total = 0;
+        let same_round = |a: &Entry, b: &Entry| a.needed_in == b.needed_in;
+        for entries in self.sections.iter().flat_map(|section| section.chunk_by(same_round)) {
+            let held: u64 = entries.iter().filter_map(|e| e.run.get()).map(Run::bytes).sum();
+            *by_round.entry(entries[0].needed_in).or_default() += held;
+            total += held + entries.len() as u64 * Self::ENTRY_BYTES;
         }
-        // The rounds before `last` go whole, and of that one only the excess.
-        let (mut excess, mut last) = (total.saturating_sub(bytes), round);
+        // Drop all blocks of the rounds before `last`, and as many of that round's as it takes.
+        let mut excess = total.saturating_sub(bytes);
+        let mut last = round;
         if excess == 0 {
             return;
         }
@@ -111,22 +113,22 @@ impl<'a> Shelf<'a> {
         for entries in self.sections.iter_mut().rev() {
             for entry in entries.iter_mut().filter(|entry| entry.needed_in < round) {
                 if entry.needed_in < last {
-                    entry.record.take();
+                    entry.run.take();
                 } else if entry.needed_in == last && excess > 0 {
-                    excess = excess.saturating_sub(entry.record.take().map_or(0, |r| r.bytes()));
+                    excess = excess.saturating_sub(entry.run.take().map_or(0, |r| r.bytes()));
                 }
             }
-            if entries.iter().all(|entry| entry.needed_in < round && entry.record.get().is_none()) {
+            if entries.iter().all(|entry| entry.needed_in < round && entry.run.get().is_none()) {
                 *entries = Box::default();
             }
         }
     }
 
-    /// Reads runs of blocks back from the store, on the current pool's threads.
-    pub fn load(&self, runs: &[Range<u64>], store: &dyn Store, watch: &Monitor) -> Result<()> {
+    /// Reads runs of blocks back, on the current pool's threads.
+    pub fn load(&self, runs: &[Range<u64>], source: &dyn Source, monitor: &Monitor) -> Result<()> {
         let mut tasks: Vec<Vec<u64>> = Vec::new();
         for run in runs {
-            let per_rank = self.model.record_bytes(run.clone()) / (run.end - run.start) as f64;
+            let per_rank = self.model.run_bytes(run.clone()) / (run.end - run.start) as f64;
             let mut cuts = vec![run.start];
             for (section, blocks) in self.grid.slots(run.clone()) {
                 for block in blocks {
@@ -139,8 +141,8 @@ impl<'a> Shelf<'a> {
             }
         }
         tasks.par_iter().try_for_each(|cuts| {
-            watch.check()?;
-            store.read(cuts)?.into_iter().for_each(|record| self.put(record));
+            monitor.check()?;
+            source.read(cuts)?.into_iter().for_each(|run| self.put(run));
             Ok(())
         })
     }

@@ -1,0 +1,70 @@
+//! Lengths: one more than the shortest even length among the followers, or else than the longest.
+
+use super::summary::{Number, Summary};
+
+pub fn value(followers: &[i64], _: i64) -> i64 {
+    Best::of_all(followers.iter().copied()).number()
+}
+
+/// The best follower's length, coded so that better is larger. Odd lengths, which lose, count up
+/// from 1. Even lengths, which win, count down from 65,535.
+#[derive(Clone, Copy, Default)]
+pub struct Best(u16);
+
+impl Best {
+    #[inline(always)]
+    pub fn of_length(length: u16) -> Self {
+        Self(if length & 1 == 0 { !(length / 2) } else { length / 2 + 1 })
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> u16 {
+        if self.0 >= 1 << 15 { !self.0 << 1 } else { (self.0 << 1).wrapping_sub(1) }
+    }
+}
+
+impl Summary for Best {
+    const NONE: Self = Self(0);
+    /// The code of 65,534, a length that only the whole box could have.
+    const SILENT: Self = Self(1 << 15);
+
+    #[inline(always)]
+    fn join(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+
+    #[inline(always)]
+    fn settle(self) -> Self {
+        if self.0 == Self::SILENT.0 { Self::NONE } else { Self(!self.0 + (self.0 >> 15)) }
+    }
+}
+
+impl Number for Best {
+    #[inline(always)]
+    fn of(number: i64) -> Self {
+        Self::of_length(number as u16)
+    }
+
+    #[inline(always)]
+    fn number(self) -> i64 {
+        self.settle().length().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_length_settles_to_the_next() {
+        assert_eq!(value(&[], 0), 0);
+        for length in 0..65_534 {
+            assert_eq!(value(&[length], 0), length + 1);
+        }
+    }
+
+    #[test]
+    fn the_winner_hurries_and_the_loser_delays() {
+        assert_eq!([value(&[9, 4, 2, 1], 0), value(&[3, 9, 1], 0)], [3, 10]);
+    }
+}

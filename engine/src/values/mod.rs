@@ -1,0 +1,22 @@
+//! The values that the engine works with, and the rule that each kind follows.
+
+mod builder;
+mod grundy;
+mod length;
+mod losses;
+mod outcome;
+mod rule;
+mod run;
+mod score;
+mod summary;
+
+pub(crate) use builder::Numbers;
+pub use builder::RunBuilder;
+pub(crate) use grundy::Set;
+pub(crate) use length::Best;
+pub use losses::LossList;
+pub(crate) use outcome::Lanes;
+pub(crate) use rule::{Form, Kernel, Rule};
+pub use run::{Run, RunData, overlapping};
+pub(crate) use run::{SLACK, bounds};
+pub(crate) use summary::{Number, Summary, chain, join};

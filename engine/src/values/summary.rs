@@ -1,0 +1,64 @@
+//! Summaries, which let the fast methods find a value without listing a diagram's followers.
+
+use crate::vector::keep_loop;
+
+/// The values of some followers, as far as they matter. A diagram's own value is kept as the
+/// summary of that one diagram, ready to be joined into others.
+pub trait Summary: Copy + Send {
+    /// The summary of no follower.
+    const NONE: Self;
+    /// A summary that settles to `NONE`. A diagram that is no position gets it, so that it adds
+    /// nothing to those that contain it.
+    const SILENT: Self;
+
+    /// The summary of both sets of followers.
+    fn join(self, other: Self) -> Self;
+
+    /// The value of a diagram whose followers are all in this summary.
+    fn settle(self) -> Self;
+}
+
+/// A summary for one diagram at a time, which converts to and from a table's numbers.
+pub trait Number: Summary {
+    /// The summary of one follower that has this number.
+    fn of(number: i64) -> Self;
+
+    /// The number of a diagram whose followers are all in this summary.
+    fn number(self) -> i64;
+
+    /// The summary of followers that have these numbers.
+    #[inline(always)]
+    fn of_all(numbers: impl Iterator<Item = i64>) -> Self {
+        numbers.map(Self::of).fold(Self::NONE, Self::join)
+    }
+}
+
+/// Joins each entry of `from` into the entry of `into` at the same index.
+#[inline(always)]
+pub fn join<S: Summary>(into: &mut [S], from: &[S]) {
+    let join_eight = |into: &mut [S; 8], from: &[S; 8]| {
+        *into = std::array::from_fn(|at| into[at].join(from[at]))
+    };
+    let from = &from[..into.len()];
+    // Joining twice changes nothing, so the last eight may overlap those before.
+    let (Some(&(mut last)), Some(last_from)) = (into.last_chunk(), from.last_chunk()) else {
+        return into.iter_mut().zip(from).for_each(|(into, &from)| *into = into.join(from));
+    };
+    join_eight(&mut last, last_from);
+    for (into, from) in into.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
+        join_eight(into, from);
+        keep_loop();
+    }
+    let end = into.len();
+    into[end - 8..].copy_from_slice(&last);
+}
+
+/// Solves a single row, where each length can move to every shorter one.
+#[inline(always)]
+pub fn chain<S: Summary>(cells: &mut [S]) {
+    let mut shorter = S::NONE;
+    for cell in cells {
+        *cell = cell.join(shorter).settle();
+        shorter = shorter.join(*cell);
+    }
+}

@@ -39,7 +39,7 @@ pub use value::{Grundy, Kind, Length, Outcome, Score, Value, Values};
 pub mod raw {
     pub use crate::format::codec::{PageDecoder, PageEncoder, page_bits, value_bytes};
     pub use crate::format::{CHUNK, FILLER, Header, chunk_checksum};
-    pub use crate::index::{CellRanker, Index, Location, MAX_CELLS, Orientation, Part, Ranker};
+    pub use crate::index::{CellRanker, Index, Location, Part, Ranker};
     pub use crate::index::{containing_by_cells, next_diagram};
     pub use crate::position::MAX_SIDE;
     pub use crate::rules::{Capabilities, Game, Visit};

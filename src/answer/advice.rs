@@ -51,7 +51,7 @@ impl Adviser<'_> {
                 let has_cells = |cells| matches!(info.domain, Domain::Cells(most) if most >= cells);
                 let holds = match error {
                     CellsNotCovered { cells, .. } => has_cells(*cells),
-                    _ => outline.is_some_and(|outline| index.fit(outline.rows()).is_some()),
+                    _ => outline.is_some_and(|outline| index.holds(outline.rows())),
                 };
                 holds && info.kind.answers(kind) && info.rules == *rules
             })

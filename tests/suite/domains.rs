@@ -96,7 +96,7 @@ fn tables_by_cells_and_inside_a_diagram_answer_what_they_hold() {
                 let ranks = |table: &Table| {
                     table.p_ranks(size).ok().map(|ranks| Vec::from_iter(ranks.map(Result::unwrap)))
                 };
-                let holds = own.index().fit(size.rectangle().rows()).is_some();
+                let holds = own.index().holds(size.rectangle().rows());
                 assert_eq!(ranks(&own), ranks(&full).filter(|_| holds), "{domain} {size}");
             }
             assert_eq!(info.domain.positions(rules).unwrap(), info.positions);

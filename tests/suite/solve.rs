@@ -311,6 +311,43 @@ fn the_cost_comes_first_and_ctrl_c_ends_the_run() {
 }
 
 #[test]
+fn kinds_that_nobody_asked_for_are_solved_only_if_they_are_quick() {
+    let planned = |position: &str, asked: &[Kind], always: &[Kind]| {
+        let mut options = SolveOptions::default();
+        options.threads = Some(1);
+        options.kinds = always.into();
+        let costs = answer::cost(&parse(position), &Rules::Standard, asked, &options).unwrap();
+        Vec::from_iter(costs.iter().map(|cost| cost.kind))
+    };
+    assert_eq!(planned("30,2,1^20", &[], &[]), [Kind::Grundy, Kind::Length]);
+    assert!(!planned("9000,1^8999", &[], &[]).contains(&Kind::Grundy));
+    assert_eq!(planned("9000,1^8999", &[], &[Kind::Grundy]), [Kind::Grundy]);
+    assert_eq!(planned("30,2,1^20", &[], &[Kind::Outcome]), [Kind::Outcome]);
+    assert_eq!(
+        planned("30,2,1^20", &[Kind::Grundy], &[Kind::Length]),
+        [Kind::Grundy, Kind::Length]
+    );
+
+    let sandbox = Sandbox::new();
+    sandbox.ok("sum 12,3 nim:2 --solve --kinds outcome");
+    sandbox.fails("sum 2,1 nim:2 --kinds outcome", 2, "--solve");
+}
+
+#[test]
+fn a_thread_that_waits_for_another_to_solve_can_be_stopped() {
+    let first = Solver::new(Tablebase::builtin(), SolveOptions::default());
+    let mut stopped = SolveOptions::default();
+    stopped.stop = Some(Arc::new(AtomicBool::new(true)));
+    let waiting = first.beside(Tablebase::builtin(), stopped);
+    // This runs while the solver below has the turn, which it keeps until the call is over.
+    let mut options = SolveOptions::default();
+    options.starting = Some(Arc::new(move |_: &[Cost]| {
+        assert!(matches!(waiting.cover(&parse("13,2"), &[]), Err(Error::Interrupted)));
+    }));
+    first.beside(Tablebase::builtin(), options).cover(&parse("12,3"), &[]).unwrap();
+}
+
+#[test]
 fn a_b_file_has_its_offset_and_no_gap() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.ok("family n --for n=3..5 --format bfile --offset 0"), "0 2\n1 3\n2 4\n");

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{Error, Result};
 
 /// The most cells that a table by cells may have. One more would make over 2^62 diagrams.
-pub const MAX_CELLS: u32 = 351;
+const MAX_CELLS: u32 = 351;
 
 /// Numbers the diagrams of at most so many cells: by their cells, and then in lexicographic order.
 /// The empty diagram has place 0. A place does not depend on the limit, so a table starts every
@@ -26,7 +26,7 @@ impl CellRanker {
     /// Builds the coefficients, about `cells * cells` of them.
     ///
     /// # Errors
-    /// [`Error::BadBox`] if `cells` is 0 or over [`MAX_CELLS`].
+    /// [`Error::BadBox`] if `cells` is 0 or over 351.
     pub fn new(cells: u32) -> Result<Self> {
         Self::check(cells)?;
         let (cells, stride) = (cells as usize, cells as usize + 2);
@@ -45,7 +45,7 @@ impl CellRanker {
     /// Refuses what [`new`](Self::new) would, without building anything.
     ///
     /// # Errors
-    /// [`Error::BadBox`] if `cells` is 0 or over [`MAX_CELLS`].
+    /// [`Error::BadBox`] if `cells` is 0 or over 351.
     pub fn check(cells: u32) -> Result<()> {
         let reason = match cells {
             0 => "cells:0 has no position".into(),

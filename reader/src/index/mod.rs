@@ -10,7 +10,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub use cells::{CellRanker, MAX_CELLS};
+pub use cells::CellRanker;
 pub use domain::{Domain, containing_by_cells};
 use half::Half;
 pub use half::Part;
@@ -28,7 +28,7 @@ const INSIDE: u64 = 5;
 
 /// Which way up a diagram lies in a domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Orientation {
+pub(crate) enum Orientation {
     /// As it stands.
     Upright,
     /// Only its conjugate is in the domain, and the rules give both the same values.
@@ -99,11 +99,12 @@ pub struct Index {
     wide_only: bool,
     diagrams: u64,
     places: u64,
-    layout: OnceLock<Layout>,
+    numbering: OnceLock<Numbering>,
 }
 
+/// The coefficients that turn a domain's diagrams into places.
 #[derive(Clone, Debug)]
-pub(crate) enum Layout {
+pub(crate) enum Numbering {
     Ranks(Ranker),
     Half(Half),
     Cells(CellRanker),
@@ -134,7 +135,15 @@ impl Index {
             wide_only = *rules == Rules::Standard && kind == Kind::Outcome;
             places = half::starts(size, wide_only).last().unwrap_or(1);
         }
-        Ok(Self { domain, size, symmetric, wide_only, diagrams, places, layout: OnceLock::new() })
+        Ok(Self {
+            domain,
+            size,
+            symmetric,
+            wide_only,
+            diagrams,
+            places,
+            numbering: OnceLock::new(),
+        })
     }
 
     /// The first format version that has the index of this number, if any has.
@@ -209,14 +218,16 @@ impl Index {
     }
 
     #[inline]
-    pub(crate) fn layout(&self) -> &Layout {
-        self.layout.get_or_init(|| {
+    pub(crate) fn numbering(&self) -> &Numbering {
+        self.numbering.get_or_init(|| {
             let counted = "the domain was counted when the index was made";
             match &self.domain {
-                Domain::Box(size) => Layout::Ranks(Ranker::new(*size)),
-                Domain::Half(size) => Layout::Half(Half::new(*size, self.wide_only)),
-                Domain::Cells(cells) => Layout::Cells(CellRanker::new(*cells).expect(counted)),
-                Domain::Inside(outline) => Layout::Ranks(Ranker::inside(outline).expect(counted)),
+                Domain::Box(size) => Numbering::Ranks(Ranker::new(*size)),
+                Domain::Half(size) => Numbering::Half(Half::new(*size, self.wide_only)),
+                Domain::Cells(cells) => Numbering::Cells(CellRanker::new(*cells).expect(counted)),
+                Domain::Inside(outline) => {
+                    Numbering::Ranks(Ranker::inside(outline).expect(counted))
+                }
             }
         })
     }
@@ -224,12 +235,12 @@ impl Index {
     /// The coefficients of a domain whose places are in lexicographic order.
     #[inline]
     pub fn ranker(&self) -> Option<&Ranker> {
-        if let Layout::Ranks(ranks) = self.layout() { Some(ranks) } else { None }
+        if let Numbering::Ranks(ranks) = self.numbering() { Some(ranks) } else { None }
     }
 
     /// How the whole rectangle of this height and width lies in the domain, if it does.
     #[inline(always)]
-    pub fn fit_rectangle(&self, height: u32, width: u32) -> Option<Orientation> {
+    pub(crate) fn fit_rectangle(&self, height: u32, width: u32) -> Option<Orientation> {
         let holds = |height: u32, width: u32| match &self.domain {
             Domain::Box(size) | Domain::Half(size) => {
                 (height <= size.rows()) & (width <= size.cols())
@@ -240,9 +251,15 @@ impl Index {
         self.orient(holds(height, width), || holds(width, height))
     }
 
+    /// Whether the domain holds a diagram, or its conjugate under symmetric rules.
+    #[inline]
+    pub fn holds(&self, rows: &[u32]) -> bool {
+        self.fit(rows).is_some()
+    }
+
     /// How a diagram lies in the domain, if it does.
     #[inline]
-    pub fn fit(&self, rows: &[u32]) -> Option<Orientation> {
+    pub(crate) fn fit(&self, rows: &[u32]) -> Option<Orientation> {
         self.fit_trimmed(trimmed(rows))
     }
 
@@ -272,13 +289,15 @@ impl Index {
     #[inline(always)]
     pub fn locate(&self, rows: &[u32]) -> Option<Location> {
         let rows = trimmed(rows);
-        Some(match (self.fit_trimmed(rows)?, self.layout()) {
-            (Orientation::Upright, Layout::Ranks(ranks)) => {
+        Some(match (self.fit_trimmed(rows)?, self.numbering()) {
+            (Orientation::Upright, Numbering::Ranks(ranks)) => {
                 Location(ranks.rank(rows.iter().copied()))
             }
-            (Orientation::Transposed, Layout::Ranks(ranks)) => Location(ranks.rank(columns(rows))),
-            (_, Layout::Half(half)) => half.locate(rows),
-            (_, Layout::Cells(by_cells)) => Location(by_cells.rank(rows)?),
+            (Orientation::Transposed, Numbering::Ranks(ranks)) => {
+                Location(ranks.rank(columns(rows)))
+            }
+            (_, Numbering::Half(half)) => half.locate(rows),
+            (_, Numbering::Cells(by_cells)) => Location(by_cells.rank(rows)?),
         })
     }
 
@@ -297,10 +316,10 @@ impl Index {
     pub fn diagram(&self, place: u64, rows: &mut Vec<u32>) {
         assert!(place < self.places, "place {place} is outside {}", self.domain);
         rows.resize(self.domain.extent().0 as usize, 0);
-        match self.layout() {
-            Layout::Ranks(ranks) => ranks.unrank(place, rows),
-            Layout::Half(half) => half.unrank(place, rows),
-            Layout::Cells(by_cells) => by_cells.unrank(place, rows),
+        match self.numbering() {
+            Numbering::Ranks(ranks) => ranks.unrank(place, rows),
+            Numbering::Half(half) => half.unrank(place, rows),
+            Numbering::Cells(by_cells) => by_cells.unrank(place, rows),
         }
     }
 
@@ -310,7 +329,7 @@ impl Index {
         let mut next = places.start;
         let end = places.end.min(self.places);
         std::iter::from_fn(move || {
-            let Layout::Half(half) = self.layout() else { return None };
+            let Numbering::Half(half) = self.numbering() else { return None };
             (next < end).then(|| half.part_at(next)).inspect(|part| next = part.places.end)
         })
     }
@@ -340,7 +359,7 @@ impl Index {
                 visit(Bite::new(row as u32 + 1, col as u32 + 1), left);
             }
         };
-        if let Layout::Ranks(ranks) = self.layout() {
+        if let Numbering::Ranks(ranks) = self.numbering() {
             // Here a bite costs one subtraction.
             let rank = ranks.rank(rows.iter().copied());
             return ranks

@@ -73,11 +73,11 @@ impl Fetched {
     pub fn count_lookups(&self, header: &Header, lookups: u64) {
         let count_down = |left: u64| (left > 0).then(|| left.saturating_sub(lookups));
         let before = self.lookups_until_copy.fetch_update(Relaxed, Relaxed, count_down);
-        if before.is_ok_and(|left| left <= lookups)
-            && let Some(copy) = self.read_whole(header)
-        {
-            self.copy.get_or_init(|| copy);
+        if before.is_ok_and(|left| left <= lookups) {
             self.cache.clear();
+            if let Some(copy) = self.read_whole(header) {
+                self.copy.get_or_init(|| copy);
+            }
         }
     }
 
@@ -85,11 +85,10 @@ impl Fetched {
     /// reading chunks, and those that meet the fault report it.
     #[cold]
     fn read_whole(&self, header: &Header) -> Option<Held> {
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(header.info.bytes as usize).ok()?;
-        bytes.resize(header.body_end as usize, 0);
-        (self.read_at)(0, &mut bytes).ok()?;
-        bytes.extend(&self.checksums);
+        let mut bytes = zeroed(header.info.bytes as usize)?;
+        let (start, checksums) = bytes.split_at_mut(header.body_end as usize);
+        (self.read_at)(0, start).ok()?;
+        checksums.copy_from_slice(&self.checksums);
         let copy = Held::new(header, Box::new(bytes));
         copy.is_sound(header, header.body_start, header.body_end).then_some(copy)
     }
@@ -145,6 +144,22 @@ impl Fetched {
         self.cache.insert(chunk, bytes.clone());
         Ok(Some(bytes))
     }
+}
+
+/// Memory in huge pages, which are much quicker both to fill and to look up in at random.
+#[cfg(all(feature = "mmap", target_os = "linux"))]
+fn zeroed(len: usize) -> Option<memmap2::MmapMut> {
+    let memory = memmap2::MmapMut::map_anon(len).ok()?;
+    memory.advise(memmap2::Advice::HugePage).ok();
+    Some(memory)
+}
+
+#[cfg(not(all(feature = "mmap", target_os = "linux")))]
+fn zeroed(len: usize) -> Option<Vec<u8>> {
+    let mut memory = Vec::new();
+    memory.try_reserve_exact(len).ok()?;
+    memory.resize(len, 0);
+    Some(memory)
 }
 
 /// The header of a file of `len` bytes, and the first bytes of the file, which hold it.

@@ -50,7 +50,7 @@ impl Table {
     }
 
     /// Maps a file, and reads only its header. In a table of over 64 MiB, scattered lookups are
-    /// several times as quick as after [`Table::from_file`].
+    /// many times as quick as after [`Table::from_file`].
     ///
     /// # Safety
     /// Nothing may shorten or rewrite the file while the table lives: the process would be killed,

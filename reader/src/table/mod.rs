@@ -114,7 +114,7 @@ impl Table {
 
     /// Whether this table answers for the position.
     pub fn covers(&self, position: &Position) -> bool {
-        self.index().fit(position.rows()).is_some()
+        self.index().holds(position.rows())
             && self.info().rules.with_game(|game| game.is_position(position.rows()))
     }
 

@@ -319,8 +319,7 @@ impl Tablebase {
             tallest += trimmed(rows.get(tallest..).unwrap_or_default()).len();
             widest = widest.max(width(rows));
         }
-        let covers_each =
-            |table: &&Table| items.iter().all(|item| table.index().fit(rows(item)).is_some());
+        let covers_each = |table: &&Table| items.iter().all(|item| table.index().holds(rows(item)));
         let around = self.find_rectangle(tallest as u32, widest, kind);
         match around.or_else(|| self.of_kind(kind).find(covers_each)) {
             Some(table) => table.values(kind, items, |item| table.locate(rows(item), kind)),
@@ -350,7 +349,7 @@ impl Tablebase {
 
     #[inline]
     fn find(&self, rows: &[u32], kind: Kind) -> Option<&Table> {
-        self.of_kind(kind).find(|table| table.index().fit(rows).is_some())
+        self.of_kind(kind).find(|table| table.index().holds(rows))
     }
 
     fn find_rectangle(&self, height: u32, width: u32, kind: Kind) -> Option<&Table> {

@@ -8,7 +8,7 @@ use super::sweep::{Method, Sweep};
 use super::window::window;
 use super::{Limits, View, Want};
 use crate::Result;
-use crate::index::{Index, Layout, Location};
+use crate::index::{Index, Location, Numbering};
 use crate::position::{cells, width};
 
 /// A walk that meets each wanted position of a region once, in whatever order is the quickest.
@@ -251,7 +251,7 @@ impl Scan {
     pub fn cells(&mut self) -> u64 {
         let place = self.upright.place;
         if !self.layer.0.contains(&place) {
-            let Layout::Cells(ranker) = self.order.layout() else {
+            let Numbering::Cells(ranker) = self.order.numbering() else {
                 return cells(self.stored_rows());
             };
             let cells = ranker.cells_at(place);

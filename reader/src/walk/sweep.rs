@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::bounds::Bounds;
 use super::rows::Rows;
 use super::{View, Want};
-use crate::index::{Index, Layout, Location, Ranker};
+use crate::index::{Index, Location, Numbering, Ranker};
 use crate::table::{Pages, uncovered};
 use crate::{Domain, Result};
 
@@ -79,9 +79,9 @@ impl Sweep {
         let places = bounds.as_ref().map_or(0..0, |bounds| places_around(index, bounds));
         // `places` has just the right widths, or in the order by cells just the right cells.
         let unbounded = |bounds: &Bounds| {
-            let is_rest_free = match index.layout() {
-                Layout::Cells(_) => bounds.least[0] <= 1 && bounds.most[0] as usize == height,
-                Layout::Ranks(_) | Layout::Half(_) => bounds.cells == (0..=u64::MAX),
+            let is_rest_free = match index.numbering() {
+                Numbering::Cells(_) => bounds.least[0] <= 1 && bounds.most[0] as usize == height,
+                Numbering::Ranks(_) | Numbering::Half(_) => bounds.cells == (0..=u64::MAX),
             };
             is_rest_free && bounds.bounds_only_the_width()
         };
@@ -261,7 +261,7 @@ impl Sweep {
 
     /// Enters the part of the next place, or passes over it if none of it is within the bounds.
     fn enter_part(&mut self) {
-        let Layout::Half(half) = self.view.table.index().layout() else {
+        let Numbering::Half(half) = self.view.table.index().numbering() else {
             unreachable!("any other layout is a single run");
         };
         let part = half.part_at(self.places.start);
@@ -285,9 +285,9 @@ impl Sweep {
 /// The coefficients that rank the free rows of a run, if the sweep has runs.
 #[inline]
 fn tails(view: &View, method: Method) -> Option<&Ranker> {
-    match (method, view.table.index().layout()) {
-        (Method::Ranks, Layout::Ranks(ranker)) => Some(ranker),
-        (Method::Parts, Layout::Half(half)) => Some(half.ranker()),
+    match (method, view.table.index().numbering()) {
+        (Method::Ranks, Numbering::Ranks(ranker)) => Some(ranker),
+        (Method::Parts, Numbering::Half(half)) => Some(half.ranker()),
         (Method::Lookups, _) if matches!(view.region(), Domain::Box(_)) => view.region.ranker(),
         _ => None,
     }
@@ -296,15 +296,15 @@ fn tails(view: &View, method: Method) -> Option<&Ranker> {
 /// A run of places that has every diagram within the bounds, and no other width if they go by width.
 fn places_around(index: &Index, bounds: &Bounds) -> Range<u64> {
     let (least, most) = (bounds.least[0], bounds.most[0]);
-    match index.layout() {
-        Layout::Ranks(ranker) => {
+    match index.numbering() {
+        Numbering::Ranks(ranker) => {
             let first = |width: u32| {
                 ranker.step(ranker.rows(), (width as usize).min(ranker.cap(ranker.rows()) + 1))
             };
             first(least)..first(most + 1)
         }
-        Layout::Half(half) => half.first_place(least)..half.first_place(most + 1),
-        Layout::Cells(by_cells) => {
+        Numbering::Half(half) => half.first_place(least)..half.first_place(most + 1),
+        Numbering::Cells(by_cells) => {
             let fewest = (*bounds.cells.start()).max(least.into());
             let most = (*bounds.cells.end()).min(by_cells.cells().into());
             if fewest > most {

@@ -77,17 +77,30 @@ void chomptb_error_free(struct ChomptbError *error);
 // those. `rules` is as for `--rules`, or NULL for standard Chomp. `dir` may also be one
 // table's file.
 //
+// Whatever happens to a file later, a lookup gives the value in the table that was opened, or
+// fails. Each table keeps its checksums and at most 64 MiB of its file in memory.
+//
 // # Safety
 // - `dir` and `rules` are each NULL, or end in NUL.
 // - `tables` and `error` are each NULL, or can be written.
-// - Nothing shortens or rewrites the files until `chomptb_close`.
 enum ChomptbStatus chomptb_open(const char *dir,
                                 const char *rules,
                                 struct ChomptbTablebase **tables,
                                 struct ChomptbError **error);
 
-// As `chomptb_open`, but the files are read by position and not mapped. Lookups are slower, and
-// whatever happens to a file later, each gives the value in the table that was opened, or fails.
+// As `chomptb_open`, but the files are mapped. That is quicker for scattered lookups in tables of
+// over 64 MiB.
+//
+// # Safety
+// - `dir` and `rules` are each NULL, or end in NUL.
+// - `tables` and `error` are each NULL, or can be written.
+// - Nothing shortens or rewrites the files until `chomptb_close`.
+enum ChomptbStatus chomptb_open_mapped(const char *dir,
+                                       const char *rules,
+                                       struct ChomptbTablebase **tables,
+                                       struct ChomptbError **error);
+
+// The same as `chomptb_open`.
 //
 // # Safety
 // - `dir` and `rules` are each NULL, or end in NUL.

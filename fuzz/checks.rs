@@ -106,7 +106,7 @@ pub fn page(bytes: &[u8]) -> Option<()> {
     let codec = [Codec::EliasFano, Codec::Packed, Codec::Zstd][usize::from(sort % 3)];
     let kind = if codec == Codec::EliasFano { Kind::Outcome } else { Kind::Score };
     let mut header =
-        Header::for_domain(BoxSize::new(9, 9).ok()?.into(), Rules::Standard, kind, codec).ok()?;
+        Header::new(BoxSize::new(9, 9).ok()?.into(), Rules::Standard, kind, codec).ok()?;
     (header.page_bits, header.value_bytes) = (6 + u32::from(size % 19), 1 << (sort / 3 % 4));
     let (decoder, mut again) = (PageDecoder(&header), Vec::new());
     if kind == Kind::Outcome {

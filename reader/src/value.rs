@@ -38,6 +38,10 @@ impl Kind {
     /// Every kind. A kind's number, in a header and in C, is its place here from 1.
     pub const ALL: [Self; 4] = [Self::Outcome, Self::Grundy, Self::Length, Self::Score];
 
+    /// The kinds of a game that has a winner, and of one that has scores.
+    pub(crate) const WITH_WINNERS: &[Self] = &[Self::Outcome, Self::Grundy, Self::Length];
+    pub(crate) const WITH_SCORES: &[Self] = &[Self::Score];
+
     /// Its name in commands, records and file names.
     pub fn name(self) -> &'static str {
         match self {

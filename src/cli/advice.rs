@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use chomptb_reader::Kind;
 use clap::{ArgMatches, CommandFactory};
 
 use super::{Cli, Dir};
@@ -18,13 +19,13 @@ pub(super) fn explain(error: &chomptb_reader::Error, arguments: &[OsString], dir
     let can_solve =
         |(_, flags): &(_, &ArgMatches)| flags.try_get_one("solve").ok() == Some(Some(&false));
     let memory = commands.iter().find_map(|(_, flags)| flags.try_get_one::<u64>("memory").ok()?);
+    let kinds = commands.iter().find_map(|(_, flags)| flags.try_get_many::<Kind>("kinds").ok()?);
 
     let solve = commands.iter().any(can_solve).then(|| {
-        let options = SolveOptions::for_this_machine();
-        (
-            with_solve(arguments),
-            SolveOptions { memory: memory.map_or(options.memory, |&m| m), ..options },
-        )
+        let mut options = SolveOptions::for_this_machine();
+        options.memory = memory.copied().unwrap_or(options.memory);
+        options.kinds = kinds.into_iter().flatten().copied().collect();
+        (with_solve(arguments), options)
     });
     let is_openings = matches.subcommand_name() == Some("openings");
     let adviser = Adviser {

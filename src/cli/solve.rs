@@ -117,8 +117,10 @@ impl Limits {
     /// A solver that gives the cost of long work first, and then shows its progress.
     fn solver(&self, tables: Tablebase, kinds: &[Kind]) -> Result<Solver> {
         watch::exit_on_signals()?;
-        let (started, show) = (Arc::new(Mutex::new(Instant::now())), watch::progress());
-        let (mut options, start) = (self.options(), started.clone());
+        let started = Arc::new(Mutex::new(Instant::now()));
+        let start = started.clone();
+        let show = watch::progress();
+        let mut options = self.options();
         options.kinds = kinds.into();
         options.starting = Some(Arc::new(move |costs: &[Cost]| {
             *start.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();

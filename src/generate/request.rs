@@ -81,7 +81,7 @@ impl<'a> Request<'a> {
             Kind::Grundy => Codec::Packed,
             _ => Codec::Zstd,
         });
-        let mut header = Header::for_domain(self.domain.clone(), rules.clone(), kind, codec)?;
+        let mut header = Header::new(self.domain.clone(), rules.clone(), kind, codec)?;
         let space = Space::of(&match self.domain {
             Domain::Half(_) => half::solved_box(&header).into(),
             ref whole => whole.clone(),

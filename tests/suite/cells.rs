@@ -85,6 +85,25 @@ fn every_kind_and_game_equals_the_twin_whatever_the_sections() {
 }
 
 #[test]
+fn the_empty_diagram_is_a_position_if_nothing_is_absent() {
+    let rules = Rules::Skew(Position::default());
+    for kind in KINDS {
+        let table = table(&fresh(9, &rules, kind, |_| ()));
+        table.verify().unwrap();
+        let mut twin = Twin::new(&rules, kind);
+        let all = [vec![Vec::new()], partitions(9)].concat();
+        for rows in &all {
+            let found = number(&table, &Position::new(&rows[..]).unwrap()).unwrap();
+            assert_eq!(found, twin.value(rows), "{kind} of {rows:?}");
+        }
+        // Whoever moves can eat the whole board, so only the empty one is lost.
+        assert_eq!((table.info().positions, table.info().p_positions), (all.len() as u64, 1));
+        let lost: Vec<Position> = table.p_positions().map(Result::unwrap).collect();
+        assert_eq!(lost, [Position::default()]);
+    }
+}
+
+#[test]
 fn the_smallest_tables_have_their_values() {
     for (most, kind) in (1..5).flat_map(|most| KINDS.map(|kind| (most, kind))) {
         let (table, mut twin) = (

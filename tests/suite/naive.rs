@@ -32,7 +32,7 @@ pub fn table_of(domain: &str, full: &Table) -> Vec<u8> {
 /// As [`table_of`], with what `alter` makes of each value. Its header and checksums agree with it.
 pub fn altered(domain: &str, full: &Table, alter: impl Fn(&Position, i64) -> i64) -> Vec<u8> {
     let (info, domain) = (full.info(), domain.parse::<Domain>().unwrap());
-    let mut header = Header::for_domain(domain, info.rules.clone(), info.kind, info.codec).unwrap();
+    let mut header = Header::new(domain, info.rules.clone(), info.kind, info.codec).unwrap();
     let value = |position: &Position| {
         full.covers(position).then(|| alter(position, number(full, position).unwrap()))
     };

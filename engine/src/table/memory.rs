@@ -32,7 +32,7 @@ impl MemoryTable {
             Form::Counts => (Codec::Packed, 2),
             Form::Scores => (Codec::Packed, 8),
         };
-        let mut header = Header::for_domain(domain, job.rules.clone(), job.kind, codec)?;
+        let mut header = Header::new(domain, job.rules.clone(), job.kind, codec)?;
         lay_out(&mut header, job);
         header.value_bytes = value_bytes;
         let bytes = vec![0; header.pages_start() as usize];

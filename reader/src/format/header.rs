@@ -55,7 +55,7 @@ impl Header {
     ///
     /// # Errors
     /// As [`Index::new`].
-    pub fn for_domain(domain: Domain, rules: Rules, kind: Kind, codec: Codec) -> Result<Self> {
+    pub fn new(domain: Domain, rules: Rules, kind: Kind, codec: Codec) -> Result<Self> {
         let index = Index::new(domain.clone(), &rules, kind)?;
         let info = TableInfo {
             format_version: Index::first_version(index.encode().0).expect("each index has one"),

@@ -88,12 +88,9 @@ impl Rules {
         self.with_game(|game| game.is_symmetric())
     }
 
-    /// The kinds of table that these rules have.
+    /// The kinds of table that these rules have. The first is the one that every answer needs.
     pub fn kinds(&self) -> &'static [Kind] {
-        match self {
-            Self::Weighted(_) => &[Kind::Score],
-            _ => &[Kind::Outcome, Kind::Grundy, Kind::Length],
-        }
+        if matches!(self, Self::Weighted(_)) { Kind::WITH_SCORES } else { Kind::WITH_WINNERS }
     }
 
     /// The legal moves, in [`Move`]'s order, each with the position that it leaves. No two leave

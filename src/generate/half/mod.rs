@@ -34,7 +34,7 @@ pub(super) fn square_header(header: &Header) -> Header {
     let (info, side) = (&header.info, solved_box(header).rows());
     let size = BoxSize::new(side, side).expect("it lies inside a box");
     let codec = if info.kind == Kind::Outcome { Codec::EliasFano } else { Codec::Packed };
-    let mut square = Header::for_domain(size.into(), info.rules.clone(), info.kind, codec)
+    let mut square = Header::new(size.into(), info.rules.clone(), info.kind, codec)
         .expect("every box has an index");
     let ranker = &Space::Outline(Ranker::new(size));
     lay_out(&mut square, &Job { rules: &info.rules, kind: info.kind, ranker });

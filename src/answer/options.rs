@@ -44,7 +44,11 @@ impl SolveOptions {
         Self { memory: crate::generate::machine::Memory::new(None).allowed, ..Self::default() }
     }
 
-    pub(crate) fn thread_count(&self) -> chomptb_reader::Result<usize> {
+    /// The number of threads to use.
+    ///
+    /// # Errors
+    /// A bad argument if [`threads`](Self::threads) is out of range.
+    pub fn thread_count(&self) -> chomptb_reader::Result<usize> {
         use crate::generate::machine::{MAX_THREADS, default_threads};
         // Counting the cores can take longer than solving a small position.
         static CORES: OnceLock<usize> = OnceLock::new();

@@ -1,6 +1,6 @@
 //! Running the engine for a cost, on threads that outlive the call.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use chomptb_reader::Rules;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -45,20 +45,22 @@ pub(super) fn run<S: Sink + Send>(
 
 /// Lends a pool that nothing else is using, so that a short job never waits behind a long one.
 fn with_pool(threads: usize, work: impl FnOnce(&ThreadPool) -> Result<()>) -> Result<()> {
-    let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
-    // A forked process inherits the list, but none of the threads.
+    // A forked process inherits the list, but none of the threads. If another thread had the list
+    // just then, it stays locked for ever, so nobody waits for it.
     let process = if cfg!(unix) { std::process::id() } else { 0 };
-    idle().extract_if(.., |(owner, _)| *owner != process).for_each(std::mem::forget);
-
-    let found = idle().extract_if(.., |(_, pool)| pool.current_num_threads() == threads).next();
+    let found = IDLE.try_lock().ok().and_then(|mut idle| {
+        idle.extract_if(.., |(owner, _)| *owner != process).for_each(std::mem::forget);
+        idle.extract_if(.., |(_, pool)| pool.current_num_threads() == threads).next()
+    });
     let pool = match found {
         Some((_, pool)) => pool,
         None => new_pool(threads)?,
     };
     let result = work(&pool);
-    let mut idle = idle();
-    idle.insert(0, (process, pool));
-    idle.truncate(MOST_IDLE);
+    if let Ok(mut idle) = IDLE.try_lock() {
+        idle.insert(0, (process, pool));
+        idle.truncate(MOST_IDLE);
+    }
     result
 }
 

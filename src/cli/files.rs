@@ -13,6 +13,7 @@ use super::output::{self, Format, Out, Records};
 use super::research::with_bar;
 use super::source::RulesFlag;
 use super::{Dir, Reported, exit_code, note};
+use crate::Monitor;
 use crate::error::bytes;
 use crate::research::info;
 use crate::research::verify::{self, Depth};
@@ -38,8 +39,10 @@ impl Info {
         let mut found = Vec::new();
         let visited = for_each_table(&self.files, dir, |table, out| {
             let info = table.info();
-            let record =
-                if self.sha256 { info::Info::with_sha256(table)? } else { info::Info::new(table) };
+            let record = match self.sha256 {
+                true => info::Info::with_sha256(table, &Monitor::default())?,
+                false => info::Info::new(table),
+            };
             if self.format != Format::Text {
                 found.push(record);
                 return Ok(());
@@ -120,12 +123,7 @@ impl Verify {
             }
             let depth = Depth::new(self.deep, self.sample, self.seed);
             let bar = output::bar(format!("checking {}", table.file().display()), 1);
-            let verified = with_bar(bar, |monitor| verify::check(table, depth, monitor));
-            // A fault of one table lets the others go on.
-            let verified = verified.map_err(|error| match error {
-                crate::Error::Table(fault) => anyhow::Error::from(fault),
-                other => other.into(),
-            })?;
+            let verified = with_bar(bar, |monitor| verify::check(table, depth, monitor))?;
             if self.format == Format::Text {
                 let count = HumanCount(verified.values_checked);
                 let deep = match depth {
@@ -184,7 +182,11 @@ fn for_each_table(
     for file in files {
         let table = Table::from_file(file);
         if let Err(error) = table.map_err(Into::into).and_then(|table| visit(&table, &mut out)) {
-            let error: Error = error.downcast()?;
+            let error: Error = match error.downcast::<crate::Error>() {
+                Ok(crate::Error::Table(fault)) => fault,
+                Ok(other) => return Err(other.into()),
+                Err(error) => error.downcast()?,
+            };
             note(format_args!("error: {error}"));
             failure.get_or_insert(exit_code(&error));
         }

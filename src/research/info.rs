@@ -12,6 +12,9 @@ use chomptb_reader::Table;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use crate::Monitor;
+use crate::error::{Error, Result};
+
 /// The record of `chomptb info`: a table's [`TableInfo`](chomptb_reader::TableInfo), in words and
 /// numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -76,10 +79,13 @@ impl Info {
     /// The same, with the digest. It reads the whole file.
     ///
     /// # Errors
-    /// If the table is read by position, and that fails.
-    pub fn with_sha256(table: &Table) -> chomptb_reader::Result<Self> {
+    /// If reading fails, and [`Error::Interrupted`].
+    pub fn with_sha256(table: &Table, monitor: &Monitor) -> Result<Self> {
         let mut digest = Sha256::new();
-        table.pages().read_file(|piece| digest.update(piece))?;
+        table.pages().read_file(|piece| {
+            digest.update(piece);
+            monitor.check().map_err(Error::from)
+        })?;
         let hex = digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
         Ok(Self { sha256: Some(hex), ..Self::new(table) })
     }

@@ -92,7 +92,8 @@ fn every_source_gives_the_same() {
             assert!(
                 other.p_positions().map(Result::unwrap).eq(held.p_positions().map(Result::unwrap))
             );
-            let [found, expected] = [&other, &held].map(|t| Info::with_sha256(t).unwrap().sha256);
+            let [found, expected] =
+                [&other, &held].map(|t| Info::with_sha256(t, &Default::default()).unwrap().sha256);
             assert_eq!(found, expected);
         }
     }

@@ -81,17 +81,20 @@ impl Pages {
     }
 
     /// Passes the whole file to `visit` in pieces, as it is: these bytes are not checked.
-    pub fn read_file(&self, mut visit: impl FnMut(&[u8])) -> Result<()> {
+    pub fn read_file<E: From<Error>>(
+        &self,
+        mut visit: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
         const PIECE: u64 = 1 << 20;
         let len = self.header.info.bytes;
         let mut piece = Vec::new();
         match &self.source {
-            Source::Held(held) => visit(held.file()),
+            Source::Held(held) => held.file().chunks(PIECE as usize).try_for_each(visit)?,
             Source::Fetched(fetched) => {
                 for offset in (0..len).step_by(PIECE as usize) {
                     piece.resize(PIECE.min(len - offset) as usize, 0);
                     fetched.read_unchecked(&self.file, offset, &mut piece)?;
-                    visit(&piece);
+                    visit(&piece)?;
                 }
             }
         }

@@ -1,16 +1,20 @@
 //! Arrays of positions. The wrapper passes copies, so no other thread can change one while the GIL
 //! is released.
 
+use std::ops::Range;
+
 use chomptb::answer::Solver;
 use chomptb::reader::raw::{MAX_SIDE, Ranker};
-use chomptb::reader::{self, BoxSize, Position, Rank};
+use chomptb::reader::{self, BoxSize, Kind, Position, Rank, Tablebase};
+use chomptb::{Error, Monitor};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::{Failure, Result};
+use crate::error::{Failure, Result};
+use crate::interrupt::interruptible;
 
-/// The positions that are looked up together; few enough to stay in the cache.
-const CHUNK: usize = 1 << 12;
+/// The positions that are looked up together. Among so many, those in one page share its reading.
+const CHUNK: usize = 1 << 18;
 
 /// A batch, as the wrapper passes it: a row of lengths for each position, or a box and ranks.
 #[derive(FromPyObject)]
@@ -21,85 +25,110 @@ pub(crate) enum Arrays<'py> {
 
 /// The same, in a form that needs no GIL.
 #[derive(Clone, Copy)]
-pub(crate) enum Positions<'a> {
+pub(crate) enum Batch<'a> {
     Rows { lengths: &'a [u32], height: usize },
     Ranks(BoxSize, &'a [u64]),
 }
 
 impl Arrays<'_> {
-    pub fn positions(&self) -> Result<Positions<'_>> {
+    pub fn batch(&self) -> Result<Batch<'_>> {
         Ok(match self {
-            Self::Rows(rows) => Positions::Rows {
+            Self::Rows(rows) => Batch::Rows {
                 lengths: rows.as_slice().map_err(PyErr::from)?,
                 height: rows.shape()[1].max(1),
             },
             Self::Ranks(size, ranks) => {
-                Positions::Ranks(size.parse()?, ranks.as_slice().map_err(PyErr::from)?)
+                Batch::Ranks(size.parse()?, ranks.as_slice().map_err(PyErr::from)?)
             }
         })
     }
 }
 
-impl Positions<'_> {
-    fn count(self) -> usize {
+impl Batch<'_> {
+    pub fn len(self) -> usize {
         match self {
             Self::Rows { lengths, height } => lengths.len() / height,
             Self::Ranks(_, ranks) => ranks.len(),
         }
     }
 
+    fn position(self, index: usize) -> reader::Result<Position> {
+        match self {
+            Self::Rows { lengths, height } => Position::new(&lengths[index * height..][..height]),
+            Self::Ranks(size, ranks) => size.unrank(Rank(ranks[index])),
+        }
+    }
+
     /// Visits each position with its index. An error names that index.
-    pub fn for_each<E: Into<chomptb::Error>>(
+    pub fn for_each(
         self,
-        mut visit: impl FnMut(usize, Position) -> std::result::Result<(), E>,
+        monitor: &Monitor,
+        visit: impl FnMut(usize, Position) -> std::result::Result<(), Error>,
     ) -> Result<()> {
-        (0..self.count()).try_for_each(|index| {
-            let position = match self {
-                Self::Rows { lengths, height } => {
-                    Position::new(&lengths[index * height..][..height])
-                }
-                Self::Ranks(size, ranks) => size.unrank(Rank(ranks[index])),
-            };
-            let position = position.map_err(|error| Failure::at(index, error.into()))?;
-            visit(index, position).map_err(|error| Failure::at(index, error.into()))
-        })
+        self.for_each_in(0..self.len(), monitor, visit)
+    }
+
+    fn for_each_in(
+        self,
+        mut indices: Range<usize>,
+        monitor: &Monitor,
+        mut visit: impl FnMut(usize, Position) -> std::result::Result<(), Error>,
+    ) -> Result<()> {
+        let mut step = |index| {
+            monitor.check()?;
+            visit(index, self.position(index)?)
+        };
+        indices.try_for_each(|index| step(index).map_err(|error| Failure::at(index, error)))
     }
 
     /// The value of each position.
-    pub fn values<V: reader::Value, T>(
-        self,
-        solver: &Solver,
-        convert: fn(V) -> T,
-    ) -> Result<Vec<T>> {
-        let (tables, mut values) = (solver.tables(), Vec::with_capacity(self.count()));
-        let together = match self {
-            Self::Ranks(size, ranks) => {
-                let ranks: Vec<Rank> = ranks.iter().copied().map(Rank).collect();
-                tables
-                    .get_many_at(size, &ranks)
-                    .map(|found| values.extend(found.into_iter().map(convert)))
+    pub fn values(self, solver: &Solver, kind: Kind, monitor: &Monitor) -> Result<Vec<i64>> {
+        let mut values = Vec::with_capacity(self.len());
+        for start in (0..self.len()).step_by(CHUNK) {
+            monitor.check().map_err(Error::from)?;
+            let indices = start..self.len().min(start + CHUNK);
+            if let Ok(found) = self.look_up_together(indices.clone(), solver.tables(), kind) {
+                values.extend(found);
+                continue;
             }
-            Self::Rows { lengths, height } => {
-                lengths.chunks(CHUNK * height).try_for_each(|chunk| {
-                    let chunk: Vec<_> =
-                        chunk.chunks_exact(height).map(checked).collect::<reader::Result<_>>()?;
-                    values.extend(
-                        tables.get_many_rows(&chunk, |rows| rows)?.into_iter().map(convert),
-                    );
-                    Ok(())
-                })
-            }
-        };
-        if together.is_err() {
-            // Lookups made together neither solve nor say which one failed, so they are repeated
-            // one by one.
-            values.clear();
-            self.for_each(|_, position| {
-                values.push(convert(solver.cover(&position, &[V::KIND])?.get(&position)?));
-                Ok::<_, chomptb::Error>(())
+            // Lookups made together neither solve nor say which one failed.
+            self.for_each_in(indices, monitor, |_, position| {
+                values.push(solver.cover(&position, &[kind])?.number(kind, &position)?);
+                Ok(())
             })?;
         }
         Ok(values)
+    }
+
+    fn look_up_together(
+        self,
+        indices: Range<usize>,
+        tables: &Tablebase,
+        kind: Kind,
+    ) -> reader::Result<Vec<i64>> {
+        match self {
+            Self::Ranks(size, ranks) => {
+                let ranks: Vec<Rank> = ranks[indices].iter().copied().map(Rank).collect();
+                tables.numbers_at(kind, size, &ranks)
+            }
+            Self::Rows { lengths, height } => {
+                let rows = lengths[indices.start * height..indices.end * height].chunks(height);
+                let rows: Vec<&[u32]> = rows.map(checked).collect::<reader::Result<_>>()?;
+                tables.numbers(kind, &rows, |rows| rows)
+            }
+        }
+    }
+
+    /// Does work that needs no table, without the GIL. Ctrl-C stops it if the batch is large.
+    fn run<T: Send>(
+        self,
+        py: Python<'_>,
+        work: impl FnOnce(&Monitor) -> Result<T> + Send,
+    ) -> Result<T> {
+        if self.len() <= 1 << 10 {
+            return py.detach(|| work(&Monitor::default()));
+        }
+        interruptible(py, |stop| work(&Monitor::new(Some(&stop), &|_, _| ())))
     }
 }
 
@@ -124,9 +153,14 @@ pub(crate) fn ranks<'py>(
     arrays: Arrays<'py>,
     size: &str,
 ) -> Result<Bound<'py, PyArray1<u64>>> {
-    let (positions, size, mut ranks) = (arrays.positions()?, size.parse::<BoxSize>()?, Vec::new());
-    py.detach(|| {
-        positions.for_each(|_, position| size.rank(&position).map(|rank| ranks.push(rank.0)))
+    let batch = arrays.batch()?;
+    let size: BoxSize = size.parse()?;
+    let mut ranks = Vec::new();
+    batch.run(py, |monitor| {
+        batch.for_each(monitor, |_, position| {
+            ranks.push(size.rank(&position)?.0);
+            Ok(())
+        })
     })?;
     Ok(ranks.into_pyarray(py))
 }
@@ -139,23 +173,44 @@ pub(crate) fn fill_rows(
     size: &str,
     mut rows: numpy::PyReadwriteArray1<'_, u32>,
 ) -> Result<()> {
-    let (positions, size) = (arrays.positions()?, size.parse::<BoxSize>()?);
-    let (rows, height) = (rows.as_slice_mut().map_err(PyErr::from)?, size.rows() as usize);
-    py.detach(|| match positions {
-        Positions::Ranks(own, ranks)
+    let batch = arrays.batch()?;
+    let size: BoxSize = size.parse()?;
+    let rows = rows.as_slice_mut().map_err(PyErr::from)?;
+    let height = size.rows() as usize;
+    batch.run(py, |monitor| match batch {
+        Batch::Ranks(own, ranks)
             if own == size && ranks.iter().all(|&rank| rank < size.count()) =>
         {
             let ranker = Ranker::new(size);
-            ranks
-                .iter()
-                .zip(rows.chunks_exact_mut(height))
-                .for_each(|(&rank, rows)| ranker.unrank(rank, rows));
+            for (&rank, rows) in ranks.iter().zip(rows.chunks_exact_mut(height)) {
+                monitor.check().map_err(Error::from)?;
+                ranker.unrank(rank, rows);
+            }
             Ok(())
         }
-        _ => positions.for_each(|index, position| {
+        _ => batch.for_each(monitor, |index, position| {
             check_inside(size, &position)?;
             rows[index * height..][..position.rows().len()].copy_from_slice(position.rows());
-            Ok::<_, reader::Error>(())
+            Ok(())
         }),
+    })
+}
+
+/// Writes each position's conjugate into a row of an array of zeros that is wide enough for all.
+#[pyfunction]
+pub(crate) fn conjugates(
+    py: Python<'_>,
+    arrays: Arrays<'_>,
+    mut out: numpy::PyReadwriteArray2<'_, u32>,
+) -> Result<()> {
+    let batch = arrays.batch()?;
+    let width = out.shape()[1];
+    let out = out.as_slice_mut().map_err(PyErr::from)?;
+    batch.run(py, |monitor| {
+        batch.for_each(monitor, |index, position| {
+            let conjugate = position.conjugate();
+            out[index * width..][..conjugate.rows().len()].copy_from_slice(conjugate.rows());
+            Ok(())
+        })
     })
 }

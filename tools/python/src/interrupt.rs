@@ -7,14 +7,15 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 
-use crate::Result;
+use crate::error::Result;
 
 /// Runs `work` with a flag that a signal sets. The signal's exception takes the result's place.
 pub(crate) fn interruptible<T: Send>(
     py: Python<'_>,
     work: impl FnOnce(Arc<AtomicBool>) -> Result<T> + Send,
 ) -> Result<T> {
-    let (stop, done) = (Arc::new(AtomicBool::new(false)), AtomicBool::new(false));
+    let stop = Arc::new(AtomicBool::new(false));
+    let done = AtomicBool::new(false);
     let waiter = std::thread::current();
     std::thread::scope(|scope| {
         let run = scope.spawn(|| {

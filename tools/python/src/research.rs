@@ -1,94 +1,174 @@
-//! The research commands. Records cross as JSON text, so that they are the command line's own.
+//! The research commands.
 
-use chomptb::Monitor;
-use chomptb::reader::{self, Domain, Position};
+use chomptb::answer::Solver;
+use chomptb::reader::{self, Domain, Outcome, Position};
 use chomptb::research::census::{By, Census};
 use chomptb::research::export::{Export, ExportOptions, Format};
+use chomptb::research::family::{Family, Question};
 use chomptb::research::list::List;
 use chomptb::research::verify::Depth;
-use chomptb::research::{self, Field, Query};
+use chomptb::research::{self, Query};
+use chomptb::{Error, Monitor};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
+use crate::error::exceptions::NoRoomError;
+use crate::error::{Failure, Result};
 use crate::tables::Tables;
-use crate::{Failure, Result, json};
+use crate::{json, parse_all};
 
-/// Runs a job without the GIL, on threads of its own. Rayon's global ones would be missing in a
-/// process that `multiprocessing` forks later, and its jobs would hang.
-fn on_all_threads<T: Send>(py: Python<'_>, job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().build();
-    let pool = pool.map_err(|error| pyo3::exceptions::PyOSError::new_err(error.to_string()))?;
-    py.detach(|| pool.install(job))
+/// [`Tables::run`] on a pool of its own. Rayon's global threads would be missing in a process that
+/// `multiprocessing` forks later, and its jobs would hang.
+pub(crate) fn run_in_pool<T: Send>(
+    py: Python<'_>,
+    tables: &Tables,
+    work: impl FnOnce(&Solver, &Monitor) -> Result<T> + Send,
+) -> Result<T> {
+    let threads = tables.resources().thread_count()?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool =
+        pool.map_err(|error| NoRoomError::new_err(format!("cannot start threads: {error}")))?;
+    tables.run(py, |solver, monitor| pool.install(|| work(solver, monitor)))
 }
 
-/// Part of a [`Query`], as the dictionary that the wrapper passes.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct Shape {
-    cells: Option<u64>,
-    tail: Option<String>,
-    self_conjugate: bool,
-    equal: Vec<u32>,
+/// The name and text of each filter, as [`Query::set`] takes them.
+type Filters = Vec<(String, String)>;
+
+fn query(filters: &Filters) -> reader::Result<Query> {
+    let mut query = Query::default();
+    filters.iter().try_for_each(|(name, text)| query.set(name, text))?;
+    Ok(query)
 }
 
-impl Shape {
-    fn query(self) -> reader::Result<Query> {
-        let mut query = Query::default();
-        query.tail = self.tail.map(|tail| tail.parse()).transpose()?;
-        self.cells.iter().try_for_each(|cells| query.set("cells", &cells.to_string()))?;
-        query.self_conjugate = self.self_conjugate;
-        query.equal = self.equal;
-        Ok(query)
-    }
+fn no_room(what: String, memory: u64, remedy: &str) -> Failure {
+    let message = format!("{what}, and {} MB is allowed; {remedy}", memory / 1_000_000);
+    NoRoomError::new_err(message).into()
 }
 
-/// The padded rows of the listed positions, end to end, and how many each has.
+/// The listed positions, with one after another in each array.
+#[derive(IntoPyObject)]
+pub(crate) struct Listed<'py> {
+    height: u32,
+    rows: Bound<'py, PyArray1<u32>>,
+    fields: Vec<String>,
+    values: Bound<'py, PyArray1<i64>>,
+}
+
 #[pyfunction]
 pub(crate) fn positions<'py>(
     py: Python<'py>,
     tables: &Tables,
     region: &str,
-    grundy: Option<u32>,
-    shape: Shape,
-) -> Result<(Bound<'py, PyArray1<u32>>, u32)> {
-    let (region, mut all) = (region.parse::<Domain>()?, Vec::new());
-    let height = region.extent().0;
-    let mut query = shape.query()?;
-    grundy.iter().try_for_each(|grundy| query.set("grundy", &grundy.to_string()))?;
-    on_all_threads(py, || {
-        let monitor = Monitor::default();
-        List::new(&tables.solver, region, &query, &monitor)?.for_each(&monitor, |rows, _| {
-            all.extend_from_slice(rows);
+    filters: Filters,
+) -> Result<Listed<'py>> {
+    let region: Domain = region.parse()?;
+    let query = query(&filters)?;
+    let memory = tables.resources().memory;
+    let mut all_rows = Vec::new();
+    let mut all_values = Vec::new();
+    let fields = run_in_pool(py, tables, |solver, monitor| {
+        let list = List::new(solver, region.clone(), &query, monitor)?;
+        list.for_each(monitor, |rows, values| {
+            // The lists grow by doubling.
+            if 2 * (size_of_val(&all_rows[..]) + size_of_val(&all_values[..])) as u64 > memory {
+                let what = format!("the positions of {region} need more memory");
+                return Err(no_room(what, memory, "add a filter, or count them with `census`"));
+            }
+            all_rows.extend_from_slice(rows);
+            all_values.extend_from_slice(values);
             Ok(())
-        })
+        })?;
+        Ok(list.fields().iter().map(|field| field.to_string().replace('-', "_")).collect())
+    })?;
+    Ok(Listed {
+        height: region.extent().0,
+        rows: all_rows.into_pyarray(py),
+        fields,
+        values: all_values.into_pyarray(py),
     })
-    .map_err(|failure| tables.advised(failure, true))?;
-    Ok((all.into_pyarray(py), height))
 }
 
-/// `kept` names a kind or `winning_moves`, with the least and greatest values of it to keep.
 #[pyfunction]
 pub(crate) fn census(
     py: Python<'_>,
     tables: &Tables,
     region: &str,
     by: Vec<String>,
-    shape: Shape,
-    kept: Option<(String, i64, i64)>,
+    filters: Filters,
 ) -> Result<String> {
-    let mut query = shape.query()?;
-    if let Some((name, least, most)) = kept {
-        query.ranges.insert(name.parse::<Field>()?, least..=most);
-    }
-    let by: Vec<By> = by.iter().map(|by| by.parse()).collect::<reader::Result<_>>()?;
-    on_all_threads(py, || {
-        let monitor = Monitor::default();
-        Ok(json(
-            Census::new(&tables.solver, region.parse()?, &by, &query, &monitor)?
-                .records(&monitor)?,
-        ))
+    let by: Vec<By> = parse_all(&by)?;
+    run_in_pool(py, tables, |solver, monitor| {
+        let census = Census::new(solver, region.parse()?, &by, &query(&filters)?, monitor)?;
+        Ok(json(census.records(monitor)?))
     })
-    .map_err(|failure| tables.advised(failure, true))
+}
+
+#[pyfunction]
+pub(crate) fn openings(
+    py: Python<'_>,
+    tables: &Tables,
+    size: &str,
+    multiple: bool,
+) -> Result<String> {
+    run_in_pool(py, tables, |solver, monitor| {
+        let mut records = Vec::new();
+        for board in research::openings(solver, size.parse()?, monitor)? {
+            let board = board?;
+            if board.moves.len() > usize::from(multiple) {
+                records.extend(board.records());
+            }
+        }
+        Ok(json(records))
+    })
+}
+
+/// A family and a [`Question`], as the dictionary that the wrapper passes.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct FamilyRequest {
+    pub pattern: String,
+    variables: Vec<String>,
+    value: Option<String>,
+    first: Option<String>,
+    repeats: bool,
+}
+
+impl FamilyRequest {
+    pub fn family(&self) -> Result<Family> {
+        Ok(Family::new(&self.pattern, &self.variables)?)
+    }
+
+    pub fn question(&self) -> reader::Result<Question> {
+        let mut question = Question::default();
+        question.value = self.value.as_deref().map(str::parse).transpose()?;
+        question.repeats = self.repeats;
+        question.first = match self.first.as_deref() {
+            None => None,
+            Some("P" | "p") => Some(Outcome::P),
+            Some("N" | "n") => Some(Outcome::N),
+            Some(_) => return Err(reader::Error::argument("first is \"P\" or \"N\"")),
+        };
+        Ok(question)
+    }
+}
+
+/// The records, and how many choices of the variables gave no position.
+#[pyfunction]
+pub(crate) fn family(
+    py: Python<'_>,
+    tables: &Tables,
+    request: FamilyRequest,
+) -> Result<(String, u64)> {
+    let family = request.family()?;
+    tables.run(py, |solver, monitor| {
+        let study = family.study(solver, request.question()?, monitor)?;
+        let mut records = Vec::new();
+        study.run(monitor, |finding| {
+            records.extend(study.record(&finding));
+            Ok::<_, Error>(())
+        })?;
+        Ok((json(records), study.passed_over()))
+    })
 }
 
 #[pyfunction]
@@ -98,20 +178,30 @@ pub(crate) fn periods(
     size: &str,
     tail: Option<&str>,
 ) -> Result<String> {
-    let (size, tail) = (size.parse()?, tail.map(str::parse::<Position>).transpose()?);
-    tables.answer(py, false, |solver| {
-        let monitor = Monitor::default();
-        let mut tails = Vec::new();
-        match tail {
-            Some(tail) => tails.push(research::periods::of_tail(solver, size, &tail, &monitor)?),
-            None => {
-                research::periods::for_each::<chomptb::Error>(solver, size, &monitor, |tail| {
-                    tails.push(tail);
-                    Ok(())
-                })?
-            }
+    let size = size.parse()?;
+    let tail: Option<Position> = tail.map(str::parse).transpose()?;
+    run_in_pool(py, tables, |solver, monitor| {
+        if let Some(tail) = tail {
+            return Ok(json([research::periods::of_tail(solver, size, &tail, monitor)?]));
         }
+        let mut tails = Vec::new();
+        research::periods::for_each(solver, size, monitor, |tail| {
+            tails.push(tail);
+            Ok::<_, Error>(())
+        })?;
         Ok(json(tails))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn third_rows(py: Python<'_>, tables: &Tables, last: u32) -> Result<String> {
+    if *tables.stored().rules() != reader::Rules::Standard {
+        return Err(reader::Error::argument("`tails` is for standard Chomp; give a box").into());
+    }
+    let options = tables.resources();
+    tables.run(py, |_, monitor| {
+        let rows = research::periods::third_rows(last, &options, monitor)?;
+        Ok(json(rows.collect::<std::result::Result<Vec<_>, _>>()?))
     })
 }
 
@@ -125,38 +215,56 @@ pub(crate) fn verify(
 ) -> Result<String> {
     let mut files: Vec<_> = tables.stored().added_tables().collect();
     files.sort_by_key(|table| table.file());
-    let (depth, mut records) = (Depth::new(deep, sample, seed), Vec::new());
-    for table in files {
-        records.push(on_all_threads(py, || {
-            Ok(research::verify::check(table, depth, &Monitor::default())?)
-        })?);
-        py.check_signals()?;
-    }
-    Ok(json(records))
+    let depth = Depth::new(deep, sample, seed);
+    run_in_pool(py, tables, |_, monitor| {
+        let check = |table| Ok(research::verify::check(table, depth, monitor)?);
+        Ok(json(files.into_iter().map(check).collect::<Result<Vec<_>>>()?))
+    })
 }
 
-/// The bytes of a NumPy file. `sample` is a count, whether it is balanced, and a seed.
+/// [`ExportOptions`], as the dictionary that the wrapper passes.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct ExportRequest {
+    sample: Option<u64>,
+    balanced: bool,
+    shuffle: bool,
+    split: Vec<u32>,
+    best: bool,
+    seed: u64,
+}
+
+/// The bytes of a NumPy file.
 #[pyfunction]
-pub(crate) fn export(
-    py: Python<'_>,
+pub(crate) fn export<'py>(
+    py: Python<'py>,
     tables: &Tables,
     region: &str,
-    sample: Option<(u64, bool, u64)>,
-) -> Result<Vec<u8>> {
-    let region = region.parse()?;
-    on_all_threads(py, || {
-        let mut options = ExportOptions::default();
-        if let Some((count, balanced, seed)) = sample {
-            (options.sample, options.balanced, options.seed) = (Some(count), balanced, seed);
+    request: ExportRequest,
+    filters: Filters,
+) -> Result<Bound<'py, PyArray1<u8>>> {
+    let mut options = ExportOptions::default();
+    options.sample = request.sample;
+    options.balanced = request.balanced;
+    options.shuffle = request.shuffle;
+    options.split = request.split;
+    options.best = request.best;
+    options.seed = request.seed;
+    let memory = tables.resources().memory;
+    let file = run_in_pool(py, tables, |solver, monitor| {
+        let export = Export::new(solver, region.parse()?, &query(&filters)?, &options, monitor)?;
+        let bytes = export.least_bytes(Format::Npy);
+        let mut file = Vec::new();
+        // With room for the header too, the list never has to grow.
+        if bytes > memory || file.try_reserve_exact(bytes as usize + (1 << 12)).is_err() {
+            let what = format!("the export of {region} needs {} MB", bytes.div_ceil(1_000_000));
+            return Err(no_room(what, memory, "add a filter, or take a smaller `sample`"));
         }
-        let monitor = Monitor::default();
-        let export = Export::new(&tables.solver, region, &Query::default(), &options, &monitor)?;
-        let mut bytes = Vec::new();
-        export.write(Format::Npy, &monitor, |piece| {
-            bytes.extend(piece);
-            Ok::<_, Failure>(())
+        export.write(Format::Npy, monitor, |piece| {
+            file.extend_from_slice(piece);
+            Ok::<_, Error>(())
         })?;
-        Ok(bytes)
-    })
-    .map_err(|failure| tables.advised(failure, false))
+        Ok(file)
+    })?;
+    Ok(file.into_pyarray(py))
 }

@@ -30,6 +30,52 @@ def test_a_board_is_a_value(tables):
     assert outline.get("d") == "M0 0H4v1H2v2H0z"
 
 
+def test_boards_have_cells_followers_and_the_order_of_their_ranks():
+    assert Board("3,1").cells == 4
+    assert Board("3,1").followers() == [Board("1,1"), Board("2,1"), Board("3")]
+    boards = [Board(chomptb.unrank("3x4", rank)) for rank in range(35)]
+    assert sorted(boards[::-1]) == boards and boards[3] >= boards[2]
+
+
+def test_a_batch_takes_positions_in_any_form(tables):
+    forms = [[5, 3, 2], (7,), "3x4", Board("2,1"), np.array([2, 2, 0, 0])]
+    for batch in (forms, iter(forms), [str(Board(form)) for form in forms]):
+        assert tables.grundy_batch(batch).tolist() == [0, 6, 9, 0, 2]
+    assert tables.grundy_batch(np.array(["7", "3x4"]), "3x7").tolist() == [6, 9]
+    assert tables.winning_masks(forms, "3x7").sum((1, 2)).tolist() == [0, 1, 1, 0, 1]
+    conjugates = chomptb.conjugate_batch(forms)
+    assert conjugates.shape == (5, 7)
+    assert list(map(Board, conjugates)) == [Board(form).conjugate() for form in forms]
+    assert chomptb.conjugate_batch([8], "2x3").tolist() == [[2, 2, 1]]
+
+
+def test_grading_counts_winning_and_best_moves(tables):
+    positions = tables.export("4x5")
+    perfect = tables.grade(lambda board: Board(tables.best_move(board)["leaves"]), positions)
+    won = int((~positions["is_p"]).sum())
+    expected = {"positions": 124, "won_positions": won, "winning": 1, "best": 1, "mistakes": []}
+    assert perfect == expected
+
+    # On 2,1 both bites lose as slowly. The second row of 3 is not there to bite.
+    report = tables.grade(lambda board: (2, 1), ["1,1", "2,1", "2,2", "3", "1"])
+    assert (report["positions"], report["winning"], report["best"]) == (4, 1 / 3, 2 / 4)
+    assert report["mistakes"] == [
+        {"position": [2, 2], "chosen": (2, 1), "leaves": [2], "best_leaves": [2, 1]},
+        {"position": [3], "chosen": (2, 1), "leaves": None, "best_leaves": [1]},
+    ]
+    assert tables.grade(lambda board: (2, 100), ["2x100"])["best"] is None
+
+
+def test_grading_works_for_variants(tmp_path):
+    (tmp_path / "weights.csv").write_text("1,-2,3\n4,5,-6\n")
+    for rules in ("crosses", f"weighted:{tmp_path / 'weights.csv'}"):
+        tables = chomptb.Tablebase(rules=rules, solve=True)
+        moves = {Board(rows): tables.probe(rows, moves=True)["moves"] for rows in ("3,3", "3,1")}
+        for index, share in (0, 1), (-1, 0):
+            policy = {board: Board(listed[index]["leaves"]) for board, listed in moves.items()}
+            assert tables.grade(policy.get, list(moves))["winning"] == share
+
+
 def test_arrays_agree_with_single_calls():
     box, ranks = (4, 6), np.arange(210)
     rows = chomptb.unrank_batch(box, ranks)

@@ -1,4 +1,6 @@
 import doctest
+import errno
+import importlib.metadata
 import multiprocessing
 import pickle
 import signal
@@ -85,7 +87,10 @@ def test_a_batch_releases_the_interpreter_lock(tables):
         (lambda t: t.outcome("13x13"), chomptb.NotCoveredError, "generate 13x13"),
         (lambda t: t.length_batch([[200, 1]]), LookupError, "--kinds length"),
         (lambda t: t.is_p_batch([[2, 1], [1, 2]]), ValueError, "index 1"),
-        (lambda t: t.is_p_batch([[2, 1], [1]]), ValueError, "pad them"),
+        (lambda t: t.is_p_batch([[2, 1], [1], "3x"]), ValueError, "index 2: .*3x4"),
+        (lambda t: t.is_p_batch("5,3,2"), ValueError, "not one string"),
+        (lambda t: t.outcome("3 by 4"), ValueError, "3x4"),
+        (lambda t: t.outcome(532), TypeError, "3x4"),
         (lambda t: t.is_p_batch([[2**32 + 1]]), ValueError, "too large"),
         (lambda t: t.is_p_batch([[1.5]]), ValueError, "integers"),
         (lambda t: t.is_p_batch([6], "2x2"), ValueError, "outside the 2x2 box"),
@@ -106,6 +111,43 @@ def test_a_damaged_table_has_its_own_error(tmp_path):
     (tmp_path / "bad.chomp").write_text("no table")
     with pytest.raises(chomptb.DamagedTableError, match="bad.chomp"):
         chomptb.Tablebase(tmp_path)
+
+
+def test_a_file_error_has_its_errno(tmp_path):
+    (tmp_path / "file").touch()
+    for call, code in [
+        (lambda: chomptb.Tablebase(tmp_path / "missing"), errno.ENOENT),
+        (lambda: chomptb.generate("3x3", tmp_path / "file" / "tables"), errno.ENOTDIR),
+    ]:
+        with pytest.raises(chomptb.FileError) as caught:
+            call()
+        assert pickle.loads(pickle.dumps(caught.value)).errno == code
+
+
+def test_the_package_has_its_licence_and_readme(root):
+    package = importlib.metadata.distribution("chomptb")
+    assert package.read_text("licenses/LICENSE") == (root / "LICENSE").read_text()
+    assert "winning_bites" in package.read_text("METADATA")
+
+
+def test_several_directories_are_read_and_the_first_is_written(tmp_path):
+    dirs = [tmp_path / "new", tmp_path / "old"]
+    chomptb.generate("2x30", dirs[1], kinds="grundy")
+    chomptb.generate("3x20", dirs, kinds="outcome")
+    assert [path.name for path in dirs[0].iterdir()] == ["3x20.outcome.chomp"]
+    tables = pickle.loads(pickle.dumps(chomptb.Tablebase(dirs)))
+    assert (tables.grundy("30"), tables.outcome("20,18,2")) == (29, "P")
+    with pytest.raises(chomptb.NotCoveredError, match="subfolder has one, so open .*old"):
+        chomptb.Tablebase(tmp_path).grundy("30")
+    chomptb.generate("2x40", dirs)
+    with pytest.raises(chomptb.NotCoveredError, match="has appeared since"):
+        tables.grundy("40")
+
+
+def test_the_notes_of_generate_are_warnings(tmp_path):
+    assert chomptb.generate("3x3", tmp_path, kinds="grundy")[0]["codec"] == "packed"
+    with pytest.warns(RuntimeWarning, match="has the codec packed, not zstd"):
+        assert chomptb.generate("3x3", tmp_path, kinds="grundy", codec="zstd")[0]["kept"]
 
 
 def test_variants_and_sums(tmp_path):

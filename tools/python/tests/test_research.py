@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import chomptb
@@ -44,6 +45,13 @@ def records(arguments, directory):
             "census 4x9 --grundy 3 --tail 1 --equal 1,2",
             lambda t: t.census("4x9", grundy=3, tail=[1], equal=(1, 2)),
         ),
+        (
+            "census 7x7 --by durfee,corners --length 9..15 --cells 20.. --grundy 1..4",
+            lambda t: t.census(
+                "7x7", "durfee,corners", length=(9, 15), cells="20..", grundy=range(1, 5)
+            ),
+        ),
+        ("periods --tails 130", lambda t: t.periods(tails=130)),
         ("periods 4x12", lambda t: t.periods("4x12")),
         ("periods 3x12 --tail 3", lambda t: t.periods("3x12", tail="3")),
         ("verify", lambda t: t.verify()),
@@ -57,15 +65,90 @@ def test_records_are_the_commands(tables, directory, arguments, call):
 
 
 def test_positions_are_the_list(tables, directory):
-    listed = command("list 6x12 --grundy 2 --cells 30 --format csv", directory)
-    expected = np.loadtxt(io.BytesIO(listed), delimiter=",", skiprows=1)
-    assert len(expected) > 1
-    assert np.array_equal(tables.positions("6x12", grundy=2, cells=30), expected)
+    for flags, filters in [
+        ("--grundy 2 --cells 30", {"grundy": 2, "cells": 30}),
+        ("--max winning-moves --distinct", {"max": "winning_moves", "distinct": True}),
+    ]:
+        expected = records(f"list 6x12 {flags}", directory)
+        assert expected
+        with_fields = tables.positions("6x12", fields=True, **filters)
+        assert chomptb.to_frame(with_fields).to_dict("records") == expected
+        assert np.array_equal(tables.positions("6x12", **filters), with_fields["position"])
+
+
+def test_partial_results_say_so(tables):
+    counts = tables.census("5x5", "cells,winning-moves")
+    assert all(count["complete"] == (count["cells"] <= 5) for count in counts)
+    complete = [tables.periods(box, tail=[3])[0]["complete"] for box in ("3x6", "3x12")]
+    assert complete == [False, True]
+    with pytest.warns(RuntimeWarning, match="3 members are no positions"):
+        assert len(tables.family("n,4", n=(1, 9))) == 6
+
+
+def test_an_export_takes_filters_a_split_and_best_moves(tables, directory, tmp_path):
+    file = tmp_path / "endgames.npy"
+    command(f"export 7x7 --cells 1..12 --split 80,20 --best --seed 3 -o {file}", directory)
+    data = tables.export("7x7", cells=(1, 12), split=(80, 20), best=True, seed=3)
+    assert np.array_equal(data, np.load(file)) and data.flags.writeable
+    train, test = (data[data["split"] == side] for side in (0, 1))
+    mirrored = chomptb.rank_batch("7x7", chomptb.conjugate_batch(test))
+    assert len(test) and not np.isin(mirrored, chomptb.rank_batch("7x7", train)).any()
+
+
+def test_a_result_that_would_not_fit_is_refused(directory):
+    tables = chomptb.Tablebase(directory, memory=10**6)
+    with pytest.raises(chomptb.NoRoomError, match="export of 10x12 needs .* 1 MB is allowed"):
+        tables.export("10x12")
+    with pytest.raises(chomptb.NoRoomError, match="add a filter"):
+        tables.positions("10x12", outcome="N")
+    assert len(tables.sample("10x12", 100)) == 100
+
+
+def test_any_result_makes_a_data_frame_that_is_a_batch(tables):
+    for result in [
+        tables.sample("6x6", 50, best=True, split=(1, 1)),
+        tables.positions("5x5"),
+        list(tables.p_positions("5x5", chunk=10)),
+        tables.family("n,2", n=(2, 9)),
+        tables.probe("3x4"),
+    ]:
+        frame = chomptb.to_frame(result)
+        assert tables.grundy_batch(frame).tolist() == [tables.grundy(p) for p in frame["position"]]
+    assert len(chomptb.to_frame(tables.p_positions("8x10", chunk=300))) == 1000
+    assert chomptb.to_frame(tables.census("cells:9"))["positions"].sum() == 96
+    for text, values in ("position\n5 3 2\n7\n", [0, 6]), ("position\n3\n7\n", [2, 6]):
+        assert tables.grundy_batch(pd.read_csv(io.StringIO(text))).tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("arguments", "call"),
+    [
+        ("sheet 3x12 --tail 3", lambda t: t.plot("sheet", "3x12", tail=[3])),
+        ("sheet 3x12 --row 1=9", lambda t: t.plot("sheet", (3, 12), row=(1, 9))),
+        ("three-rows 3x12 --third 2", lambda t: t.plot("three-rows", "3x12", third=2)),
+        ("openings 5x6", lambda t: t.plot("openings", "5x6")),
+        ("density 5x6", lambda t: t.plot("density", "5x6")),
+        ("grundy 5x6", lambda t: t.plot("grundy", "5x6")),
+        ("position 5,3,3", lambda t: t.plot("position", [5, 3, 3])),
+        ("family 2xn --for n=1..9", lambda t: t.plot("family", "2xn", n=(1, 9))),
+    ],
+)
+def test_plots_are_the_commands(tables, directory, tmp_path, arguments, call):
+    command(f"plot {arguments} -o {tmp_path}/command.svg", directory)
+    assert call(tables)._repr_svg_() == (tmp_path / "command.svg").read_text()
+
+
+def test_a_picture_is_saved_by_its_ending(tables, tmp_path):
+    picture = tables.plot("position", "2x2")
+    picture.save(tmp_path / "a.PNG")
+    picture.save(tmp_path / "a.svg")
+    assert (tmp_path / "a.PNG").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "a.svg").read_text() == picture.svg()
 
 
 def test_a_sample_is_a_shuffled_export(tables, directory, tmp_path):
     file = tmp_path / "sample.npy"
-    command(f"export 9x12 --sample 300 --balanced --shuffle --seed 4 -o {file}", directory)
+    command(f"export 9x12 --sample 300 --balanced --seed 4 -o {file}", directory)
     sample = tables.sample("9x12", 300, balanced=True, seed=4)
     assert np.array_equal(sample, np.load(file)) and sample["is_p"].sum() == 150
     ranks = chomptb.rank_batch("9x12", sample["position"]).tolist()
@@ -115,10 +198,14 @@ def test_one_file_opens_and_damage_is_raised(directory, tmp_path):
     ("call", "error", "cause"),
     [
         (lambda t: t.census("13x13"), chomptb.NotCoveredError, "13x13"),
-        (lambda t: t.census("3x3", "size"), chomptb.BadInputError, "count by box"),
-        (lambda t: t.census("3x3", outcome="P", grundy=0), ValueError, "only one"),
+        (lambda t: t.census("3x3", "size"), chomptb.BadInputError, "size"),
+        (lambda t: t.census("3x3", grundi=0), TypeError, "'grundi' is no filter"),
+        (lambda t: t.periods("3x9", tails=5), ValueError, "either a box"),
+        (lambda t: t.plot("density", "3x3", third=1), TypeError, "takes no 'third'"),
+        (lambda t: t.plot("sheet", "3x3"), ValueError, "either `tail` or `row`"),
+        (lambda t: chomptb.Tablebase().verify(), chomptb.NotCoveredError, "no table file"),
         (lambda t: t.census("3x3", equal=(0, 1)), ValueError, "no row 0"),
-        (lambda t: t.census("3x3", cells=-1), ValueError, "cells cannot be -1"),
+        (lambda t: t.census("3x3", cells=-1), ValueError, "cells takes a number"),
         (lambda t: t.periods("2x9"), ValueError, "three rows"),
         (lambda t: t.sample("2x2", 6), ValueError, "2x2 has 5"),
         (lambda t: t.sample("2x2", 0), ValueError, "from 1 to"),

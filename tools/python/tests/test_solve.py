@@ -32,6 +32,7 @@ def test_solve_gives_the_record_of_the_command():
     assert [chomptb.solve("12,3", rules="crosses")] == records("solve 12,3 --rules crosses")
     found = chomptb.solve("100,1^99", kinds="outcome", threads=1, memory=10**8)
     assert (found["outcome"], found["grundy"]) == ("P", None)
+    assert "winning_bites" not in chomptb.solve("12,3", bites=False)
 
 
 def test_a_solving_tablebase_answers_as_tables_do(tables):
@@ -45,7 +46,11 @@ def test_a_solving_tablebase_answers_as_tables_do(tables):
         lambda t: t.is_p_batch(np.arange(1, 455), "3x12").tolist(),
         lambda t: t.winning_masks(rows, "3x12").tolist(),
         lambda t: t.openings("9x12", multiple=True),
-        lambda t: t.family("n,n-1,2", n=(1, 12)),
+        lambda t: t.family("n,n-1,2", n=(3, 12)),
+        lambda t: t.census("3x12", "winning-moves"),
+        lambda t: t.periods("3x12"),
+        lambda t: [chunk.tolist() for chunk in t.p_positions("3x12")],
+        lambda t: t.plot("grundy", "3x12").svg(),
     ]:
         assert call(solving) == call(tables)
 
@@ -56,10 +61,12 @@ def test_openings_and_families_are_the_command_s():
     assert tables.family("2xn", n=range(1, 41), repeats=True) == records(
         "family 2xn --for n=1..40 --repeats --solve"
     )
-    found = tables.family("m,n,n", n=(1, 9), m=(1, 30), first="P")
-    expected = records("family m,n,n --for n=1..9 --for m=1..30 --first P --solve")
+    found = tables.family("m,n,n", n=(1, 9), m=("n", 30), first="P")
+    expected = records("family m,n,n --for n=1..9 --for m=n..30 --first P --solve")
     assert found == expected
     assert len(found) == 9
+    (law,) = tables.family("a,3,3,1^k", k=(0, 40), a=(3, 60), first="P", repeats=True)
+    assert (law["period"], law["starts_at"], law["step"]) == (4, 4, 4)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +75,7 @@ def test_openings_and_families_are_the_command_s():
         (lambda: chomptb.solve("100000x100000"), chomptb.BadInputError, r"2\^62"),
         (lambda: chomptb.solve("30x30"), chomptb.NoRoomError, "of memory"),
         (lambda: chomptb.solve("12,3", threads=-1), chomptb.BadInputError, "threads"),
-        (lambda: chomptb.Tablebase().family("n"), chomptb.BadInputError, "one variable"),
+        (lambda: chomptb.Tablebase().family("n"), chomptb.BadInputError, "from 1 to 4 variables"),
         (lambda: chomptb.Tablebase().family("n", n=range(1, 9, 2)), ValueError, "step"),
         (lambda: chomptb.Tablebase().probe("30,2,1^20"), LookupError, "solve=True"),
     ],
@@ -96,6 +103,53 @@ def test_ctrl_c_stops_solving_and_the_tablebase_goes_on():
     with pytest.raises(KeyboardInterrupt):
         tables.outcome("16x16")
     assert tables.grundy("12") == 11
+
+
+@pytest.fixture(scope="module")
+def long_rows(tmp_path_factory):
+    path = tmp_path_factory.mktemp("long")
+    chomptb.generate("2x20000", path, kinds="outcome")
+    return path
+
+
+# Left alone, each of these would outlast the timeout. Each is the first call of its process.
+@pytest.mark.parametrize(
+    "call",
+    [
+        "tables.verify(deep=True)",
+        "tables.periods(tails=900_000)",
+        "tables.grade(lambda board: (1, 2), [[500, 500]] * 100_000)",
+        "tables.winning_masks([[20_000, 20_000]] * 20_000, '2x20000')",
+        "chomptb.Tablebase(rules='crosses', solve=True).positions('16x16')",
+    ],
+)
+def test_ctrl_c_stops_long_calls(long_rows, call):
+    script = f"""
+import _thread, signal, threading, chomptb
+tables = chomptb.Tablebase({str(long_rows)!r})
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.3, _thread.interrupt_main).start()
+try:
+    {call}
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=30) == b"interrupted\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+def test_a_child_that_is_forked_while_a_thread_solves_can_solve():
+    script = """
+import os, signal, threading, time, chomptb
+tables = chomptb.Tablebase(rules="crosses", solve=True, threads=1)
+threading.Thread(target=tables.grundy, args=["15x15"], daemon=True).start()
+time.sleep(0.5)
+if os.fork() == 0:
+    signal.alarm(50)
+    os._exit(tables.grundy("12"))
+os._exit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 11
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")

@@ -9,14 +9,14 @@ A position is its row lengths, longest first. Values are for the player to move.
 
 import importlib
 import json
-import os
+import warnings
 from collections.abc import Iterable
 from typing import Any, Literal, cast
 
 import numpy as np
 
 from . import _chomptb, _inputs
-from ._arrays import boards, legal_masks, rank_batch, unrank_batch
+from ._arrays import boards, conjugate_batch, legal_masks, rank_batch, unrank_batch
 from ._board import Board
 from ._errors import (
     BadInputError,
@@ -28,8 +28,11 @@ from ._errors import (
     NoRoomError,
     NotCoveredError,
 )
-from ._inputs import BoxLike, PositionLike
-from ._tablebase import Record, Tablebase
+from ._frame import to_frame
+from ._inputs import BoxLike, DirsLike, PositionLike, Record
+from ._picture import Picture
+from ._query import Filters
+from ._tablebase import Tablebase
 
 __all__ = [
     "BadInputError",
@@ -37,12 +40,15 @@ __all__ = [
     "ChompError",
     "DamagedTableError",
     "FileError",
+    "Filters",
     "LockedError",
     "NewerFormatError",
     "NoRoomError",
     "NotCoveredError",
+    "Picture",
     "Tablebase",
     "boards",
+    "conjugate_batch",
     "count",
     "generate",
     "legal_masks",
@@ -50,6 +56,7 @@ __all__ = [
     "rank",
     "rank_batch",
     "solve",
+    "to_frame",
     "unrank",
     "unrank_batch",
 ]
@@ -92,6 +99,7 @@ def solve(
     position: PositionLike,
     *,
     kinds: str | Iterable[str] = (),
+    bites: bool = True,
     moves: bool = False,
     line: bool = False,
     rules: str = "standard",
@@ -104,12 +112,12 @@ def solve(
     ``Tablebase(solve=True)``, which reuses its solutions.
     """
     tables = Tablebase(rules=rules, solve=True, threads=threads, memory=memory)
-    return tables.probe(position, moves=moves, line=line, kinds=kinds)
+    return tables.probe(position, bites=bites, moves=moves, line=line, kinds=kinds)
 
 
 def generate(
     box: BoxLike,
-    dir: str | os.PathLike[str] = "tables",
+    dir: DirsLike = "tables",
     *,
     kinds: str | Iterable[str] = (),
     rules: str = "standard",
@@ -124,19 +132,24 @@ def generate(
     ``box`` can also be ``"cells:N"``, for every diagram of at most N cells. With ``half``, the
     table of a box keeps one of each conjugate pair.
 
-    The default kinds are outcome and Grundy. ``memory`` is in bytes. A table that is there is
-    kept unless ``force``. Ctrl-C raises ``KeyboardInterrupt``, and the same call then resumes.
+    The default kinds are outcome and Grundy. ``memory`` is in bytes. Of a list of directories, it
+    writes to the first, and may start from a smaller table in any. A table that is there is kept
+    unless ``force``. Ctrl-C raises ``KeyboardInterrupt``, and the same call then resumes.
     """
-    if min(threads or 0, memory or 0) < 0:
-        raise BadInputError("threads and memory cannot be negative")
+    dirs = _inputs.paths(dir)
+    if not dirs:
+        raise BadInputError("generate needs a directory to write to")
     request = {
-        "dir": dir,
-        "kinds": kinds.split(",") if isinstance(kinds, str) else list(kinds),
+        "dir": dirs[0],
+        "other_dirs": dirs[1:],
+        "kinds": _inputs.names(kinds),
         "rules": rules,
         "codec": codec,
-        "threads": threads,
-        "memory": memory,
+        **_inputs.limits(threads, memory),
         "force": force,
         "half": half,
     }
-    return cast(list[Record], json.loads(_chomptb.generate(_inputs.box_text(box), request)))
+    records, notes = _chomptb.generate(_inputs.box_text(box), request)
+    for note in notes:
+        warnings.warn(note.removeprefix("note: "), RuntimeWarning, stacklevel=2)
+    return cast(list[Record], json.loads(records))

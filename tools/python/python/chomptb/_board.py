@@ -1,6 +1,7 @@
 """A position as a value of its own."""
 
 from collections.abc import Sequence
+from functools import total_ordering
 from itertools import groupby
 from typing import overload
 
@@ -8,10 +9,11 @@ from . import _chomptb
 from ._inputs import PositionLike, position_text, whole
 
 
+@total_ordering
 class Board(Sequence[int]):
     """A position that cannot change. It is a sequence of its rows, so every lookup takes it.
 
-    Rows and columns count from 1. A notebook shows it as a picture.
+    Rows and columns count from 1. Boards sort as their ranks do, and a notebook draws them.
     """
 
     __slots__ = ("_rows",)
@@ -23,6 +25,15 @@ class Board(Sequence[int]):
     def rows(self) -> tuple[int, ...]:
         """The row lengths, longest first."""
         return self._rows
+
+    @property
+    def cells(self) -> int:
+        """The number of cells, the poison included."""
+        return sum(self._rows)
+
+    def followers(self) -> list["Board"]:
+        """What each of ``bites()`` leaves."""
+        return [self.bite(row, col) for row, col in self.bites()]
 
     def bites(self) -> list[tuple[int, int]]:
         """The ``(row, col)`` of each legal bite, which is every cell but the poison."""
@@ -49,6 +60,9 @@ class Board(Sequence[int]):
 
     def __eq__(self, other: object) -> bool:
         return self._rows == other._rows if isinstance(other, Board) else NotImplemented
+
+    def __lt__(self, other: "Board") -> bool:
+        return self._rows < other._rows if isinstance(other, Board) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(self._rows)

@@ -22,7 +22,7 @@ class NewerFormatError(ChompError):
 
 
 class FileError(ChompError, OSError):
-    """A file or directory cannot be read or written."""
+    """A file or directory cannot be read or written. ``errno`` has the cause."""
 
 
 class LockedError(ChompError):

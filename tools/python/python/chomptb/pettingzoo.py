@@ -34,7 +34,7 @@ class ChompEnv(AECEnv[str, Any, Any]):
     def __init__(self, position: PositionLike, render_mode: str | None = None) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.board = self._start = Board(position)
-        if sum(self._start) < 2:
+        if self._start.cells < 2:
             raise BadInputError("a game needs a cell besides the poison")
         if render_mode not in (None, "ansi", "human"):
             raise BadInputError('render_mode is "ansi", "human" or None')

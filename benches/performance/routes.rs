@@ -24,6 +24,28 @@ pub fn research(bench: &Bench) {
         "| `list 18x18` | {list} | {:.1} million positions a second |",
         listed / list.seconds / 1e6
     );
+
+    Run::best([bench.generate("16x16", "outcome", 2, "")]);
+    header("Question | Time, heap | Beside | Ratio");
+    let beside_table = |question: &str, kind: &str| {
+        let [table, run] =
+            Run::best([bench.generate("16x16", kind, 2, ""), bench.chomptb(question)]);
+        println!(
+            "| `{question}` | {run} | Generating {kind} | {:.2} |",
+            run.seconds / table.seconds
+        );
+    };
+    beside_table("census 16x16 --by winning-moves", "grundy");
+    beside_table("list 16x16 --max winning-moves", "grundy");
+    beside_table("census 16x16 --by durfee,grundy", "grundy");
+    beside_table("list 16x16 --max length", "length");
+    let [census, list] = Run::best(
+        ["census", "list"].map(|name| bench.chomptb(&format!("{name} 18x18 --self-conjugate"))),
+    );
+    println!(
+        "| `list 18x18 --self-conjugate` | {list} | `census` | {:.2} |",
+        list.seconds / census.seconds
+    );
 }
 
 /// `probe --batch` on CSV with an id and a value beside the rows of 6x6 positions.

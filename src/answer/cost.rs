@@ -116,6 +116,17 @@ impl Budget<'_> {
         self.choose(&size.rectangle(), Kind::Outcome, costs)
     }
 
+    /// The cost of all diagrams of at most so many cells, if it fits.
+    pub fn by_cells(&self, cells: u32, kind: Kind) -> Result<Cost> {
+        let attempt = self.of(Domain::Cells(cells), kind, true)?;
+        self.choose(&Position::default(), kind, vec![attempt]).map_err(|error| match error {
+            Error::Unsolvable { excess, .. } => Error::NoRoom {
+                reason: format!("cannot solve the {kind} of cells:{cells}: {excess}"),
+            },
+            other => other,
+        })
+    }
+
     fn choose(&self, position: &Position, kind: Kind, attempts: Vec<Attempt>) -> Result<Cost> {
         let least_needed = attempts.iter().filter_map(|attempt| attempt.as_ref().err()).min();
         let lacking = least_needed.map_or(0, |needed| needed.saturating_sub(self.memory));

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex};
 
-use chomptb_reader::raw::Ranker;
+use chomptb_reader::raw::{Ranker, View};
 use chomptb_reader::sum::{Convention, Part, Sum};
-use chomptb_reader::{BoxSize, ErrorKind, Kind, Position, Rules, Table, Tablebase};
+use chomptb_reader::{BoxSize, Domain, ErrorKind, Kind, Position, Rules, Table, Tablebase};
 
 use super::cost::Budget;
 use super::outline::{self, MODEST};
@@ -164,6 +164,34 @@ impl Solver {
             }
         }
         Ok(Some(gathered.tables))
+    }
+
+    /// Tables that have these kinds, or else the outcome, for all diagrams of at most so many cells.
+    pub(crate) fn cover_cells(&self, cells: u32, kinds: &[Kind]) -> Result<Cow<'_, Tablebase>> {
+        let rules = self.tables.rules();
+        let mut gathered = self.gathered();
+        for kind in self.named(kinds).chain([rules.kinds()[0]]) {
+            let Err(error) = View::table_for(&gathered.tables, &Domain::Cells(cells), kind) else {
+                continue;
+            };
+            let can_solve = error.kind() != ErrorKind::BadInput && kind != Kind::Score;
+            let options = self.options.as_ref().filter(|_| can_solve).ok_or(error)?;
+            let _turn = self.shared.wait_for_turn(options)?;
+            let answers = |table: &&Table| {
+                let info = table.info();
+                let has_all = matches!(info.domain, Domain::Cells(most) if most >= cells);
+                has_all && info.kind.answers(kind) && info.rules == *rules
+            };
+            let kept = lock(&self.shared.kept).tables.iter().find(answers).cloned();
+            if let Some(table) = kept {
+                gathered.add(table)?;
+                continue;
+            }
+            let cost = self.budget(options, gathered.bytes).by_cells(cells, kind)?;
+            options.starting.iter().for_each(|callback| callback(std::slice::from_ref(&cost)));
+            gathered.add(self.solve(options, &cost)?)?;
+        }
+        Ok(gathered.tables)
     }
 
     /// Solves a sum of games, with the Grundy values of any boards that no table covers.

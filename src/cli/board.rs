@@ -26,8 +26,3 @@ pub(super) fn draw(position: &Position, rules: &Rules, starred: &[Bite]) -> Stri
     }
     text
 }
-
-/// A position with its long runs of equal rows as repeats, in a form that parses.
-pub(super) fn brief(position: &Position) -> String {
-    format!("{position:#}")
-}

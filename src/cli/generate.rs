@@ -11,7 +11,7 @@ use indicatif::{HumanCount, HumanDuration};
 
 use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
-use super::{Dir, bad_argument, board, note, watch};
+use super::{Dir, bad_argument, note, watch};
 use crate::answer::advice::quoted;
 use crate::error::bytes;
 use crate::generate::{Estimate, estimate, generate_in_team};
@@ -210,7 +210,7 @@ impl Generate {
             if openings.is_empty() { " none" } else { "" }
         )?;
         for (action, leaves) in openings {
-            writeln!(out, "  {action} leaves {}", board::brief(&leaves))?;
+            writeln!(out, "  {action} leaves {leaves:#}")?;
         }
         Ok(out.flush()?)
     }

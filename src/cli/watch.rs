@@ -2,7 +2,8 @@
 
 use std::io::IsTerminal;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use chomptb_reader::Kind;
@@ -11,6 +12,9 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::{note, output};
 use crate::{Progress, Stage};
+
+/// Whether a signal ends the program at once, which it must not while there is work to tidy.
+static EXITS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// A flag that Ctrl-C and SIGTERM set. A second signal ends the program at once.
 ///
@@ -21,6 +25,7 @@ pub(super) fn stop_on_signals() -> std::io::Result<Arc<AtomicBool>> {
         signal_hook::flag::register_conditional_shutdown(signal, 130, stop.clone())?;
         signal_hook::flag::register(signal, stop.clone())?;
     }
+    EXITS_AT_ONCE.store(false, Relaxed);
     Ok(stop)
 }
 
@@ -42,9 +47,10 @@ pub(super) fn stop_on_hang_up(stop: &Arc<AtomicBool>) -> std::io::Result<()> {
 /// Has Ctrl-C and SIGTERM end the program at once, with the code for an interruption. It is for
 /// work that has nothing to save.
 pub(super) fn exit_on_signals() -> std::io::Result<()> {
+    EXITS_AT_ONCE.store(true, Relaxed);
     [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
-        let always = Arc::new(AtomicBool::new(true));
-        signal_hook::flag::register_conditional_shutdown(signal, 130, always).map(drop)
+        signal_hook::flag::register_conditional_shutdown(signal, 130, EXITS_AT_ONCE.clone())
+            .map(drop)
     })
 }
 

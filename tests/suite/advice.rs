@@ -49,8 +49,8 @@ fn the_directory_and_the_rules_are_kept() {
     ] {
         assert_eq!(follow(&sandbox, &command).len(), 2, "{command}");
     }
-    // A command that cannot solve is only offered a table.
-    assert_eq!(follow(&sandbox, &format!("chomptb list 5x12 --dir {dir}")).len(), 1);
+    assert_eq!(follow(&sandbox, &format!("chomptb list 5x12 --dir {dir}")).len(), 2);
+    // By cells, only a table is offered.
     assert_eq!(follow(&sandbox, &format!("chomptb census cells:20 --dir {dir}")).len(), 1);
     assert!(sandbox.listing().is_empty());
 }
@@ -89,7 +89,7 @@ fn what_no_machine_can_do_is_not_advised() {
     for (command, cause) in [
         ("probe 30x30", "can neither make one (the smallest needs about"),
         ("probe 100000x100000", "more than 2^62 sub-positions"),
-        ("list 30x30", "this machine cannot make one"),
+        ("list 30x30", "this machine can neither make one"),
         ("sum 40000,40000", "more than 65535 cells"),
     ] {
         let ran = sandbox.run(command);

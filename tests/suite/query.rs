@@ -253,6 +253,9 @@ fn pairs_of_filters_hold_in_variants_and_when_solved() {
     check_every_pair("skew:3,1", "4x5", &[&format!("4x5 {ALL}")]);
     check_every_pair("standard", "inside:6,4,4,2,1", &[]);
     check_every_pair("bounded:3", "cells:8", &[]);
+    let sandbox = Sandbox::new();
+    assert!(sandbox.ok("census cells:50 --solve --format bfile").ends_with("\n50 4976\n"));
+    sandbox.fails("census cells:300 --by grundy --solve", 1, "grundy of cells:300");
 }
 
 #[test]

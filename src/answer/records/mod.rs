@@ -6,7 +6,6 @@ mod position;
 mod sum;
 mod values;
 
-use chomptb_reader::{Rules, Values};
 pub use moves::{MoveRecord, has_other_moves};
 pub use position::{PositionRecord, RecordOptions};
 use serde_json::{Map, Value};
@@ -28,10 +27,4 @@ pub fn fields(record: &impl serde::Serialize) -> Record {
         Ok(Value::Object(fields)) => fields,
         _ => unreachable!("records are structs of plain values"),
     }
-}
-
-/// Adds the fields `outcome`, `grundy` and `length`, and `score` if there is one.
-pub(crate) fn add_values(record: &mut Record, values: Values) {
-    record.extend(fields(&ValueFields::new(&Rules::Standard, &[], |kind| values.number(kind))));
-    record.extend(values.score.map(|score| ("score".into(), score.0.into())));
 }

@@ -8,7 +8,7 @@ use chomptb_reader::{BoxSize, Position, Rules};
 use super::family::FamilyFlags;
 use super::with_bar;
 use crate::Monitor;
-use crate::cli::{Dir, bad_argument, board, output, save};
+use crate::cli::{Dir, bad_argument, output, save};
 use crate::research::family::Question;
 use crate::research::plot::{self, Picture};
 
@@ -122,7 +122,7 @@ impl Plot {
             Subject::Density(Boxed { size }) => plot::density(&tables()?, size, monitor),
             Subject::Grundy(Boxed { size }) => plot::grundy(&tables()?, size),
             Subject::Position { ref position } => {
-                plot::position(&tables()?, position, &board::brief(position))
+                plot::position(&tables()?, position, &format!("{position:#}"))
             }
             Subject::Family(ref flags) => flags.with_study(dir, Question::default(), |study| {
                 Ok(plot::family(study, &flags.pattern, monitor))

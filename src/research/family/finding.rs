@@ -1,10 +1,10 @@
 //! What a study of a family finds, and its records.
 
-use chomptb_reader::{Kind, Position, Values};
-use serde_json::Value;
+use chomptb_reader::{Position, Values};
+use serde::Serialize;
 
 use super::{Repeat, Study};
-use crate::answer::records::{Record, add_values, fields};
+use crate::answer::records::{Record, ValueFields, fields};
 
 /// A position of a family.
 #[derive(Clone, Debug)]
@@ -119,12 +119,13 @@ impl Study<'_> {
 
     fn member_record(&self, variables: &[i64], member: Option<&Member>) -> Record {
         let mut record = self.variables_record(usize::MAX, variables);
-        record.insert("position".into(), member.map(|member| member.position.rows()).into());
-        add_values(&mut record, member.map(|member| member.values).unwrap_or_default());
-        if self.kind() == Kind::Score {
-            record.entry("score").or_insert(Value::Null);
-        }
-        record.insert("passed_over".into(), self.passed_over().into());
+        record.extend(fields(&MemberFields {
+            position: member.map(|member| member.position.rows()),
+            values: ValueFields::new(self.solver.tables().rules(), &[], |kind| {
+                member?.values.number(kind)
+            }),
+            passed_over: self.passed_over(),
+        }));
         record
     }
 
@@ -148,8 +149,17 @@ impl Study<'_> {
     }
 }
 
+/// What follows the variables in the record of a [`Member`], or of a series that has none.
+#[derive(Serialize)]
+struct MemberFields<'a> {
+    position: Option<&'a [u32]>,
+    #[serde(flatten)]
+    values: ValueFields,
+    passed_over: u64,
+}
+
 /// What follows the variables in the record of a [`Repetition`].
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 struct RepetitionFields<'a> {
     kind: String,
     period: Option<i64>,

@@ -31,7 +31,7 @@ pub struct Question {
 pub struct Study<'a> {
     pub(in crate::research) family: &'a Family,
     pub(in crate::research) question: Question,
-    solver: &'a Solver,
+    pub(super) solver: &'a Solver,
     kind: Kind,
     coverage: Coverage<'a>,
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use chomptb_reader::raw::{Index, Location, View};
-use chomptb_reader::{Domain, ErrorKind, Kind, Position, Rules, Table, Tablebase};
+use chomptb_reader::{Domain, Kind, Rules, Table, Tablebase};
 
 use super::{Field, Matches, Pass, Query, check_row};
 use crate::answer::Solver;
@@ -155,23 +155,12 @@ pub(in crate::research) fn cover<'a>(
     region: &Domain,
     kinds: &[Kind],
 ) -> Result<Cow<'a, Tablebase>> {
-    let needed = if kinds.is_empty() { &solver.tables().rules().kinds()[..1] } else { kinds };
-    let lacking =
-        needed.iter().find_map(|&kind| View::table_for(solver.tables(), region, kind).err());
-    let outline = match (lacking, region) {
-        (Some(error), _) if solver.options().is_none() || error.kind() == ErrorKind::BadInput => {
-            return Err(error.into());
-        }
-        (_, Domain::Box(size) | Domain::Half(size)) => size.rectangle(),
-        (_, Domain::Inside(outline)) => outline.clone(),
-        (None, _) => return Ok(Cow::Borrowed(solver.tables())),
-        // Row `i` of a diagram has at most an `i`th of its cells.
-        (Some(_), &Domain::Cells(cells)) => {
-            Position::new(Vec::from_iter((1..=cells).map(|i| cells / i)))?
-        }
-        (Some(error), _) => return Err(error.into()),
-    };
-    solver.cover(&outline, kinds)
+    match region {
+        Domain::Box(size) | Domain::Half(size) => solver.cover(&size.rectangle(), kinds),
+        Domain::Inside(outline) => solver.cover(outline, kinds),
+        Domain::Cells(cells) => solver.cover_cells(*cells, kinds),
+        other => unimplemented!("solving {other} needs its case here"),
+    }
 }
 
 /// The greatest or least value so far, and the positions that have it.

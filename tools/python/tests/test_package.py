@@ -126,7 +126,8 @@ def test_a_file_error_has_its_errno(tmp_path):
 
 def test_the_package_has_its_licence_and_readme(root):
     package = importlib.metadata.distribution("chomptb")
-    assert package.read_text("licenses/LICENSE") == (root / "LICENSE").read_text()
+    for name in ("LICENSE", "NOTICE"):
+        assert package.read_text(f"licenses/{name}") == (root / name).read_text()
     assert "winning_bites" in package.read_text("METADATA")
 
 

@@ -7,9 +7,8 @@ use chomptb::cli::{Dir, finish};
 use chomptb::internal::Team;
 use clap::Parser;
 use mpi::Threading;
-use mpi::datatype::PartitionMut;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, CommunicatorCollectives};
+use mpi::traits::{Communicator, CommunicatorCollectives, Root};
 
 #[derive(Parser)]
 #[command(name = "chomptb-mpi", version)]
@@ -32,23 +31,18 @@ impl Team for World {
     }
 
     fn share(&self, mine: &[u8]) -> Vec<Vec<u8>> {
-        let mut counts = vec![0i32; self.size()];
-        let count = i32::try_from(mine.len()).expect("a message is shorter than MPI can count");
-        self.0.all_gather_into(&count, &mut counts[..]);
-        let starts: Vec<i32> = counts
-            .iter()
-            .scan(0, |end, count| Some(std::mem::replace(end, *end + count)))
-            .collect();
-        let mut all = vec![0u8; counts.iter().map(|&count| count as usize).sum()];
-        self.0.all_gather_varcount_into(
-            mine,
-            &mut PartitionMut::new(&mut all[..], &counts[..], &starts[..]),
-        );
-        starts
-            .iter()
-            .zip(&counts)
-            .map(|(&start, &count)| all[start as usize..][..count as usize].to_vec())
-            .collect()
+        let mut lengths = vec![0u64; self.size()];
+        self.0.all_gather_into(&(mine.len() as u64), &mut lengths[..]);
+        let receive = |(process, &length): (i32, &u64)| {
+            let mut message =
+                if process == self.0.rank() { mine.to_vec() } else { vec![0; length as usize] };
+            // MPI counts in 32 bits, which the log of a very large table could pass.
+            for part in message.chunks_mut(1 << 24) {
+                self.0.process_at_rank(process).broadcast_into(part);
+            }
+            message
+        };
+        (0..).zip(&lengths).map(receive).collect()
     }
 }
 
@@ -78,7 +72,7 @@ fn main() -> ExitCode {
     let command = <Cli as clap::CommandFactory>::command()
         .about("Solve every position in a box on a cluster, and write a table of each kind")
         .after_help(
-            "Example:\n  mpirun -n 4 chomptb-mpi 20x20 --kinds outcome --dir /scratch/tables",
+            "Example:\n  mpirun --map-by ppr:1:node --bind-to none chomptb-mpi 20x20 --kinds outcome --dir /scratch/tables",
         );
     match command
         .try_get_matches()

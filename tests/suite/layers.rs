@@ -10,6 +10,10 @@ use crate::support::in_project;
 /// whose methods fail with it.
 const READER: [&str; 10] =
     ["position", "value", "rank", "rules", "index", "format", "table", "tablebase", "walk", "sum"];
+const ENGINE: [&str; 12] = [
+    "vector", "monitor", "team", "values", "job", "cost", "drive", "table", "blocks", "cells",
+    "stream", "plan",
+];
 const LIBRARY: [&str; 5] = ["generate", "answer", "research", "serve", "cli"];
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -56,7 +60,7 @@ fn backward_imports(root: &str, layers: &[&str]) -> Vec<String> {
     for entry in root.read_dir().unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
-        if ["lib", "main", "error", "cases"].contains(&name) {
+        if ["lib", "main", "error", "cases", "tests"].contains(&name) {
             continue;
         }
         let own = *layer_of.get(name).unwrap_or_else(|| panic!("{name} has no place in the order"));
@@ -77,6 +81,7 @@ fn backward_imports(root: &str, layers: &[&str]) -> Vec<String> {
 #[test]
 fn imports_point_one_way() {
     assert_eq!(backward_imports("reader/src", &READER), [""; 0]);
+    assert_eq!(backward_imports("engine/src", &ENGINE), [""; 0]);
     assert_eq!(backward_imports("src", &LIBRARY), [""; 0]);
 }
 

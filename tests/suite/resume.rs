@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::Child;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Barrier, Once};
+use std::sync::{Arc, Barrier, Mutex, Once};
 use std::time::Duration;
 
 use chomptb::internal::{Method, SizeOverrides};
@@ -97,6 +97,39 @@ fn torn_and_damaged_sections_are_solved_again() {
         }
     }
     assert!(resumed > 50, "only {resumed} of 60 runs kept any work");
+}
+
+#[test]
+fn a_value_that_outgrows_its_width_has_nothing_solved_twice() {
+    for (size, kind, method) in [
+        ("2x171", Kind::Grundy, Method::Stream),
+        ("2x200", Kind::Grundy, Method::Blocks(300)),
+        ("2x200", Kind::Length, Method::Blocks(300)),
+    ] {
+        let size: BoxSize = parse(size);
+        let reports = Arc::new(Mutex::new(Vec::new()));
+        let sandbox = Sandbox::new();
+        let mut options = squeezed(&sandbox, kind, Some(method), 300);
+        options.threads = Some(1);
+        let seen = reports.clone();
+        options.progress = Some(Arc::new(move |progress| seen.lock().unwrap().push(progress.done)));
+        let made = generate(size, &options).unwrap().tables.remove(0);
+        assert!(made.info.max_value > 255, "{size} {kind} fits a byte");
+        // Solving anything twice would reach the total early.
+        let reports = reports.lock().unwrap();
+        assert!(
+            reports.is_sorted() && reports.iter().filter(|&&done| done == size.count()).count() < 4
+        );
+
+        // Stop it before the values widen, and again after they have.
+        let sandbox = Sandbox::new();
+        let options = squeezed(&sandbox, kind, Some(method), 300);
+        interrupt(size, &options, Stage::Solving, 0.3).unwrap_err();
+        interrupt(size, &options, Stage::Writing, 1.0).unwrap_err();
+        let journal = sandbox.path("tables").join(&sandbox.listing()[0]);
+        assert!(journal.join("wide-2/table").exists() && !journal.join("table").exists());
+        assert_eq!(finish(&sandbox, size, &options), size.count());
+    }
 }
 
 #[test]

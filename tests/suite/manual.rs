@@ -49,3 +49,8 @@ fn the_cookbook() {
 fn the_variants_page() {
     check("docs/variants.md");
 }
+
+#[test]
+fn the_tutorial() {
+    check("docs/tutorial.md");
+}

@@ -47,5 +47,5 @@ pub mod internal {
     };
     pub use crate::generate::{Estimate, estimate, generate_in_team};
     pub use crate::serve::api::{Games, Request, Response};
-    pub use chomptb_engine::{Method, RoundLoad, SizeOverrides, Team, round_loads};
+    pub use chomptb_engine::{Method, RoundLoad, SizeOverrides, Team, Work, round_loads};
 }

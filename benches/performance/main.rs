@@ -7,10 +7,11 @@
 mod baseline;
 mod cells;
 mod cluster;
+mod fit;
 mod generation;
 mod lookups;
 mod measure;
-mod release;
+mod resources;
 mod routes;
 mod solve;
 
@@ -20,9 +21,8 @@ type Section = fn(&Bench);
 
 const SECTIONS: &[(&str, Section)] = &[
     ("peers", generation::beside_peers),
-    ("release", release::beside_release_1),
-    ("memory", release::little_memory),
-    ("growing", release::growing),
+    ("memory", resources::little_memory),
+    ("growing", resources::growing),
     ("scaling", generation::scaling),
     ("cells", cells::tables_and_counts),
     ("grundy", generation::grundy),
@@ -36,6 +36,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("http", routes::http),
     ("mpi", cluster::beside_threads),
     ("projection", cluster::projection),
+    ("fit", fit::rates),
 ];
 
 fn main() {

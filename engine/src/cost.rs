@@ -89,10 +89,15 @@ operations! {
     /// The recursion for one diagram, in one window of Grundy values.
     GrundyTail = 13.0,
     GrundyPull = 0.3,
+    /// The recursion for one tail, in up to 8 blocks of lengths at once.
     LengthTail = 10.0,
+    LengthFound = 6.0,
     LengthPull = 0.07,
+    /// Finishing one diagram on its own, and pulling one number for that.
+    Step = 40.0,
+    StepPull = 0.8,
     /// Listing one move, and looking up what it leaves.
-    Move = 14.0,
+    Move = 8.0,
     /// Streaming's leaves of outcomes, each word of their carries, and each P-position.
     StreamLeaf = 22.0,
     StreamWord = 0.2,

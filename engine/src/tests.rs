@@ -128,7 +128,7 @@ fn by_definition(job: &Job) -> Vec<Option<i64>> {
         let Ok(moves) = job.rules.moves(&position) else { return Some(FILLER) };
         let followers: Vec<i64> =
             moves.iter().map(|(_, left)| known[left] + weight(left)).collect();
-        let number = (job.rule().value)(&followers, weight(&position));
+        let number = weight(&position) + (job.rule().value)(&followers);
         known.insert(position, number);
         Some(number)
     };

@@ -30,7 +30,8 @@ pub struct Estimate {
     pub memory_bytes: u64,
     /// The time, very roughly.
     pub seconds: f64,
-    pub(super) plan: Plan,
+    /// How it would be solved.
+    pub plan: Plan,
     /// The bytes that an earlier run has left in the journal.
     journalled: u64,
 }

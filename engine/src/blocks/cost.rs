@@ -5,6 +5,8 @@ use std::ops::Range;
 use chomptb_reader::raw::Ranker;
 
 use super::grid::{Cutter, Part};
+use super::kernel::Approach;
+use super::length;
 use crate::cost::{Op, Work};
 use crate::job::Job;
 use crate::table::{outline_largest_value, outline_p_share};
@@ -22,7 +24,7 @@ fn samples(ranks: Range<u64>, count: u64) -> impl Iterator<Item = u64> {
 /// Estimates for a job that is cut into blocks of some size.
 pub struct Model<'a> {
     job: &'a Job<'a, Ranker>,
-    kernel: Option<Kernel>,
+    approach: Approach,
     blocks: Cutter<'a>,
     cells: f64,
     aspect: f64,
@@ -47,7 +49,7 @@ impl<'a> Model<'a> {
         let chain = (head_cells - shared).max(head_cells.min(job.cols() as u32)) + 1;
         Self {
             job,
-            kernel: job.standard_kernel(),
+            approach: Approach::of(job),
             cells: job.cells() as f64,
             aspect: job.aspect(),
             p_share: outline_p_share(job),
@@ -79,20 +81,29 @@ impl<'a> Model<'a> {
         let size = block.shape.size(self.job.ranker) as f64;
         let pulled = self.pulled(block) / size;
         let head_cells = f64::from(block.head_cells);
-        let solving = match self.kernel {
-            Some(Kernel::Outcomes) => {
+        let corners = self.job.rows().min(self.job.cols()) as f64 / 2.0;
+        let solving = match self.approach {
+            Approach::Bites(Kernel::Outcomes) => {
                 let lanes = self.width.min(64.0);
                 Op::OutcomeTail * (1.0 / lanes)
                     + Op::OutcomeFound * self.p_share
                     + Op::OutcomePull * (pulled * self.p_share * (1.0 + 2.0 / lanes))
             }
-            Some(Kernel::Grundy) => {
+            Approach::Bites(Kernel::Grundy) => {
                 (Op::GrundyTail * 1.0 + Op::GrundyPull * pulled) * (self.largest / 150.0).max(1.0)
             }
-            Some(Kernel::Lengths) => Op::LengthTail * 1.0 + Op::LengthPull * pulled,
-            None => {
+            Approach::Bites(Kernel::Lengths) => {
+                let lanes = self.width.min(length::LANES as f64);
+                Op::LengthTail * (1.0 / lanes) + Op::LengthFound * 1.0 + Op::LengthPull * pulled
+            }
+            Approach::WithDeletions(kernel) => {
+                let passes =
+                    if kernel == Kernel::Grundy { (self.cells / 200.0).max(1.0) } else { 1.0 };
+                (Op::Step * 1.0 + Op::StepPull * pulled) * passes + Op::Move * (2.0 * corners)
+            }
+            Approach::Weighted => Op::Step * 1.0 + Op::StepPull * pulled,
+            Approach::Listed => {
                 let bites = head_cells + self.tail_cells(block) / 2.0;
-                let corners = self.job.rows().min(self.job.cols()) as f64 / 2.0;
                 let limit = self.job.capabilities().bite_limit.unwrap_or(u64::MAX);
                 Op::Move * (bites.min(limit as f64 * corners) + self.job.rows() as f64)
             }
@@ -163,13 +174,14 @@ impl<'a> Model<'a> {
         // The bytes of a summary, of a diagram's value, and of a bite in the head. Lists grow by
         // doubling, and the early blocks have the most P-positions.
         let is_alone = self.blocks.count() == 1;
-        let (summary, value, bite) = match self.kernel {
-            Some(Kernel::Outcomes) if is_alone => (2.0, 8.0 * self.p_share, 0.0),
-            Some(Kernel::Outcomes) => (10.0, 500.0 * self.p_share, 3000.0),
-            Some(Kernel::Grundy) if self.largest < 100.0 => (16.0, 4.0, 128.0),
-            Some(Kernel::Grundy) => (48.0, 4.0, 128.0),
-            Some(Kernel::Lengths) => (2.0, 6.0, 128.0),
-            None => (0.0, 24.0, 0.0),
+        let (summary, value, bite) = match self.approach {
+            Approach::Bites(Kernel::Outcomes) if is_alone => (2.0, 8.0 * self.p_share, 0.0),
+            Approach::Bites(Kernel::Outcomes) => (10.0, 500.0 * self.p_share, 3000.0),
+            Approach::Bites(Kernel::Grundy) if self.largest < 100.0 => (16.0, 4.0, 128.0),
+            Approach::Bites(Kernel::Grundy) => (48.0, 4.0, 128.0),
+            Approach::Bites(Kernel::Lengths) => (32.0, 4.0, 128.0),
+            Approach::WithDeletions(_) | Approach::Weighted => (16.0, 40.0, 128.0),
+            Approach::Listed => (0.0, 24.0, 0.0),
         };
         let last = self.blocks.part_at(job.ranker.count() - 1);
         summary * (diagrams + carries) + value * diagrams + bite * f64::from(last.head_cells)

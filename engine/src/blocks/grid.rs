@@ -41,13 +41,12 @@ impl Part {
         head
     }
 
-    /// Visits the bites in the head, the poison too. Each leads to one run of ranks, given by
-    /// its first rank and the bound of its tails.
+    /// Visits the bites in the head, the poison too: the row from 0, the cells that it keeps, and
+    /// the rank that it leaves of the head alone. The tails, cut to that length, follow that rank.
     #[inline]
-    pub fn for_each_bite(self, ranker: &Ranker, mut visit: impl FnMut(u64, u32)) {
-        ranker.for_each_bite(&self.head(ranker), self.first, |_, keep, left| {
-            visit(left, self.shape.bound.min(keep as u32));
-        });
+    pub fn for_each_bite(self, ranker: &Ranker, mut visit: impl FnMut(usize, u32, u64)) {
+        let head = self.head(ranker);
+        ranker.for_each_bite(&head, self.first, |row, keep, left| visit(row, keep as u32, left));
     }
 
     /// The ranks of the heads with one cell fewer. Once their parts are solved, so is every diagram

@@ -5,10 +5,11 @@ use std::hint::select_unpredictable;
 
 use chomptb_reader::raw::{FILLER, Ranker};
 
+use super::fillers::fillers;
 use super::grid::{Part, TailShape};
 use super::kernel::{BlockSolver, Finished};
-use super::pull::Sources;
-use super::recursion::{Recursion, widen};
+use super::pull::{RUNS, Sources};
+use super::recursion::Recursion;
 use crate::error::Result;
 use crate::job::Job;
 use crate::monitor::Monitor;
@@ -39,18 +40,17 @@ impl<'a> Grundies<'a> {
 impl BlockSolver for Grundies<'_> {
     fn solve(&mut self, blocks: &[Part], Finished { cache, monitor, .. }: Finished) -> Result<()> {
         for &block in blocks {
-            let (shape, sources) = (block.shape, Sources::of(&[block], cache));
+            let (shape, sources) = (block.shape, Sources::of(self.job, &[block], cache));
             // A block's values seldom pass its sources' by much.
             let largest = sources.0.iter().map(|source| source.run.max_count()).max();
             let expected = u64::from(largest.unwrap_or(0)) + 2;
             self.values.clear();
             self.values.resize(shape.size(self.job.ranker) as usize, UNSOLVED);
-            if block.first == 0 {
-                self.values[0] = FILLER as u16;
-            }
+            let fillers = fillers(self.job, block);
+            fillers.iter().for_each(|offsets| self.values[offsets.clone()].fill(FILLER as u16));
             let (mut floor, mut unsolved) = (0, true);
             while unsolved {
-                let fresh = floor == 0 && block.first > 0;
+                let fresh = floor == 0 && fillers.is_empty();
                 let pass = Pass { shape, floor, sources: &sources, fresh };
                 // Few values come near the largest, and a later pass reads only those that are in
                 // its window. So two narrow passes beat a wide one unless the second is well filled.
@@ -118,14 +118,14 @@ impl<const WORDS: usize> Window<'_, WORDS> {
 
     #[inline(always)]
     fn pull(&mut self, pass: &Pass) {
-        let (ranker, k) = (self.job.ranker, pass.shape.tail as usize);
         let (mut narrow, mut wide) = (Vec::new(), Vec::new());
         self.cells[0] = Set::NONE;
-        for (bound, sources) in pass.sources.by_bound(pass.shape) {
-            let len = (ranker.size(k, bound) as usize).next_multiple_of(SLACK);
+        for step in pass.sources.by_bound(self.job.ranker, pass.shape) {
+            let len = step.size.next_multiple_of(SLACK);
             narrow.clear();
             wide.clear();
-            for source in sources.iter().filter(|s| u64::from(s.run.max_count()) >= pass.floor) {
+            for source in step.sources.iter().filter(|s| u64::from(s.run.max_count()) >= pass.floor)
+            {
                 match &source.run.data {
                     RunData::Narrow(all, _) => narrow.push(&all[source.from as usize..][..len]),
                     RunData::Wide(all, _) => wide.push(&all[source.from as usize..][..len]),
@@ -133,20 +133,19 @@ impl<const WORDS: usize> Window<'_, WORDS> {
                 }
             }
             for runs in narrow.chunks(RUNS) {
+                #[cfg(target_arch = "x86_64")]
+                if pass.floor == 0 && super::grundy_avx2::insert(&mut self.cells[..len], runs) {
+                    continue;
+                }
                 insert(&mut self.cells[..len], runs, pass.floor);
             }
             for runs in wide.chunks(RUNS) {
                 insert(&mut self.cells[..len], runs, pass.floor);
             }
-            if bound < pass.shape.bound as usize {
-                widen(ranker, &mut self.cells, k, bound);
-            }
+            step.widen(&mut self.cells);
         }
     }
 }
-
-/// The runs that are read side by side; more would outrun the processor's prefetching.
-const RUNS: usize = 16;
 
 /// Adds the values of runs to the sets, through vector registers that each hold one word of
 /// several sets. A shift by 64 or more gives 0, so values outside a word need no test.

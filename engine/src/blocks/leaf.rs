@@ -38,6 +38,18 @@ const RANKS: usize = 128;
 /// Ranks, and how many there are.
 type List = ([u8; 16], usize);
 
+/// Keeps a list in rising order. The followers that were solved last are then joined last, so that
+/// the processor need not wait for them, and diagrams share the joins of their first followers.
+const fn insert((ranks, count): &mut List, rank: u8) {
+    let mut at = *count;
+    while at > 0 && ranks[at - 1] > rank {
+        ranks[at] = ranks[at - 1];
+        at -= 1;
+    }
+    ranks[at] = rank;
+    *count += 1;
+}
+
 struct Leaf<const K: usize>;
 
 impl<const K: usize> Leaf<K> {
@@ -56,8 +68,7 @@ impl<const K: usize> Leaf<K> {
                     if rows[row] > keep {
                         left -= shorter_than(K - row, rows[row]) - shorter_than(K - row, keep);
                         if rank < Self::SIZE || row == 0 {
-                            lists[rank].0[lists[rank].1] = left as u8;
-                            lists[rank].1 += 1;
+                            insert(&mut lists[rank], left as u8);
                         }
                     }
                 }
@@ -80,18 +91,19 @@ impl<const K: usize> Leaf<K> {
         seq!(RANK in 0..128 {
             if const { RANK < Self::SIZE } {
                 let Some(&summary) = cells.get(RANK) else { return };
-                cells[RANK] = gather(summary, const { Self::FOLLOWERS[RANK] }, cells).settle();
+                cells[RANK] = gather(const { Self::FOLLOWERS[RANK] }, cells).join(summary).settle();
             } else if const { RANK < Self::END } {
                 let Some(carry) = carry.get_mut(..Self::END - Self::SIZE) else { return };
                 let tail = const { usize::saturating_sub(RANK, Self::SIZE) };
-                carry[tail] = gather(S::NONE, const { Self::FOLLOWERS[RANK] }, cells);
+                carry[tail] = gather(const { Self::FOLLOWERS[RANK] }, cells);
             }
         });
     }
 }
 
 #[inline(always)]
-fn gather<S: Summary>(mut summary: S, (ranks, count): List, values: &[S]) -> S {
+fn gather<S: Summary>((ranks, count): List, values: &[S]) -> S {
+    let mut summary = S::NONE;
     seq!(AT in 0..16 {
         if AT < count {
             summary = summary.join(values[usize::from(ranks[AT])]);

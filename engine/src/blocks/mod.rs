@@ -7,12 +7,17 @@
 
 mod cache;
 mod cost;
+mod fillers;
+mod followers;
 mod grid;
 mod grundy;
+#[cfg(target_arch = "x86_64")]
+mod grundy_avx2;
 mod kernel;
 mod leaf;
 mod length;
 mod listed;
+mod moves;
 mod outcome;
 mod outline_leaf;
 mod plan;
@@ -21,6 +26,7 @@ mod pull;
 mod queue;
 mod recursion;
 mod rounds;
+mod stepwise;
 
 use std::ops::Range;
 
@@ -28,19 +34,20 @@ use cache::BlockCache;
 use chomptb_reader::raw::Ranker;
 use cost::Model;
 use grid::Grid;
-use kernel::{BlockSolver, Finished};
+use kernel::{Approach, BlockSolver, Finished};
 pub use plan::plan;
 pub use projection::{RoundLoad, round_loads};
 use queue::Queue;
 use rangemap::RangeSet;
 use rayon::prelude::*;
 use rounds::{Rounds, Share};
+use stepwise::Stepwise;
 
 use crate::cost::Plan;
 use crate::drive::{Context, Producer, Sink, drive};
 use crate::error::Result;
 use crate::job::Job;
-use crate::values::{Kernel, Run};
+use crate::values::{Best, Greatest, Kernel, Run, Set};
 
 pub fn solve(
     job: &Job<Ranker>,
@@ -67,11 +74,15 @@ pub fn solve(
 }
 
 fn solver<'a>(job: &'a Job<Ranker>) -> Box<dyn BlockSolver + 'a> {
-    match job.standard_kernel() {
-        Some(Kernel::Outcomes) => Box::new(outcome::Outcomes::new(job)),
-        Some(Kernel::Grundy) => Box::new(grundy::Grundies::new(job)),
-        Some(Kernel::Lengths) => Box::new(length::Lengths::new(job)),
-        None => Box::new(listed::Listed::new(job)),
+    match Approach::of(job) {
+        Approach::Bites(Kernel::Outcomes) => Box::new(outcome::Outcomes::new(job)),
+        Approach::Bites(Kernel::Grundy) => Box::new(grundy::Grundies::new(job)),
+        Approach::Bites(Kernel::Lengths) => Box::new(length::Lengths::new(job)),
+        Approach::WithDeletions(Kernel::Outcomes) => Box::new(Stepwise::<u16>::new(job)),
+        Approach::WithDeletions(Kernel::Grundy) => Box::new(Stepwise::<Set<2>>::new(job)),
+        Approach::WithDeletions(Kernel::Lengths) => Box::new(Stepwise::<Best>::new(job)),
+        Approach::Weighted => Box::new(Stepwise::<Greatest>::new(job)),
+        Approach::Listed => Box::new(listed::Listed::new(job)),
     }
 }
 

@@ -4,10 +4,11 @@
 use chomptb_reader::raw::Ranker;
 
 use super::cache::BlockCache;
+use super::fillers::fillers;
 use super::grid::Part;
 use super::kernel::{BlockSolver, Finished};
-use super::pull::{PullSource, Sources};
-use super::recursion::{OVERRUN, Recursion, widen};
+use super::pull::{PullSource, Sources, Step};
+use super::recursion::{OVERRUN, Recursion};
 use crate::error::Result;
 use crate::job::Job;
 use crate::values::{Lanes, LossList, Run};
@@ -73,17 +74,16 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
     fn pull(&mut self, blocks: &[Part], cache: &BlockCache) {
         let ranker = self.job.ranker;
         let shape = blocks[0].shape;
-        let sources = Sources::of(blocks, cache);
+        let sources = Sources::of(self.job, blocks, cache);
         let tile = TILE_BYTES / size_of::<W>();
         let mut walks = Vec::new();
         // Mark the lanes that have no block as won. Widening spreads that to every tail.
         self.cells[0] = W::of(u64::MAX.unbounded_shl(blocks.len() as u32));
-        for (bound, sources) in sources.by_bound(shape) {
+        for step @ Step { sources, size, .. } in sources.by_bound(ranker, shape) {
             // The sources lie all over memory, so each step fetches ahead for the next.
             sources.iter().for_each(|source| source.run.prefetch());
             walks.clear();
             walks.extend(sources.iter().map(|source| source.run.losses().walk(source.from)));
-            let size = ranker.size(shape.tail as usize, bound) as usize;
             for first in (0..size).step_by(tile) {
                 let cells = &mut self.cells[..size.min(first + tile)];
                 for (at, &PullSource { lanes, .. }) in sources.iter().enumerate() {
@@ -91,12 +91,10 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
                     walks[at].through(cells, |cell| *cell = cell.join(W::of(lanes)));
                 }
             }
-            if bound < shape.bound as usize {
-                widen(ranker, &mut self.cells, shape.tail as usize, bound);
-            }
+            step.widen(&mut self.cells);
         }
 
-        // Mark the empty diagram and unused tails as won, so they never count as P-positions.
+        // Mark unused tails and diagrams that are no positions as won, so they never count as P-positions.
         for (lane, pair) in (1..).zip(blocks.windows(2)) {
             let larger_only =
                 pair[1].shape.size(ranker) as usize..pair[0].shape.size(ranker) as usize;
@@ -104,7 +102,11 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
                 .iter_mut()
                 .for_each(|cell| *cell = cell.join(W::of(u64::MAX << lane)));
         }
-        self.cells[0] = self.cells[0].join(W::of((blocks[0].first == 0).into()));
+        for (lane, &block) in blocks.iter().enumerate() {
+            for offsets in fillers(self.job, block) {
+                self.cells[offsets].iter_mut().for_each(|cell| *cell = cell.join(W::of(1 << lane)));
+            }
+        }
     }
 
     /// Sorts the P-positions into their blocks' lists.
@@ -140,23 +142,25 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
 }
 
 impl<W: Lanes> BlockSolver for LaneSolver<'_, W> {
-    fn solve(&mut self, blocks: &[Part], Finished { cache, monitor, .. }: Finished) -> Result<()> {
+    fn solve(&mut self, blocks: &[Part], finished: Finished) -> Result<()> {
         let shape = blocks[0].shape;
         let size = shape.size(self.job.ranker) as usize;
         make_room(&mut self.cells, size + OVERRUN, W::NONE);
         vectorised(
             #[inline(always)]
-            || self.pull(blocks, cache),
+            || self.pull(blocks, finished.cache),
         );
-        self.recursion.solve(shape, &mut self.cells, monitor)?;
+        self.recursion.solve(shape, &mut self.cells, finished.monitor)?;
         vectorised(
             #[inline(always)]
             || self.collect(size, blocks.len()),
         );
         for (block, found) in blocks.iter().zip(&mut self.found) {
-            cache.put(Run::of_losses(block.ranks(self.job.ranker), found));
+            finished.cache.put(Run::of_losses(block.ranks(self.job.ranker), found));
         }
-        monitor.advance(blocks.iter().map(|block| block.shape.size(self.job.ranker)).sum());
+        finished
+            .monitor
+            .advance(blocks.iter().map(|block| block.shape.size(self.job.ranker)).sum());
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use chomptb_reader::raw::Ranker;
 
 use super::cost::Model;
 use super::grid::{Cutter, Part, TailShape};
+use super::kernel::Approach;
 use crate::cost::{Method, Op, Plan, ROUND_SECONDS, Resources, SizeOverrides};
 use crate::job::Job;
 use crate::values::Kernel;
@@ -115,12 +116,13 @@ fn most_pulled(job: &Job<Ranker>, model: &Model, sections: &Cutter) -> f64 {
 /// The best size of block for rounds of this many diagrams.
 fn block_limit(job: &Job<Ranker>, round: u64) -> u64 {
     let bits = round.ilog2();
-    let best = match job.standard_kernel() {
+    let best = match Approach::of(job) {
         // A round must have enough blocks to fill the lanes; past that, larger blocks pull less.
-        Some(Kernel::Outcomes) => ((bits + 6) / 2).clamp(10, 21),
-        Some(Kernel::Grundy) => (bits / 2 + 3).clamp(10, 17),
-        Some(Kernel::Lengths) => (bits / 2 + 4).clamp(10, 19),
-        None => (bits / 2 + 1).clamp(10, 18),
+        Approach::Bites(Kernel::Outcomes) => ((bits + 6) / 2).clamp(10, 21),
+        Approach::Bites(Kernel::Grundy) => (bits / 2 + 3).clamp(10, 17),
+        Approach::Bites(Kernel::Lengths) => (bits / 2 + 3).clamp(10, 18),
+        Approach::WithDeletions(_) | Approach::Weighted => (bits / 2 + 3).clamp(10, 16),
+        Approach::Listed => (bits / 2 + 3).clamp(10, 18),
     };
     // A single row or column is one block.
     (1 << best).max(job.rows().max(job.cols()) as u64 + 1)

@@ -1,8 +1,15 @@
 //! The bites in a block's head, each of which leads to one run of ranks in a finished block.
 
+use chomptb_reader::raw::Ranker;
+
 use super::cache::BlockCache;
 use super::grid::{Part, TailShape};
+use super::recursion::widen;
+use crate::job::Job;
 use crate::values::Run;
+
+/// The runs that are read side by side; more would outrun the processor's prefetching.
+pub const RUNS: usize = 16;
 
 /// Where some bites lead.
 #[derive(Clone, Copy)]
@@ -22,18 +29,22 @@ pub struct Sources<'a>(pub Vec<PullSource<'a>>);
 
 impl<'a> Sources<'a> {
     /// Finds the sources of up to 64 blocks, each of them once.
-    pub fn of(blocks: &[Part], cache: &'a BlockCache) -> Self {
+    pub fn of(job: &Job<Ranker>, blocks: &[Part], cache: &'a BlockCache) -> Self {
         // Each bite's `keep`, the rank that it leaves and its block's lane, from the high bits
         // down, so that sorting brings together the bites with one source.
         let mut bites = Vec::with_capacity(blocks.iter().map(|b| b.head_cells as usize).sum());
-        for (lane, block) in (0..).zip(blocks) {
-            block.for_each_bite(cache.grid.ranker, |left, keep| {
-                // Rank 0 is left by biting the poison.
-                if left > 0 {
-                    bites.push(u128::from(keep) << 72 | u128::from(left) << 8 | lane);
-                }
-            });
-        }
+        job.rules.with_game(|game| {
+            let least = game.least();
+            for (lane, block) in (0..).zip(blocks) {
+                block.for_each_bite(job.ranker, |row, keep, left| {
+                    // A bite inside the least position, such as the poison, is no move.
+                    if least.get(row).is_none_or(|&spared| keep >= spared) {
+                        let keep = keep.min(block.shape.bound);
+                        bites.push(u128::from(keep) << 72 | u128::from(left) << 8 | lane);
+                    }
+                });
+            }
+        });
         bites.sort_unstable();
         let source = |same: &[u128]| {
             let (keep, rank) = ((same[0] >> 72) as u32, (same[0] >> 8) as u64);
@@ -44,14 +55,35 @@ impl<'a> Sources<'a> {
         Self(bites.chunk_by(|a, b| a >> 8 == b >> 8).map(source).collect())
     }
 
-    /// The sources for each bound from 0 to the shape's. Between two bounds, the caller widens.
+    /// The steps of pulling into a block of this shape: one for each bound, from 0.
     #[inline(always)]
-    pub fn by_bound(&self, shape: TailShape) -> impl Iterator<Item = (usize, &[PullSource<'a>])> {
+    pub fn by_bound(&self, ranker: &'a Ranker, shape: TailShape) -> impl Iterator<Item = Step<'_>> {
         let mut rest = &self.0[..];
         (0..=shape.bound).map(move |bound| {
             let sources;
             (sources, rest) = rest.split_at(rest.partition_point(|source| source.keep <= bound));
-            (bound as usize, sources)
+            let size = TailShape { bound, ..shape }.size(ranker) as usize;
+            Step { sources, size, ranker, shape, bound }
         })
+    }
+}
+
+/// The bites that cut the tail's rows to one bound. Join each source into the first `size` entries,
+/// and then widen those.
+pub struct Step<'a> {
+    pub sources: &'a [PullSource<'a>],
+    pub size: usize,
+    ranker: &'a Ranker,
+    shape: TailShape,
+    bound: u32,
+}
+
+impl Step<'_> {
+    /// Copies the entries to the tails of the next bound, which these bites cut to the same.
+    #[inline(always)]
+    pub fn widen<S: Copy>(&self, cells: &mut [S]) {
+        if self.bound < self.shape.bound {
+            widen(self.ranker, cells, self.shape.tail as usize, self.bound as usize);
+        }
     }
 }

@@ -22,6 +22,34 @@ pub const OVERRUN: usize = 8;
 /// A row with this many diagrams at one length looks whether the caller wants to stop.
 const LONG_RUN: usize = 1 << 12;
 
+/// What turns a diagram's summary into its value. It is called once for each, in order of rank.
+pub trait Settle<S> {
+    /// Whether that is just [`Summary::settle`], which the leaves have built in.
+    const IS_PLAIN: bool;
+
+    fn settle(&mut self, summary: S) -> S;
+}
+
+struct Plain;
+
+impl<S: Summary> Settle<S> for Plain {
+    const IS_PLAIN: bool = true;
+
+    #[inline(always)]
+    fn settle(&mut self, summary: S) -> S {
+        summary.settle()
+    }
+}
+
+impl<S> Settle<S> for &mut dyn FnMut(S) -> S {
+    const IS_PLAIN: bool = false;
+
+    #[inline(always)]
+    fn settle(&mut self, summary: S) -> S {
+        self(summary)
+    }
+}
+
 /// Turns summaries into values, and keeps its carries from one block to the next.
 pub struct Recursion<'a, S> {
     ranker: &'a Ranker,
@@ -32,7 +60,8 @@ pub struct Recursion<'a, S> {
 }
 
 /// What stays the same all through one block's recursion.
-struct Rows<'a> {
+struct Rows<'a, T> {
+    settler: T,
     ranker: &'a Ranker,
     leaves: &'a [Option<OutlineLeaf>],
     monitor: &'a Monitor<'a>,
@@ -50,14 +79,25 @@ impl<'a, S: Summary> Recursion<'a, S> {
 
     /// Takes a block's summaries of the bites in its head, and leaves its values.
     pub fn solve(&mut self, shape: TailShape, cells: &mut [S], monitor: &Monitor) -> Result<()> {
+        self.solve_with(shape, cells, monitor, Plain)
+    }
+
+    /// As [`solve`](Self::solve), where a value takes more than the summary of the bites.
+    pub fn solve_with(
+        &mut self,
+        shape: TailShape,
+        cells: &mut [S],
+        monitor: &Monitor,
+        settler: impl Settle<S>,
+    ) -> Result<()> {
         let ranker = self.ranker;
         let (k, bound) = (shape.tail as usize, shape.bound as usize);
         // A row that cannot pass one cell is part of a chain, and has no carry.
         let carried = (0..k).rev().take_while(|&below| bound.min(ranker.cap(below + 1)) > 1);
         let needed = carried.map(|below| ranker.size(below, bound) as usize + OVERRUN).sum();
         make_room(&mut self.carries, needed, S::NONE);
-        let rows = Rows { ranker, leaves: &self.leaves, monitor };
-        solve(&rows, k, bound, &mut cells[..shape.size(ranker) as usize], &mut self.carries);
+        let mut rows = Rows { settler, ranker, leaves: &self.leaves, monitor };
+        solve(&mut rows, k, bound, &mut cells[..shape.size(ranker) as usize], &mut self.carries);
         // The recursion may have ended early.
         monitor.check()
     }
@@ -65,11 +105,20 @@ impl<'a, S: Summary> Recursion<'a, S> {
 
 /// Solves the tails of `k` rows with this bound.
 #[inline(always)]
-fn solve<S: Summary>(rows: &Rows, k: usize, bound: usize, cells: &mut [S], carries: &mut [S]) {
+fn solve<S: Summary, T: Settle<S>>(
+    rows: &mut Rows<T>,
+    k: usize,
+    bound: usize,
+    cells: &mut [S],
+    carries: &mut [S],
+) {
     let bound = bound.min(rows.ranker.cap(k));
     if k <= 1 || bound <= 1 {
         // A single row, or a single column.
-        return chain(cells);
+        return chain(cells, |summary| rows.settler.settle(summary));
+    }
+    if !T::IS_PLAIN {
+        return first_row(rows, k, bound, cells, carries);
     }
     if bound <= leaf::bound(k).min(rows.ranker.cap(1)) {
         return leaf::solve(k, cells, &mut []);
@@ -81,7 +130,13 @@ fn solve<S: Summary>(rows: &Rows, k: usize, bound: usize, cells: &mut [S], carri
 }
 
 /// Takes the first row through its lengths.
-fn first_row<S: Summary>(rows: &Rows, k: usize, bound: usize, cells: &mut [S], carries: &mut [S]) {
+fn first_row<S: Summary, T: Settle<S>>(
+    rows: &mut Rows<T>,
+    k: usize,
+    bound: usize,
+    cells: &mut [S],
+    carries: &mut [S],
+) {
     vectorised(
         #[inline(always)]
         || {
@@ -90,14 +145,16 @@ fn first_row<S: Summary>(rows: &Rows, k: usize, bound: usize, cells: &mut [S], c
             let (carry, below) = carries.split_at_mut(size(k - 1, bound) + OVERRUN);
             // A leaf solves the first few lengths, and starts the carry. A compiled leaf is for a
             // box, so no row of the outline may be shorter than its next length.
-            let solved = if let Some(Some(leaf)) = rows.leaves.get(k) {
+            let solved = if T::IS_PLAIN
+                && let Some(Some(leaf)) = rows.leaves.get(k)
+            {
                 leaf.solve(cells, carry);
                 leaf.bound
-            } else if (1..ranker.cap(1)).contains(&leaf::bound(k)) {
+            } else if T::IS_PLAIN && (1..ranker.cap(1)).contains(&leaf::bound(k)) {
                 leaf::solve(k, cells, carry);
                 leaf::bound(k)
             } else {
-                cells[0] = cells[0].settle();
+                cells[0] = rows.settler.settle(cells[0]);
                 carry[..k].fill(cells[0]);
                 0
             };

@@ -123,8 +123,9 @@ impl<'a> Rounds<'a> {
     fn add(&self, section: usize, share: &mut Share) -> bool {
         let (grid, part) = (self.grid, self.grid.sections()[section]);
         let mut runs = vec![part.ranks(grid.ranker)];
-        part.for_each_bite(grid.ranker, |first, bound| {
-            let len = grid.ranker.size(part.shape.tail as usize, bound as usize);
+        part.for_each_bite(grid.ranker, |_, keep, first| {
+            let len =
+                grid.ranker.size(part.shape.tail as usize, part.shape.bound.min(keep) as usize);
             runs.push(grid.whole_blocks(first..first + len));
         });
         let runs: RangeSet<u64> = runs.into_iter().collect();

@@ -43,7 +43,7 @@ impl<C: Chunk> BlockSolver for Listed<'_, C> {
                         let (chunk, offset) = finished.chunk(place)?;
                         followers.push(chunk.get(offset).into());
                     }
-                    *value = (rule.value)(&followers, 0);
+                    *value = (rule.value)(&followers);
                 }
                 CellRanker::next(&mut rows);
             }

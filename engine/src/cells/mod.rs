@@ -84,7 +84,7 @@ impl<S: BlockSolver> Producer for Layers<'_, S> {
         };
         if gap.start == 0 {
             // The empty diagram has no move, unless it is no position at all.
-            let value = job.rules.check(&[]).map_or(FILLER, |()| (job.rule().value)(&[], 0));
+            let value = job.rules.check(&[]).map_or(FILLER, |()| (job.rule().value)(&[]));
             runs.extend(cx.team.leads().then(|| Run::of_numbers(job.rule().form, 0, &[value])));
             return Ok(Some(runs.iter().collect()));
         }

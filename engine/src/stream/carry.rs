@@ -10,7 +10,7 @@ use chomptb_reader::raw::{Ranker, next_diagram};
 
 use crate::job::Job;
 use crate::values::{Run, RunData};
-use crate::vector::vectorised;
+use crate::vector::{not_full, vectorised};
 
 /// The units that may be read past a carry's last leaf.
 pub const SLACK: usize = 8;
@@ -199,8 +199,7 @@ pub fn first_clear(
             let units = &carry.units[carry.at + from + word..][..SLACK];
             union.iter_mut().zip(units).for_each(|(union, unit)| *union |= unit);
         }
-        let open = union.iter().enumerate().map(|(at, &bits)| u8::from(bits != u64::MAX) << at);
-        let open = open.fold(0, |all, bit| all | bit);
+        let open = not_full(union);
         if open != 0 {
             let at = open.trailing_zeros() as usize;
             return 64 * (word + at) + union[at].trailing_ones() as usize;

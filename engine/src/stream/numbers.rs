@@ -134,7 +134,7 @@ impl Entries for Lengths {
         let line = &mut found.scratch;
         line.resize(len, Best::NONE);
         carries.iter().for_each(|carry| join(line, &carry.units[carry.at..]));
-        chain(line);
+        chain(line, Best::settle);
         carries.iter_mut().for_each(|carry| join(&mut carry.units[carry.at..][..len], line));
         found.values.extend(line.iter().map(|best| best.length()));
     }

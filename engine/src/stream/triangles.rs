@@ -8,7 +8,7 @@
 use super::carry::{Carry, Leaf, SLACK};
 use super::outcome::LayerOutcomes;
 use crate::values::Run;
-use crate::vector::{keep_loop, ones};
+use crate::vector::{keep_loop, not_full, ones};
 
 pub struct Triangles;
 
@@ -77,17 +77,21 @@ impl Tile {
     ) {
         // First join the carries, and note the lines that they leave a chance.
         let mut chances = 0u64;
-        let absent = ABSENT[usize::from(!self.on_diagonal)].as_chunks::<SLACK>().0;
-        let groups = won.as_chunks_mut::<SLACK>().0.iter_mut().zip(absent);
-        for (group, (won, absent)) in groups.take(self.lines.div_ceil(SLACK)).enumerate() {
-            let mut union = absent.map(|word| word | *columns);
-            for carry in &*carries {
-                let words = &carry.units[carry.at + self.start + SLACK * group..][..SLACK];
-                union.iter_mut().zip(words).for_each(|(union, word)| *union |= word);
+        let groups = self.lines.div_ceil(SLACK);
+        let absent = &ABSENT[usize::from(!self.on_diagonal)].as_chunks::<SLACK>().0[..groups];
+        let words_of = |index: usize| -> &[[u64; SLACK]] {
+            let carry = &carries[index.min(carries.len() - 1)];
+            &carry.units[carry.at + self.start..].as_chunks().0[..groups]
+        };
+        // Finding the first few carries' words beforehand keeps their addresses in registers.
+        let found = [words_of(0), words_of(1), words_of(2), words_of(3), words_of(4), words_of(5)];
+        for (group, won) in won.as_chunks_mut::<SLACK>().0[..groups].iter_mut().enumerate() {
+            let mut union = absent[group].map(|word| word | *columns);
+            for index in 0..carries.len() {
+                let words = found.get(index).copied().unwrap_or_else(|| words_of(index));
+                union.iter_mut().zip(&words[group]).for_each(|(union, word)| *union |= word);
             }
-            let clear =
-                union.iter().enumerate().map(|(at, &word)| u8::from(word != u64::MAX) << at);
-            chances |= u64::from(clear.fold(0, |all, bit| all | bit)) << (SLACK * group);
+            chances |= u64::from(not_full(union)) << (SLACK * group);
             *won = union;
             keep_loop();
         }
@@ -203,6 +207,7 @@ impl Leaf for Triangles {
             3 => Self::solve_with(&mut carries[..3], bound, found),
             4 => Self::solve_with(&mut carries[..4], bound, found),
             5 => Self::solve_with(&mut carries[..5], bound, found),
+            6 => Self::solve_with(&mut carries[..6], bound, found),
             _ => Self::solve_with(carries, bound, found),
         }
     }

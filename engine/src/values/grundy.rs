@@ -2,14 +2,14 @@
 
 use super::summary::{Number, Summary};
 
-pub fn value(followers: &[i64], _: i64) -> i64 {
+pub fn value(followers: &[i64]) -> i64 {
     let mut floor = 0;
     loop {
         let found = Set::<2>::of_all(followers.iter().map(|value| value - floor)).number();
-        if found < 128 {
+        if found < Set::<2>::WINDOW {
             return floor + found;
         }
-        floor += 128;
+        floor += Set::<2>::WINDOW;
     }
 }
 
@@ -42,6 +42,8 @@ impl<const WORDS: usize> Summary for Set<WORDS> {
 }
 
 impl<const WORDS: usize> Number for Set<WORDS> {
+    const WINDOW: i64 = 64 * WORDS as i64;
+
     /// A number outside the window gives the empty set.
     #[inline(always)]
     fn of(number: i64) -> Self {
@@ -67,7 +69,7 @@ mod tests {
     fn the_value_is_the_first_gap_in_any_window() {
         for gap in [0, 1, 63, 64, 127, 128, 129, 300] {
             let followers: Vec<i64> = (0..400).rev().filter(|&value| value != gap).collect();
-            assert_eq!(value(&followers, 0), gap);
+            assert_eq!(value(&followers), gap);
         }
     }
 }

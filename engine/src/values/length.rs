@@ -2,7 +2,7 @@
 
 use super::summary::{Number, Summary};
 
-pub fn value(followers: &[i64], _: i64) -> i64 {
+pub fn value(followers: &[i64]) -> i64 {
     Best::of_all(followers.iter().copied()).number()
 }
 
@@ -15,6 +15,20 @@ impl Best {
     #[inline(always)]
     pub fn of_length(length: u16) -> Self {
         Self(if length & 1 == 0 { !(length / 2) } else { length / 2 + 1 })
+    }
+
+    /// The greatest length that has a short code.
+    pub const MAX_SHORT: u16 = 253;
+
+    /// The low byte of a length's summary, which keeps the order of short lengths.
+    #[inline(always)]
+    pub fn short_code(length: u8) -> u8 {
+        if length & 1 == 0 { !(length / 2) } else { length / 2 + 1 }
+    }
+
+    #[inline(always)]
+    pub fn of_short_code(code: u8) -> Self {
+        Self(code as i8 as u16)
     }
 
     #[inline(always)]
@@ -57,14 +71,24 @@ mod tests {
 
     #[test]
     fn every_length_settles_to_the_next() {
-        assert_eq!(value(&[], 0), 0);
+        assert_eq!(value(&[]), 0);
         for length in 0..65_534 {
-            assert_eq!(value(&[length], 0), length + 1);
+            assert_eq!(value(&[length]), length + 1);
         }
     }
 
     #[test]
+    fn short_codes_keep_the_order() {
+        let code = |length: u8| Best::of_short_code(Best::short_code(length)).0;
+        assert!(
+            (0..=Best::MAX_SHORT as u8)
+                .all(|length| code(length) == Best::of_length(length.into()).0)
+        );
+        assert!((0..=255).map(|code| Best::of_short_code(code).0).is_sorted());
+    }
+
+    #[test]
     fn the_winner_hurries_and_the_loser_delays() {
-        assert_eq!([value(&[9, 4, 2, 1], 0), value(&[3, 9, 1], 0)], [3, 10]);
+        assert_eq!([value(&[9, 4, 2, 1]), value(&[3, 9, 1])], [3, 10]);
     }
 }

@@ -19,4 +19,5 @@ pub(crate) use outcome::Lanes;
 pub(crate) use rule::{Form, Kernel, Rule};
 pub use run::{Run, RunData, overlapping};
 pub(crate) use run::{SLACK, bounds};
+pub(crate) use score::Greatest;
 pub(crate) use summary::{Number, Summary, chain, join};

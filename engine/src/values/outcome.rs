@@ -1,8 +1,8 @@
 //! Outcomes: a position is N, stored as 1, if some follower is P, stored as 0.
 
-use super::summary::Summary;
+use super::summary::{Number, Summary};
 
-pub fn value(followers: &[i64], _: i64) -> i64 {
+pub fn value(followers: &[i64]) -> i64 {
     followers.contains(&0).into()
 }
 
@@ -40,3 +40,16 @@ macro_rules! lanes {
 }
 
 lanes!(u16, u64);
+
+/// One diagram's summary, in the first lane.
+impl Number for u16 {
+    #[inline(always)]
+    fn of(number: i64) -> Self {
+        (number == 0).into()
+    }
+
+    #[inline(always)]
+    fn number(self) -> i64 {
+        self.into()
+    }
+}

@@ -131,8 +131,24 @@ impl Run {
         }
     }
 
+    /// Replaces `out` by the numbers at some offsets.
+    #[inline(always)]
+    pub(crate) fn copy_numbers(&self, offsets: Range<u64>, out: &mut Vec<i64>) {
+        let within = offsets.start as usize..offsets.end as usize;
+        out.clear();
+        match &self.data {
+            RunData::Losses(_) => {
+                out.resize(within.len(), 1);
+                self.losses().for_each(offsets, |at| out[at as usize - within.start] = 0);
+            }
+            RunData::Narrow(counts, _) => out.extend(counts[within].iter().map(|&n| i64::from(n))),
+            RunData::Wide(counts, _) => out.extend(counts[within].iter().map(|&n| i64::from(n))),
+            RunData::Scores(scores) => out.extend(&scores[within]),
+        }
+    }
+
     /// The number at an offset; an outcome is 0 for P and 1 for N.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, offset: u64) -> i64 {
         match &self.data {
             RunData::Losses(_) => (!self.losses().contains(offset)).into(),

@@ -1,8 +1,42 @@
 //! Scores: the least, over the moves, of the weight eaten less the follower's score.
 //!
-//! The weight eaten is the diagram's less the follower's. So the best move is to the follower
-//! whose score and weight have the greatest sum.
+//! The weight eaten is the diagram's less the follower's. So the best move is to the follower whose
+//! score and weight have the greatest sum, and the score is the diagram's weight less that sum.
 
-pub fn value(followers: &[i64], weight: i64) -> i64 {
-    followers.iter().max().map_or(0, |best| weight - best)
+use super::summary::{Number, Summary};
+
+pub fn value(followers: &[i64]) -> i64 {
+    Greatest::of_all(followers.iter().copied()).number()
+}
+
+/// The greatest sum of a follower's score and weight.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Greatest(i64);
+
+impl Summary for Greatest {
+    const NONE: Self = Self(i64::MIN);
+    const SILENT: Self = Self(i64::MAX);
+
+    #[inline(always)]
+    fn join(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+
+    /// As for a diagram that weighs nothing.
+    fn settle(self) -> Self {
+        if self == Self::SILENT { Self::NONE } else { Self(self.number()) }
+    }
+}
+
+impl Number for Greatest {
+    #[inline(always)]
+    fn of(number: i64) -> Self {
+        Self(number)
+    }
+
+    /// Only the empty diagram has no follower, and its score is 0.
+    #[inline(always)]
+    fn number(self) -> i64 {
+        if self == Self::NONE { 0 } else { -self.0 }
+    }
 }

@@ -20,6 +20,10 @@ pub trait Summary: Copy + Send {
 
 /// A summary for one diagram at a time, which converts to and from a table's numbers.
 pub trait Number: Summary {
+    /// The least number that it cannot give. A diagram with no less takes another pass, in which all
+    /// numbers are smaller by this much.
+    const WINDOW: i64 = i64::MAX;
+
     /// The summary of one follower that has this number.
     fn of(number: i64) -> Self;
 
@@ -30,6 +34,29 @@ pub trait Number: Summary {
     #[inline(always)]
     fn of_all(numbers: impl Iterator<Item = i64>) -> Self {
         numbers.map(Self::of).fold(Self::NONE, Self::join)
+    }
+}
+
+/// The summaries of several diagrams side by side, which a vector holds.
+impl<S: Summary, const LANES: usize> Summary for [S; LANES] {
+    const NONE: Self = [S::NONE; LANES];
+    const SILENT: Self = [S::SILENT; LANES];
+
+    #[inline(always)]
+    fn join(mut self, other: Self) -> Self {
+        // An iterator would be too much for the compiler to inline all through the leaves.
+        for lane in 0..LANES {
+            self[lane] = self[lane].join(other[lane]);
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn settle(mut self) -> Self {
+        for own in &mut self {
+            *own = own.settle();
+        }
+        self
     }
 }
 
@@ -55,10 +82,10 @@ pub fn join<S: Summary>(into: &mut [S], from: &[S]) {
 
 /// Solves a single row, where each length can move to every shorter one.
 #[inline(always)]
-pub fn chain<S: Summary>(cells: &mut [S]) {
+pub fn chain<S: Summary>(cells: &mut [S], mut settle: impl FnMut(S) -> S) {
     let mut shorter = S::NONE;
     for cell in cells {
-        *cell = cell.join(shorter).settle();
+        *cell = settle(cell.join(shorter));
         shorter = shorter.join(*cell);
     }
 }

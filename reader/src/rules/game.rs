@@ -7,7 +7,7 @@ use crate::{Bite, BoxSize, Move};
 pub type Visit<'a> = dyn FnMut(Move, &[u32]) + 'a;
 
 /// What a game promises about its moves, so that it can be solved faster than by listing them.
-/// The default promises nothing, and is always right.
+/// The default promises nothing, and is always right. A game with weights may set only `all_bites`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Capabilities {
     /// The moves are all bites outside the [least](Game::least) position, and any `deletions`.

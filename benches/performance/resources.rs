@@ -1,41 +1,6 @@
-//! `generate` beside release 1, beside itself in less memory, and growing a table.
+//! `generate` in little memory, and from a smaller table.
 
 use crate::measure::{Bench, Run, header, number_after};
-
-/// The time of two threads, over release 1's for the full table.
-pub fn beside_release_1(bench: &Bench) {
-    let Some(old) = std::env::var_os("CHOMPTB_RELEASE_1") else {
-        return println!("\nSet CHOMPTB_RELEASE_1 to release 1's program to add this.");
-    };
-    header("Table | Release 1 | Now | Ratio | Peak disk, over the size");
-    for (size, kind, flags) in [
-        ("19x19", "outcome", ""),
-        ("3x10000", "outcome", ""),
-        ("4x1000", "outcome", ""),
-        ("5x330", "outcome", ""),
-        ("6x170", "outcome", ""),
-        ("7x105", "outcome", ""),
-        ("8x75", "outcome", ""),
-        ("16x16", "grundy", ""),
-        ("16x16", "length", ""),
-        ("20x20", "outcome", "--half"),
-        ("16x16", "grundy", "--half"),
-    ] {
-        let arguments = format!("generate {size} --kinds {kind} --threads 2 --force");
-        let [before, now] =
-            Run::best([bench.command(&old, &arguments), bench.generate(size, kind, 2, flags)]);
-        let half = if flags.is_empty() { "" } else { ".half" };
-        let file = bench.path(&format!("tables/{size}{half}.{kind}.chomp"));
-        let peak = now.journal / file.metadata().unwrap().len() as f64;
-        let (name, ratio) = (format!("{size} {kind} {flags}"), now.seconds / before.seconds);
-        println!(
-            "| {} | {:.2} s | {:.2} s | {ratio:.2} | {peak:.2} |",
-            name.trim(),
-            before.seconds,
-            now.seconds
-        );
-    }
-}
 
 /// 21x21, once with all the memory and once with 650 MB of the machine left free.
 pub fn little_memory(bench: &Bench) {

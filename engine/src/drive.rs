@@ -1,4 +1,6 @@
 //! The one loop that runs a job: a producer makes a **round** of values, and a sink keeps them.
+//!
+//! A diagram's **place** is its index in the table, and a [`Run`] has the values of consecutive places.
 
 use std::ops::Range;
 
@@ -20,7 +22,7 @@ pub struct Context<'a> {
 
 /// Finished values that can be read.
 pub trait Source: Sync {
-    /// Gives a run from each of the rising places `cuts` to the next. All must be finished.
+    /// Gives a run for each range `cuts[i]..cuts[i + 1]`. All those places must be finished.
     fn read(&self, cuts: &[u64]) -> Result<Vec<Run>>;
 
     /// Hints that some finished places will be read soon. It may wait for a disk.
@@ -37,13 +39,13 @@ pub trait Sink {
     /// The ranges among `places` that it does not have yet, in order.
     fn missing(&self, places: Range<u64>) -> Vec<Range<u64>>;
 
-    /// Takes runs, which are in order of place, and passes over the places that it has already.
+    /// Takes runs, which are in order of place, and skips the places that it has already.
     ///
     /// Every process of a team calls it at once, with its own runs or with none. Afterwards each
     /// can read what any of them wrote.
     fn write(&mut self, runs: &[&Run], cx: &Context) -> Result<()>;
 
-    /// What has been written. Only streaming from the first place can do without it.
+    /// What has been written. Only the streaming method, when it is not resuming, never reads back.
     fn source(&self) -> Result<&dyn Source> {
         Err(Error::WriteOnly)
     }
@@ -73,7 +75,7 @@ pub(crate) fn drive(producer: &mut dyn Producer, sink: &mut dyn Sink, cx: &Conte
 }
 
 /// Gives a sink values that need no solving, such as those of a smaller table. It reports no
-/// progress, as the sink may number its places otherwise than the job does.
+/// progress, as the sink may number its places differently from the job.
 ///
 /// `ranges` are cut into tasks of `task_len` places, and `read` gives the runs of one task.
 pub fn copy(

@@ -1,5 +1,8 @@
-//! Outcomes, for up to 64 blocks at once. Their win/loss table has a word for each tail, and in it
-//! a bit for each block.
+//! Outcomes, for up to 64 blocks at once. There is a word for each tail, and each block has one bit of
+//! every word, which is its **lane**.
+//!
+//! Before the recursion, a set bit means that the diagram has a winning bite. The recursion flips
+//! that, so afterwards a set bit means a P-position: one in which the player to move loses.
 
 use chomptb_reader::raw::Ranker;
 
@@ -15,12 +18,12 @@ use crate::values::{Lanes, LossList, Run};
 use crate::vector::{make_room, ones, vectorised};
 
 const LANES: usize = 64;
-/// The tails that all sources are pulled into before the next, so that they stay in the cache.
+/// All sources are pulled into so many bytes of words before the next, which keeps those in the cache.
 const TILE_BYTES: usize = 1 << 17;
 /// The sources that are fetched ahead of the one being read.
 const AHEAD: usize = 4;
 
-/// The tails that are collected at a time: with a lane, one fits 16 bits.
+/// The tails that are collected at a time: a 10-bit offset and a 6-bit lane fit a `u16`.
 const STRETCH: usize = 1 << 10;
 
 pub struct Outcomes<'a> {
@@ -64,6 +67,7 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
             job,
             recursion: Recursion::new(job),
             cells: Vec::new(),
+            // `collect` may write three marks too many.
             marks: vec![0; 8 * size_of::<W>() * STRETCH + 3],
             found: std::array::from_fn(|_| LossList::default()),
         }
@@ -76,25 +80,25 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
         let shape = blocks[0].shape;
         let sources = Sources::of(self.job, blocks, cache);
         let tile = TILE_BYTES / size_of::<W>();
-        let mut walks = Vec::new();
+        let mut cursors = Vec::new();
         // Mark the lanes that have no block as won. Widening spreads that to every tail.
         self.cells[0] = W::of(u64::MAX.unbounded_shl(blocks.len() as u32));
         for step @ Step { sources, size, .. } in sources.by_bound(ranker, shape) {
             // The sources lie all over memory, so each step fetches ahead for the next.
             sources.iter().for_each(|source| source.run.prefetch());
-            walks.clear();
-            walks.extend(sources.iter().map(|source| source.run.losses().walk(source.from)));
+            cursors.clear();
+            cursors.extend(sources.iter().map(|source| source.run.losses().cursor_at(source.from)));
             for first in (0..size).step_by(tile) {
                 let cells = &mut self.cells[..size.min(first + tile)];
                 for (at, &PullSource { lanes, .. }) in sources.iter().enumerate() {
-                    walks.get(at + AHEAD).inspect(|walk| walk.prefetch());
-                    walks[at].through(cells, |cell| *cell = cell.join(W::of(lanes)));
+                    cursors.get(at + AHEAD).inspect(|cursor| cursor.prefetch());
+                    cursors[at].visit_within(cells, |cell| *cell = cell.join(W::of(lanes)));
                 }
             }
             step.widen(&mut self.cells);
         }
 
-        // Mark unused tails and diagrams that are no positions as won, so they never count as P-positions.
+        // Mark unused tails and diagrams that are not legal positions as won, so they never count as P-positions.
         for (lane, pair) in (1..).zip(blocks.windows(2)) {
             let larger_only =
                 pair[1].shape.size(ranker) as usize..pair[0].shape.size(ranker) as usize;
@@ -133,9 +137,9 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
                     len = end;
                 }
             }
-            self.found[..lanes].iter_mut().for_each(|found| found.reach(first));
+            self.found[..lanes].iter_mut().for_each(|found| found.start_segment_of(first));
             for &mark in &marks[..len] {
-                self.found[usize::from(mark & 63)].push_near(first + u64::from(mark >> 6));
+                self.found[usize::from(mark & 63)].push_in_segment(first + u64::from(mark >> 6));
             }
         }
     }

@@ -1,9 +1,15 @@
-//! The recursion over a block's rows, for every kind of summary. No branch depends on the values.
+//! The recursion that solves a block, for every kind of value. No branch depends on the values.
 //!
-//! `cells` has an entry for each tail, in rank order. The first row goes through its lengths with a
-//! **carry**, which has for each way to fill the rows below it the summary of all bites in that row.
-//! At each length, join the carry into those diagrams, solve them by recursion on the next row, and
-//! join their values into the carry. Then **widen** the carry, as the rows below may now be longer.
+//! `cells` has an entry for each tail, in lexicographic order. An entry starts as the [`Summary`] of
+//! the bites in the head, has the other bites joined into it, and ends as the diagram's value.
+//!
+//! The first row goes through its lengths with a **carry**, which has for each way to fill the rows
+//! below it the summary of all bites in that row. At each length, join the carry into those diagrams,
+//! solve them by recursion on the next row, and join their values into the carry. Then **widen** the
+//! carry, as the rows below may now be longer. The smallest shapes, the **leaves**, have their own code.
+//!
+//! Rows are counted from the bottom: `k` means the last `k` rows, `bound` is the most cells that the
+//! first of them may have, and `ranker.cap(k)` is that row's length in the shape being solved.
 
 use chomptb_reader::raw::Ranker;
 
@@ -16,11 +22,15 @@ use crate::monitor::Monitor;
 use crate::values::{Summary, chain, join};
 use crate::vector::{keep_loop, make_room, vectorised};
 
-/// The entries past its end that widening may overwrite.
+/// The spare entries that a buffer needs at its end, as [`widen`] copies eight at a time.
 pub const OVERRUN: usize = 8;
 
-/// A row with this many diagrams at one length looks whether the caller wants to stop.
-const LONG_RUN: usize = 1 << 12;
+/// A row with this many diagrams at one length checks whether the caller wants to stop.
+const LARGE_GROUP: usize = 1 << 12;
+/// A carry shorter than this is always widened, as joining it in parts would cost more.
+const SHORT_CARRY: usize = 512;
+/// No tail with more rows than this is small enough to be a leaf.
+const MOST_LEAF_ROWS: usize = 16;
 
 /// What turns a diagram's summary into its value. It is called once for each, in order of rank.
 pub trait Settle<S> {
@@ -53,14 +63,14 @@ impl<S> Settle<S> for &mut dyn FnMut(S) -> S {
 /// Turns summaries into values, and keeps its carries from one block to the next.
 pub struct Recursion<'a, S> {
     ranker: &'a Ranker,
-    /// For each number of rows: a leaf, where the outline cuts into the compiled one.
+    /// For each number of rows: a leaf for it, if the last rows are too short for the compiled leaf.
     leaves: Vec<Option<OutlineLeaf>>,
     /// The carries of all rows, one after another.
     carries: Vec<S>,
 }
 
 /// What stays the same all through one block's recursion.
-struct Rows<'a, T> {
+struct Shared<'a, T> {
     settler: T,
     ranker: &'a Ranker,
     leaves: &'a [Option<OutlineLeaf>],
@@ -71,8 +81,8 @@ impl<'a, S: Summary> Recursion<'a, S> {
     pub fn new(job: &Job<'a, Ranker>) -> Self {
         let ranker = job.ranker;
         let is_cut = |k| k > 1 && !job.is_box() && ranker.cap(1) <= leaf::bound(k).max(2);
-        let leaves =
-            (0..=job.rows().min(16)).map(|k| is_cut(k).then(|| OutlineLeaf::new(ranker, k)));
+        let leaves = (0..=job.rows().min(MOST_LEAF_ROWS))
+            .map(|k| is_cut(k).then(|| OutlineLeaf::new(ranker, k)));
         let leaves = leaves.map(|leaf| leaf.filter(|leaf| leaf.bound > 0)).collect();
         Self { ranker, leaves, carries: Vec::new() }
     }
@@ -92,12 +102,12 @@ impl<'a, S: Summary> Recursion<'a, S> {
     ) -> Result<()> {
         let ranker = self.ranker;
         let (k, bound) = (shape.tail as usize, shape.bound as usize);
-        // A row that cannot pass one cell is part of a chain, and has no carry.
+        // Rows of at most one cell are solved together as a column, and have no carry.
         let carried = (0..k).rev().take_while(|&below| bound.min(ranker.cap(below + 1)) > 1);
         let needed = carried.map(|below| ranker.size(below, bound) as usize + OVERRUN).sum();
         make_room(&mut self.carries, needed, S::NONE);
-        let mut rows = Rows { settler, ranker, leaves: &self.leaves, monitor };
-        solve(&mut rows, k, bound, &mut cells[..shape.size(ranker) as usize], &mut self.carries);
+        let mut shared = Shared { settler, ranker, leaves: &self.leaves, monitor };
+        solve(&mut shared, k, bound, &mut cells[..shape.size(ranker) as usize], &mut self.carries);
         // The recursion may have ended early.
         monitor.check()
     }
@@ -106,32 +116,32 @@ impl<'a, S: Summary> Recursion<'a, S> {
 /// Solves the tails of `k` rows with this bound.
 #[inline(always)]
 fn solve<S: Summary, T: Settle<S>>(
-    rows: &mut Rows<T>,
+    shared: &mut Shared<T>,
     k: usize,
     bound: usize,
     cells: &mut [S],
     carries: &mut [S],
 ) {
-    let bound = bound.min(rows.ranker.cap(k));
+    let bound = bound.min(shared.ranker.cap(k));
     if k <= 1 || bound <= 1 {
         // A single row, or a single column.
-        return chain(cells, |summary| rows.settler.settle(summary));
+        return chain(cells, |summary| shared.settler.settle(summary));
     }
     if !T::IS_PLAIN {
-        return first_row(rows, k, bound, cells, carries);
+        return first_row(shared, k, bound, cells, carries);
     }
-    if bound <= leaf::bound(k).min(rows.ranker.cap(1)) {
+    if bound <= leaf::bound(k).min(shared.ranker.cap(1)) {
         return leaf::solve(k, cells, &mut []);
     }
-    match rows.leaves.get(k) {
+    match shared.leaves.get(k) {
         Some(Some(leaf)) if bound <= leaf.bound => leaf.solve(cells, &mut []),
-        _ => first_row(rows, k, bound, cells, carries),
+        _ => first_row(shared, k, bound, cells, carries),
     }
 }
 
 /// Takes the first row through its lengths.
 fn first_row<S: Summary, T: Settle<S>>(
-    rows: &mut Rows<T>,
+    shared: &mut Shared<T>,
     k: usize,
     bound: usize,
     cells: &mut [S],
@@ -140,13 +150,13 @@ fn first_row<S: Summary, T: Settle<S>>(
     vectorised(
         #[inline(always)]
         || {
-            let ranker = rows.ranker;
+            let ranker = shared.ranker;
             let size = |k: usize, bound: usize| ranker.size(k, bound) as usize;
             let (carry, below) = carries.split_at_mut(size(k - 1, bound) + OVERRUN);
             // A leaf solves the first few lengths, and starts the carry. A compiled leaf is for a
             // box, so no row of the outline may be shorter than its next length.
             let solved = if T::IS_PLAIN
-                && let Some(Some(leaf)) = rows.leaves.get(k)
+                && let Some(Some(leaf)) = shared.leaves.get(k)
             {
                 leaf.solve(cells, carry);
                 leaf.bound
@@ -154,31 +164,31 @@ fn first_row<S: Summary, T: Settle<S>>(
                 leaf::solve(k, cells, carry);
                 leaf::bound(k)
             } else {
-                cells[0] = rows.settler.settle(cells[0]);
+                cells[0] = shared.settler.settle(cells[0]);
                 carry[..k].fill(cells[0]);
                 0
             };
             let mut is_widened = true;
             for len in solved + 1..bound + 1 {
-                let run = &mut cells[size(k, len - 1)..size(k, len)];
-                if run.len() >= LONG_RUN && rows.monitor.check().is_err() {
+                let group = &mut cells[size(k, len - 1)..size(k, len)];
+                if group.len() >= LARGE_GROUP && shared.monitor.check().is_err() {
                     return;
                 }
                 if is_widened {
-                    join(run, carry);
+                    join(group, carry);
                 } else {
                     let end = size(k - 1, len - 1);
-                    join(&mut run[..end], carry);
+                    join(&mut group[..end], carry);
                     for (to, copied) in widening(ranker, k - 1, len - 1) {
-                        join(&mut run[to..to + copied], &carry[end - copied..]);
+                        join(&mut group[to..to + copied], &carry[end - copied..]);
                     }
                 }
-                solve(rows, k - 1, len, run, below);
+                solve(shared, k - 1, len, group, below);
                 if len < bound {
-                    join(&mut carry[..run.len()], run);
+                    join(&mut carry[..group.len()], group);
                     // The last length has half of the diagrams, and its carry is used only once.
                     // Unless that is short, it is quicker to join its parts than to build it.
-                    is_widened = len + 1 < bound || run.len() < 512;
+                    is_widened = len + 1 < bound || group.len() < SHORT_CARRY;
                     if is_widened {
                         widen(ranker, carry, k - 1, len);
                     }

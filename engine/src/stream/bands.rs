@@ -2,6 +2,9 @@
 //!
 //! The first row's carry is cut into **slices** by the second row's length. Each thread takes a
 //! **band** of layers through the slices in order, and the next band follows one slice behind.
+//!
+//! `L` says how one kind of value is packed into a carry, as a list of `L::Unit`. A **line** is the
+//! diagrams that differ only in their last row.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -13,7 +16,7 @@ use chomptb_reader::raw::Ranker;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::carry::{Carry, CarryLayout, Layer, Leaf};
+use super::carry::{Carry, CarryLayout, LayerState, Leaf};
 use crate::drive::Source;
 use crate::error::{Error, Result};
 use crate::job::Job;
@@ -39,8 +42,8 @@ pub struct Stream<'a, L: Leaf> {
     monitor: &'a Monitor<'a>,
     /// With two rows there is one, which is a single line.
     slices: Vec<Slice<L::Unit>>,
-    /// For each thread: the lower carries of its band's layers, which it keeps between rounds.
-    states: Vec<Mutex<Vec<Layer<L>>>>,
+    /// For each thread: the carries of the rows below the first, for each layer of its band.
+    states: Vec<Mutex<Vec<LayerState<L>>>>,
     /// Set when a band stops early, so that those behind it do not wait for ever.
     broken: AtomicBool,
 }
@@ -77,8 +80,13 @@ impl<'a, L: Leaf> Stream<'a, L> {
         self.job.ranker.step(self.job.rows(), layer)
     }
 
-    /// Solves the next layers on all threads, `band` at a time on each.
-    pub fn solve(&self, layers: Range<usize>, band: usize, pool: &ThreadPool) -> Result<Vec<Run>> {
+    /// Solves the next layers on all threads, `band_size` at a time on each.
+    pub fn solve(
+        &self,
+        layers: Range<usize>,
+        band_size: usize,
+        pool: &ThreadPool,
+    ) -> Result<Vec<Run>> {
         if self.job.rows() == 2 {
             return self.two_rows(layers);
         }
@@ -90,12 +98,12 @@ impl<'a, L: Leaf> Stream<'a, L> {
             let mut states =
                 self.states[thread.index()].lock().unwrap_or_else(PoisonError::into_inner);
             loop {
-                let first = next.fetch_add(band, Relaxed);
+                let first = next.fetch_add(band_size, Relaxed);
                 if first >= layers.end || self.broken.load(Relaxed) {
                     break;
                 }
-                states.resize_with(band, || self.layout.layer());
-                self.band(first..layers.end.min(first + band), &mut states, &mut runs)?;
+                states.resize_with(band_size, || self.layout.layer());
+                self.solve_band(first..layers.end.min(first + band_size), &mut states, &mut runs)?;
             }
             std::mem::forget(guard);
             Ok(runs)
@@ -106,10 +114,10 @@ impl<'a, L: Leaf> Stream<'a, L> {
         Ok(runs)
     }
 
-    fn band(
+    fn solve_band(
         &self,
         layers: Range<usize>,
-        states: &mut [Layer<L>],
+        states: &mut [LayerState<L>],
         runs: &mut Vec<Run>,
     ) -> Result<()> {
         for (second, slice) in self.slices[..layers.end].iter().enumerate() {
@@ -175,7 +183,7 @@ impl<'a, L: Leaf> Stream<'a, L> {
             if rows == 2 {
                 let line = source.read_one(self.start(layer)..self.start(layer + 1))?;
                 let units = &mut self.slices[0].lock();
-                self.layout.replay(ranker, (&line, 0..line.len()), vec![layer as u32], units);
+                self.layout.join_saved(ranker, (&line, 0..line.len()), vec![layer as u32], units);
                 self.layout.leaf.extend(units, layer);
                 continue;
             }
@@ -184,16 +192,18 @@ impl<'a, L: Leaf> Stream<'a, L> {
             let groups = self.slices[..=layer].par_chunks(together).enumerate();
             groups.try_for_each(|(group, slices)| {
                 self.monitor.check()?;
-                let seconds = group * together..group * together + slices.len();
+                let second_rows = group * together..group * together + slices.len();
                 let step = |second| ranker.step(rows - 1, second);
-                let cuts = [seconds.start, seconds.end].map(|at| self.start(layer) + step(at));
+                let cuts =
+                    [second_rows.start, second_rows.end].map(|at| self.start(layer) + step(at));
                 let run = source.read_one(cuts[0]..cuts[1])?;
-                let before = step(seconds.start);
-                for (second, slice) in seconds.zip(slices) {
+                let before = step(second_rows.start);
+                for (second, slice) in second_rows.zip(slices) {
+                    // The rows from the second down to the slice's first leaf.
                     let mut above = vec![0; rows - 1 - L::ROWS];
                     above[0] = second as u32;
                     let offsets = step(second) - before..step(second + 1) - before;
-                    self.layout.replay(ranker, (&run, offsets), above, &mut slice.lock());
+                    self.layout.join_saved(ranker, (&run, offsets), above, &mut slice.lock());
                 }
                 Ok::<_, Error>(())
             })?;

@@ -50,7 +50,7 @@ pub trait Leaf: Sync {
 }
 
 /// A layer in progress.
-pub struct Layer<L: Leaf> {
+pub struct LayerState<L: Leaf> {
     /// The carry of each row above the leaves. The first is a slice, lent for a while.
     carries: Vec<Carry<L::Unit>>,
     pub found: L::Output,
@@ -91,11 +91,11 @@ impl<L: Leaf> CarryLayout<L> {
         vec![L::Unit::default(); self.units[k][bound] + SLACK]
     }
 
-    pub fn layer(&self) -> Layer<L> {
+    pub fn layer(&self) -> LayerState<L> {
         let below = (L::ROWS..self.rows - 1)
             .rev()
             .map(|k| Carry { units: self.allocate(k, self.cols), at: 0 });
-        Layer {
+        LayerState {
             carries: [Carry::default()].into_iter().chain(below).collect(),
             found: L::Output::default(),
         }
@@ -117,7 +117,7 @@ impl<L: Leaf> CarryLayout<L> {
     #[inline]
     pub fn solve_slice(
         &self,
-        layer: &mut Layer<L>,
+        layer: &mut LayerState<L>,
         slice: &mut Vec<L::Unit>,
         first: usize,
         second: usize,
@@ -132,7 +132,7 @@ impl<L: Leaf> CarryLayout<L> {
     }
 
     /// Takes one row, from 0, through some of its lengths, of which the greatest is `bound`.
-    fn row(&self, layer: &mut Layer<L>, row: usize, lens: Range<usize>, bound: usize) {
+    fn row(&self, layer: &mut LayerState<L>, row: usize, lens: Range<usize>, bound: usize) {
         vectorised(
             #[inline(always)]
             || {
@@ -159,7 +159,7 @@ impl<L: Leaf> CarryLayout<L> {
 
     /// Joins some of a run's values into a carry that starts with them. `rows` are those above
     /// the first leaf, from the one that stays the same throughout.
-    pub fn replay(
+    pub fn join_saved(
         &self,
         ranker: &Ranker,
         (run, offsets): (&Run, Range<u64>),

@@ -1,7 +1,8 @@
 //! Streaming, for standard Chomp in thin boxes: the recursion from the first row down, so that no
 //! finished value is ever read back.
 //!
-//! A **layer** is the diagrams with one length of first row, and a round is some layers.
+//! Each row has a **carry**, the summary of the bites in that row for each way to fill the rows below
+//! it; `docs/method.md` has an example. A **layer** is the diagrams with one length of first row, and a round is some layers.
 
 mod bands;
 mod carry;

@@ -20,13 +20,13 @@ impl LossList {
     /// Adds an offset above all before it.
     #[inline(always)]
     pub fn push(&mut self, offset: u64) {
-        self.reach(offset);
-        self.push_near(offset);
+        self.start_segment_of(offset);
+        self.push_in_segment(offset);
     }
 
-    /// As [`push`](Self::push), for an offset in the segment that was last reached.
+    /// As [`push`](Self::push), for an offset in the segment that was last started.
     #[inline(always)]
-    pub fn push_near(&mut self, offset: u64) {
+    pub fn push_in_segment(&mut self, offset: u64) {
         self.lows.push(offset as u16);
     }
 
@@ -34,7 +34,7 @@ impl LossList {
     #[inline(always)]
     pub fn extend(&mut self, mut numbers: &[u64], first: u64) {
         while let Some(&lowest) = numbers.first() {
-            self.reach(lowest - first);
+            self.start_segment_of(lowest - first);
             let end = first + (self.ends.len() as u64 + 1) * SEGMENT;
             let (segment, rest) = numbers.split_at(numbers.partition_point(|&n| n < end));
             self.lows.extend(segment.iter().map(|number| (number - first) as u16));
@@ -44,7 +44,7 @@ impl LossList {
 
     /// Ends the segments before that of `offset`.
     #[inline(always)]
-    pub fn reach(&mut self, offset: u64) {
+    pub fn start_segment_of(&mut self, offset: u64) {
         while (self.ends.len() as u64) < offset / SEGMENT {
             self.ends.push(self.lows.len() as u32);
         }
@@ -86,7 +86,7 @@ impl<'a> Losses<'a> {
 
     /// A walk through the P-positions from `offset` on.
     #[inline(always)]
-    pub fn walk(self, offset: u64) -> LossCursor<'a> {
+    pub fn cursor_at(self, offset: u64) -> LossCursor<'a> {
         let segment = (offset / SEGMENT) as usize;
         let mut at = self.start(segment);
         if offset as u16 > 0 {
@@ -148,7 +148,7 @@ impl LossCursor<'_> {
     /// Visits the entry of `cells` for each P-position, until the next lies past their end.
     /// `cells[0]` is for the offset that the walk began at. A later call, with more cells, goes on.
     #[inline(always)]
-    pub fn through<T>(&mut self, cells: &mut [T], mut visit: impl FnMut(&mut T)) {
+    pub fn visit_within<T>(&mut self, cells: &mut [T], mut visit: impl FnMut(&mut T)) {
         while self.segment as u64 * SEGMENT < self.from + cells.len() as u64 {
             let shift = (self.segment as u64 * SEGMENT).wrapping_sub(self.from) as usize;
             let cell = |low: u16| shift.wrapping_add(low.into());

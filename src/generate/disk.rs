@@ -65,6 +65,18 @@ pub(super) fn sync_directory(dir: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Waits until some files of a directory are on the disk, with their names and the directory's own.
+pub(super) fn sync_files(dir: &Path, files: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    for file in files {
+        let opened = File::options().write(true).open(&file);
+        opened.and_then(|opened| sync(&opened)).map_err(failed("sync", &file))?;
+    }
+    [dir, &dir.with_file_name(".")]
+        .into_iter()
+        .try_for_each(sync_directory)
+        .map_err(failed("sync", dir))
+}
+
 /// A file with an exclusive lock that ends with it or with the process.
 pub(super) struct Lock {
     file: File,

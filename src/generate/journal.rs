@@ -123,7 +123,9 @@ impl Journal {
             return Ok(());
         }
         self.clear()?;
-        fs::write(&path, plan(header)).map_err(failed("write", &path))
+        fs::write(&path, plan(header)).map_err(failed("write", &path))?;
+        // Work that outlived its plan in a power cut could not be resumed.
+        disk::sync_files(&self.dir, [path])
     }
 
     /// Deletes the work, and then the plan, so that a kill never leaves work without its plan.

@@ -30,7 +30,7 @@ impl<'a> Request<'a> {
         kinds.dedup();
         kinds.iter().try_for_each(|&kind| rules.check_kind(kind))?;
         let threads = options.threads.unwrap_or(default_threads());
-        let counted = kinds.iter().find(|kind| matches!(kind, Kind::Grundy | Kind::Length));
+        let counted = kinds.iter().find(|kind| kind.is_count());
         let (size, stored, most_cells) = match *domain {
             Domain::Box(size) => (Some(size), Domain::Box(rules.stored_box(size)), MAX_VALUE_CELLS),
             Domain::Half(size) => {

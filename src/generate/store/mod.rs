@@ -161,17 +161,12 @@ impl TableStore {
     fn sync_meanwhile(&mut self) -> std::io::Result<()> {
         let is_due = self.front.page > 0 && self.last_sync.elapsed() >= self.sync_interval;
         if is_due && self.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
-            self.start_sync()?;
+            self.end_sync()?;
+            let files = [self.table.open()?, log::open(&self.log_path())?];
+            let sync = move || files.iter().try_for_each(|file| disk::sync(file).map(drop));
+            self.syncing = Some(std::thread::Builder::new().spawn(sync)?);
+            self.last_sync = Instant::now();
         }
-        Ok(())
-    }
-
-    fn start_sync(&mut self) -> std::io::Result<()> {
-        self.end_sync()?;
-        let files = [self.table.open()?, log::open(&self.log_path())?];
-        let sync = move || files.iter().try_for_each(|file| disk::sync(file).map(drop));
-        self.syncing = Some(std::thread::Builder::new().spawn(sync)?);
-        self.last_sync = Instant::now();
         Ok(())
     }
 

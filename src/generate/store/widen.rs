@@ -12,7 +12,7 @@ use chomptb_reader::raw::{Header, value_bytes};
 
 use super::{PendingPiece, TableStore};
 use crate::error::{Result, failed};
-use crate::generate::disk::if_present;
+use crate::generate::disk;
 
 /// The bytes that a widened number can have.
 pub(in crate::generate) const WIDTHS: [usize; 3] = [2, 4, 8];
@@ -59,25 +59,20 @@ impl TableStore {
         let read = |places| Ok(vec![narrow.read_one(places)?]);
         chomptb_engine::copy(held.collect(), 32 << self.header.page_bits, &read, &mut wider, cx)?;
         cx.team.follow(|| {
-            wider
-                .start_sync()
-                .and_then(|()| wider.end_sync())
-                .map_err(failed("write", &wider.table.path))?;
+            disk::sync_files(&wider.dir, wider.files()?)?;
             // Windows may keep a file's name while the thread that syncs it has it open.
             self.end_sync().map_err(failed("write", &self.table.path))?;
-            self.delete()
+            let delete = |file: &PathBuf| fs::remove_file(file).map_err(failed("delete", file));
+            self.files()?.iter().try_for_each(delete)
         })?;
         wider.found_damage |= self.found_damage;
         *self = wider;
         Ok(())
     }
 
-    /// The log goes first, as without its pages it would look damaged.
-    fn delete(&self) -> Result<()> {
-        let files = [self.log_path(), self.table.path.clone()];
-        for file in files.into_iter().chain(PendingPiece::paths(&self.dir)?) {
-            if_present(fs::remove_file(&file)).map_err(failed("delete", &file))?;
-        }
-        Ok(())
+    /// Its files. The log is first, as one that outlived its pages would look damaged.
+    fn files(&self) -> Result<Vec<PathBuf>> {
+        Ok([vec![self.log_path(), self.table.path.clone()], PendingPiece::paths(&self.dir)?]
+            .concat())
     }
 }

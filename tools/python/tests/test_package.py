@@ -207,6 +207,15 @@ def test_the_example_and_the_manual(root, tmp_path, monkeypatch):
         assert result.attempted and not result.failed
 
 
+def test_the_tutorial(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chomptb.generate("3x400", "tables", kinds=["outcome"])
+    page = (root / "docs/tutorial.md").read_text().replace("```", "")
+    test = doctest.DocTestParser().get_doctest(page, {}, "tutorial.md", None, 0)
+    result = doctest.DocTestRunner().run(test)
+    assert result.attempted and not result.failed
+
+
 def test_the_main_line_is_best_play_to_the_end(tables):
     line, position = tables.main_line("5x7"), "5x7"
     assert [move["length"] for move in line] == list(range(tables.length("5x7")))[::-1]

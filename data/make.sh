@@ -10,7 +10,7 @@ Usage: make.sh [--small] [--out DIR] PART...
 Part                  Makes                                      Core-minutes   Disk
 squares               Openings and counts of each box to 23x23             53  21 GB
 grundy                Grundy values of each rectangle to 19x19             31  47 GB
-three-rows            periods.csv, and five b-files                        12   2 GB
+three-rows            periods.csv, and five b-files                         4  30 MB
 three-rows-grundy     The b-file of A069001                                12   7 GB
 cells                 Outcomes and winning bites, by cells                 19   2 GB
 cells-grundy          Grundy values, by cells                               2   2 GB
@@ -33,7 +33,7 @@ END
 }
 
 # The columns of the atlas for each number of rows. From 20 rows on, `squares` reaches as far.
-widths=([3]=18467 2238 657 298 172 115 84 66 55 47 41 36 33 30 28 26 24)
+widths=([3]=100000 2238 657 298 172 115 84 66 55 47 41 36 33 30 28 26 24)
 # How much further the hunt goes, where several openings lie thickest.
 hunted=([10]=73 [11]=60)
 
@@ -74,9 +74,10 @@ bfile() {
 }
 
 # Replaces the lines of openings.csv that meet an awk condition with those of a box that do.
+# Any other arguments go to `chomptb openings`.
 openings() {
     local box=$1 wanted=$2 found old=$out/openings.csv
-    found=$(chomptb openings "$box" --format csv)
+    found=$(chomptb openings "$box" "${@:3}" --format csv)
     test -f "$old" || old=/dev/null
     {
         head -n 1 <<<"$found"
@@ -97,9 +98,13 @@ squares() {
 
 # Finds the openings of the boards with so many rows, past one number of columns and up to another.
 sweep() {
-    local rows=$1 after=$2 last=$3
-    generate "${rows}x$last" --kinds outcome
-    openings "${rows}x$last" "\$1 == $rows && \$2 > $after && \$2 <= $last"
+    local box=$1x$3 wanted="\$1 == $1 && \$2 > $2 && \$2 <= $3"
+    if (($1 == 3)); then
+        openings "$box" "$wanted" --solve
+    else
+        generate "$box" --kinds outcome
+        openings "$box" "$wanted"
+    fi
 }
 
 atlas() {
@@ -139,19 +144,20 @@ grundy() {
 }
 
 three-rows() {
-    local box last
-    box=3x$(size 65535 1000)
-    last=$(size 10000 100)
-    generate "$box" --kinds outcome
-    bfile A029899 census "3x$last"
-    bfile A029900 family m,n,n --for "n=0..$((last * 2 / 5))" --for "m=1..$((last * 7 / 10))" --first P
-    # There are about 0.414 such positions for each column.
-    bfile A029901 list "3x$((last * 29 / 12))" --equal 1,2
-    bfile A029902 list "3x$((last * 29 / 12))" --equal 1,2 --row 3
-    bfile A147983 periods "$box"
-    chomptb periods "$box" --format csv |
-        awk -F, -v OFS=, '$2 == "undecided" { past = 1 } NR == 1 || !past && $3 > 1 { print $1, $3, $4 }' |
-        save periods.csv
+    local last terms csv=$CHOMPTB_DIR/third-rows.csv from
+    last=$(size 500000 1000)
+    # So many terms keep a b-file under 2 MB.
+    terms=$(size 140000 100)
+    from="chomptb periods --tails $last --format csv"
+    $from >"$csv"
+    awk -F, -v OFS=, 'NR == 1 || $3 > 1 { print $1, $3, $4 }' "$csv" | save periods.csv
+    awk -F, 'NR > 1 && $3 > 1 { print ++n, $1 }' "$csv" | save_bfile A147983 "$from"
+    awk -F, -v terms="$terms" 'NR > 1 && $1 <= terms { print $1, $8 }' "$csv" | save_bfile A029900 "$from"
+    # These two go by the equal rows, of which only those up to `last` are sure to have no gap.
+    awk -F, -v last="$last" '$2 == "finite" && $9 <= last { print $9, $1 }' "$csv" | sort -n >"$csv.equal"
+    awk -v terms="$terms" 'NR <= terms + 1 { print NR - 1, $1 }' "$csv.equal" | save_bfile A029901 "$from"
+    awk -v terms="$terms" 'NR <= terms + 1 { print NR - 1, $2 }' "$csv.equal" | save_bfile A029902 "$from"
+    bfile A029899 census "3x$(size 100000 100)" --solve
 }
 
 three-rows-grundy() {
@@ -169,7 +175,8 @@ cells() {
     bfile A112470 census "$cells"
     bfile A112471 census "$cells" --outcome N
     cells=cells:$(size 100 46)
-    chomptb census "$cells" --by cells,winning-moves --format csv | save cells-winning-moves.csv
+    chomptb census "$cells" --by cells,winning-moves --format csv | cut -d, -f1-3 |
+        save cells-winning-moves.csv
     bfile A112472 census "$cells" --winning-moves 1
     bfile A112473 census "$cells" --winning-moves 2..
     bfile A284686 census "$cells" --by cells,winning-moves
@@ -179,7 +186,7 @@ cells-grundy() {
     local cells
     cells=cells:$(size 100 50)
     generate "$cells" --kinds grundy
-    chomptb census "$cells" --by cells,grundy --format csv | save cells-grundy.csv
+    chomptb census "$cells" --by cells,grundy --format csv | cut -d, -f1-3 | save cells-grundy.csv
     bfile A284687 census "$cells" --grundy 1
     bfile A284688 census "$cells" --grundy 2
     bfile A284689 census "$cells" --grundy 3

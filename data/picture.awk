@@ -21,16 +21,16 @@ NR > 1 && $1 >= 3 && $1 <= $2 {
 
 END {
     floor = y(tallest) + 12
-    printf "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 990 %d'", floor + 45
+    printf "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 1170 %d'", floor + 45
     print " font-family='sans-serif' font-size='12'>"
     print "<title>The boards with several winning openings</title>"
     print "<rect width='100%' height='100%' fill='white'/>"
-    split("3 10 30 100 300 1000 3000 10000", ticks, " ")
+    split("3 10 30 100 300 1000 3000 10000 30000 100000", ticks, " ")
     for (tick = 1; tick in ticks; tick++) {
         printf "<path d='M%.1f 28V%d' stroke='#eee'/>\n", x(ticks[tick]), floor
         text(x(ticks[tick]), floor + 14, "middle", ticks[tick])
     }
-    text(495, floor + 34, "middle", "columns")
+    text(585, floor + 34, "middle", "columns")
     text(36, 22, "end", "rows")
     for (rows = 3; rows <= tallest; rows++) {
         text(36, y(rows) + 4, "end", rows)

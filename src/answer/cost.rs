@@ -89,7 +89,10 @@ impl Budget<'_> {
         let mut domains = Vec::new();
         if size.is_none_or(|size| size.count() > diagrams && !outline.is_empty()) {
             let wide = outline::around(&Position::default(), outline, self.rules);
-            let tall = (diagrams > TINY && self.rules.is_symmetric()).then(|| wide.conjugate());
+            // A vast outline of very many rows takes seconds just to plan.
+            let is_slow_to_plan = wide.width() > 2_000 && diagrams > 1 << 36;
+            let tries_both = diagrams > TINY && self.rules.is_symmetric() && !is_slow_to_plan;
+            let tall = tries_both.then(|| wide.conjugate()).filter(|tall| *tall != wide);
             domains.extend([wide].into_iter().chain(tall).map(Domain::Inside));
         }
         // Only a box can be streamed, which is quicker by up to a hundred times a diagram.

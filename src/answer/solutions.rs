@@ -93,12 +93,14 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Returns freed memory to the system. The GNU C library otherwise keeps it for the thread that
-/// first asked for it, where the next job may have no use for it.
+/// Returns freed memory to the system, now and from now on. The GNU C library otherwise keeps tens
+/// of megabytes of it for each thread, which a job on another thread cannot use.
 pub(super) fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it has no preconditions, and touches only memory that is free.
+    // SAFETY: these take no pointer, and change only what happens to memory that is free.
     unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
         libc::malloc_trim(0);
     }
 }

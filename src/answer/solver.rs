@@ -366,6 +366,7 @@ impl Solver {
     /// Makes room for a job, and counts its time.
     fn admit(&self, options: &SolveOptions, cost: &Cost) {
         lock(&self.shared.kept).shrink(options.memory.saturating_sub(cost.memory_bytes));
+        // Far below the limit, the allocator is left as the program has set it.
         if cost.memory_bytes > options.memory / 16 {
             release_free_memory();
         }

@@ -347,6 +347,29 @@ fn a_thread_that_waits_for_another_to_solve_can_be_stopped() {
     first.beside(Tablebase::builtin(), options).cover(&parse("12,3"), &[]).unwrap();
 }
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_solving_batch_keeps_to_its_memory() {
+    use std::io::{BufRead, BufReader, Write};
+
+    let sandbox = Sandbox::new();
+    let mut probe =
+        sandbox.command("probe --batch - --solve --kinds grundy --memory 16MB --threads 2");
+    let mut probe = probe.stdin(std::process::Stdio::piped()).spawn().unwrap();
+    let mut answers = BufReader::new(probe.stdout.take().unwrap()).lines();
+    let mut peak_after = |positions: &[&str]| {
+        for position in positions {
+            writeln!(probe.stdin.as_mut().unwrap(), "{position}").unwrap();
+            assert!(answers.next().unwrap().unwrap().contains("grundy"), "{position}");
+        }
+        1024 * crate::support::peak_memory(&probe)
+    };
+    let program = peak_after(&["12,11,9,5,3", "6x11"]);
+    let peak = peak_after(&["11x14", "9x18", "8x22", "12x13", "7x27", "10x16", "6x36"]);
+    assert!(peak - program < 17_600_000, "{program} grew to {peak}");
+    assert!(probe.wait().unwrap().success());
+}
+
 #[test]
 fn a_b_file_has_its_offset_and_no_gap() {
     let sandbox = Sandbox::new();

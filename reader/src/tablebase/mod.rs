@@ -197,18 +197,6 @@ impl Tablebase {
         self.values_of(V::KIND, positions, Position::rows)
     }
 
-    /// [`Tablebase::get_many`] for items that lend their rows, as [`Tablebase::get_rows`] takes them.
-    ///
-    /// # Errors
-    /// As [`Tablebase::get`], if any item fails.
-    pub fn get_many_rows<T, V: Value>(
-        &self,
-        items: &[T],
-        rows: impl Fn(&T) -> &[u32],
-    ) -> Result<Vec<V>> {
-        self.values_of(V::KIND, items, rows)
-    }
-
     /// The values of many ranks. If one table covers them all, it is [`Table::get_many_at`].
     ///
     /// ```

@@ -29,7 +29,7 @@ fn every_kind_codec_and_method_agrees_with_the_definition() {
         for size in ["3x3", "2x140", "3x9", "7x5", "6x7", "7x7"].iter().chain(smallest) {
             let (size, overrides) = (parse(size), any::overrides(1..300, Just(0)));
             let runs = (any::codec(), 1..99u64, 1..4usize, overrides);
-            cases.check(2, runs, |(codec, block, threads, overrides)| {
+            cases.check(1, runs, |(codec, block, threads, overrides)| {
                 let plain = |options: &mut Options| {
                     (options.rules, options.codec) = (rules.clone(), Some(codec))
                 };

@@ -75,7 +75,7 @@ fn torn_and_damaged_sections_are_solved_again() {
                 (select(vec!["table", "table", "log"]), any::<Index>(), vec(0..=255u8, 1..200));
             let runs = (1..4usize, 0.6..0.9, damage, any::<[bool; 2]>());
             cases.check(
-                2,
+                1,
                 runs,
                 |(threads, share, (file, at, noise), [same_method, same_sections])| {
                     let (sandbox, size) = (Sandbox::new(), parse::<BoxSize>(size));

@@ -63,9 +63,11 @@ impl<'a> Model<'a> {
     /// The diagrams that the bites in a part's head lead to.
     pub fn pulled(&self, part: Part) -> f64 {
         let (ranker, shape) = (self.job.ranker, part.shape);
-        let run = |keep: u32| ranker.size(shape.tail as usize, keep as usize) as f64;
-        let short_runs: f64 = (0..shape.bound).map(run).sum();
-        let row = |len: u32| short_runs + f64::from(len - shape.bound) * run(shape.bound);
+        let (k, bound) = (shape.tail as usize, shape.bound as usize);
+        // The bites that keep less than the bound leave each shorter length of row once.
+        let row = |len: u32| {
+            ranker.step(k + 1, bound) as f64 + f64::from(len - shape.bound) * shape.size(ranker) as f64
+        };
         part.head(ranker).into_iter().map(row).sum()
     }
 

@@ -90,5 +90,5 @@ fn an_import_that_points_back_is_seen() {
     let mut swapped = READER;
     swapped.swap(6, 7);
     let found = backward_imports("reader/src", &swapped);
-    assert!(found.iter().any(|line| line.ends_with("directory.rs imports Table")), "{found:?}");
+    assert!(found.iter().any(|line| line.ends_with("catalog.rs imports Table")), "{found:?}");
 }

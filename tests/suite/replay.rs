@@ -28,7 +28,7 @@ fn a_game_is_replayed_and_reviewed() {
         json!({"turn": 1, "winner": "first", "better": {"row": 2, "col": 3, "leaves": [3, 2]}});
     assert_eq!(
         get(&games, "/v1/game", "position=2x3&played=1.2,2.1").1,
-        json!({"start": [3, 3], "turns": turns, "position": [1], "over": true, "winner": "second", "slip": slip})
+        json!({"rules": "standard", "start": [3, 3], "turns": turns, "position": [1], "over": true, "winner": "second", "slip": slip})
     );
     let going = get(&games, "/v1/game", "rules=crosses&position=4,3,2&played=r2,c2").1;
     assert_eq!(

@@ -544,12 +544,17 @@ fn a_run_without_a_terminal_prints_progress_outlives_a_hang_up_and_stops_inside_
     // This is one block, of billions of moves.
     let (sandbox, script) = (
         Sandbox::new(),
-        "trap '' HUP; exec chomptb generate 1x100000 --rules crosses --kinds outcome",
+        "trap '' HUP; exec chomptb generate 1x100000 --rules bounded:99999 --kinds outcome",
     );
     let mut run = sandbox.program("sh").args(["-c", script]).spawn().unwrap();
     let mut line = String::new();
     let mut stderr = std::io::BufReader::new(run.stderr.take().unwrap());
-    assert!(wait_for(&sandbox, &mut run, "tables/1x100000.crosses.outcome.chomp.journal/log", 1));
+    assert!(wait_for(
+        &sandbox,
+        &mut run,
+        "tables/1x100000.bounded-99999.outcome.chomp.journal/log",
+        1
+    ));
     crate::support::signal(&run, "HUP");
     std::io::BufRead::read_line(&mut stderr, &mut line).unwrap();
     assert!(line.starts_with("solving outcome: ") && line.ends_with(" left\n"), "{line}");

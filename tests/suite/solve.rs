@@ -217,7 +217,8 @@ fn what_cannot_fit_is_refused_with_the_reason() {
     sandbox.fails("solve 40000,40000 --kinds grundy", 2, "more than 65535 cells");
     sandbox.fails("solve 30x30", 1, "of memory");
     sandbox.fails("solve 18x18 --memory 1MB --dry-run", 1, "1.00 MB is allowed");
-    sandbox.fails("family n^n --for n=1..1000 --solve", 1, "of memory");
+    sandbox.fails("family n^n --for n=1..30 --solve", 1, "of memory");
+    sandbox.fails("family n^n --for n=1..1000 --solve", 2, "more than 2^62");
     sandbox.fails("solve 12,3 --kinds score", 2, "no score");
     sandbox.fails("solve 12,3 --threads 0", 2, "threads");
     sandbox.fails("solve 0", 2, "empty");

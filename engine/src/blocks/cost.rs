@@ -66,7 +66,8 @@ impl<'a> Model<'a> {
         let (k, bound) = (shape.tail as usize, shape.bound as usize);
         // The bites that keep less than the bound leave each shorter length of row once.
         let row = |len: u32| {
-            ranker.step(k + 1, bound) as f64 + f64::from(len - shape.bound) * shape.size(ranker) as f64
+            ranker.step(k + 1, bound) as f64
+                + f64::from(len - shape.bound) * shape.size(ranker) as f64
         };
         part.head(ranker).into_iter().map(row).sum()
     }

@@ -43,7 +43,8 @@ pub trait BlockSolver: Send {
         1
     }
 
-    /// Solves blocks with equally many tail rows, the largest first. It hands each to [`Finished::put`].
+    /// Solves blocks with equally many tail rows, the largest first. It puts them in the cache, and
+    /// reports its progress.
     fn solve(&mut self, blocks: &[Part], finished: Finished) -> Result<()>;
 }
 

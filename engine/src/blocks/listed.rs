@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::job::Job;
 use crate::values::Run;
 
+/// The diagrams that are solved between two reports of progress.
+const REPORTED: usize = 1 << 10;
+
 pub struct Listed<'a> {
     job: &'a Job<'a, Ranker>,
     /// The numbers that the table stores, for the block so far.
@@ -36,9 +39,13 @@ impl<'a> Listed<'a> {
                 value = game.weight(&rows) + (rule.value)(numbers);
             }
             self.values.push(value);
+            if self.values.len().is_multiple_of(REPORTED) {
+                finished.monitor.advance(REPORTED as u64);
+            }
             ranker.next(&mut rows);
         }
-        finished.put(Run::of_numbers(rule.form, block.first, &self.values));
+        finished.monitor.advance((self.values.len() % REPORTED) as u64);
+        finished.cache.put(Run::of_numbers(rule.form, block.first, &self.values));
         Ok(())
     }
 }

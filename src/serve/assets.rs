@@ -19,6 +19,7 @@ const ASSETS: &[(&str, &str, &str)] = &[
     asset!("/openapi.json", "openapi.json", "application/json"),
     asset!("style.css", "text/css"),
     asset!("icon.svg", "image/svg+xml"),
+    asset!("answers.js", "text/javascript"),
     asset!("api.js", "text/javascript"),
     asset!("app.js", "text/javascript"),
     asset!("atlas.js", "text/javascript"),
@@ -28,11 +29,14 @@ const ASSETS: &[(&str, &str, &str)] = &[
     asset!("dom.js", "text/javascript"),
     asset!("explore.js", "text/javascript"),
     asset!("learn.js", "text/javascript"),
-    asset!("navigation.js", "text/javascript"),
+    asset!("moves.js", "text/javascript"),
+    asset!("network.js", "text/javascript"),
     asset!("notices.js", "text/javascript"),
+    asset!("opening.js", "text/javascript"),
     asset!("play.js", "text/javascript"),
     asset!("puzzles.js", "text/javascript"),
     asset!("roving.js", "text/javascript"),
+    asset!("state.js", "text/javascript"),
     asset!("words.js", "text/javascript"),
 ];
 

@@ -18,4 +18,5 @@ tools/web/tests/tables.sh "$work"
 .ci/cross tools/web/build.sh "$work/bare"
 .ci/cross tools/web/build.sh "$work/site" "$work"/tables/*.chomp
 
-node --test --test-concurrency=2 --test-reporter=spec "$@" tools/web/tests/*.test.js
+# One of the tests runs build.sh too, and must find the module that was built above.
+.ci/cross node --test --test-reporter=spec "$@" tools/web/tests/all.test.js

@@ -7,5 +7,5 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": ["error", { destructuring: "all" }] } },
   { files: ["src/serve/page/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["tools/web/site/*.js"], languageOptions: { globals: globals.worker } },
-  { files: ["tools/web/*.js", "tools/web/tests/*.js"], languageOptions: { globals: { ...globals.browser, ...globals.node } } },
+  { files: ["tools/web/*.js", "tools/web/tests/**/*.js"], languageOptions: { globals: { ...globals.browser, ...globals.node } } },
 ];

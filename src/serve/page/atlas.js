@@ -1,19 +1,30 @@
 // The atlas: the winning first bites of every rectangle in a box. The address has the `box`.
 
-import { Failure } from "./api.js";
-import { absent, catalogue, defaultBoard, tablesOf } from "./catalogue.js";
-import { element, make, say } from "./dom.js";
-import { attempt, go, here, inView } from "./navigation.js";
+import { get } from "./api.js";
+import { lookAt } from "./board.js";
+import { catalogue, defaultBoard, tablesOf } from "./catalogue.js";
+import { element, fill, make, patch } from "./dom.js";
+import { absent } from "./moves.js";
+import { say } from "./notices.js";
 import { Roving, spotOf } from "./roving.js";
+import { act, openIn, state } from "./state.js";
 
-/** @typedef {import("./catalogue.js").Game} Game */
+/**
+ * @typedef {import("./state.js").View} View
+ * @typedef {import("./catalogue.js").Game} Game
+ */
 
-const MAX_CELLS = 2500;
+/** The limit of /v1/openings. */
+const MOST_CELLS = 2500;
 /** Boxes of standard Chomp that take a moment to solve. */
-const SOLVED = ["13x13", "16x16", "6x40", "3x100"];
+const SOLVED = ["13x13", "16x16", "6x40", "3x300"];
 
 const atlas = element("atlas");
 const keyboard = new Roving(atlas);
+/** @type {string | undefined} */
+let box;
+/** The answer that the grid was made from. */
+let drawn = {};
 
 /**
  * The boxes to offer. The site does not search a table of standard Chomp on its host, as that
@@ -24,8 +35,8 @@ function boxesOf(game) {
   const isStandard = game.rules === "standard";
   const tables = tablesOf(game).filter((table) => !(isStandard && table.remote));
   const stored = tables.sort((a, b) => b.rows - a.rows || b.cols - a.cols).map((table) => {
-    const rows = Math.min(table.rows, 50);
-    return `${rows}x${Math.min(table.cols, 100, Math.floor(MAX_CELLS / rows))}`;
+    const rows = Math.min(table.rows, Math.max(50, Math.floor(MOST_CELLS / table.cols)));
+    return `${rows}x${Math.min(table.cols, Math.floor(MOST_CELLS / rows))}`;
   });
   return [...stored, ...(!catalogue.solve ? [] : isStandard ? SOLVED : [defaultBoard(game)])];
 }
@@ -56,33 +67,65 @@ function grid(rows, cols, bites, skew) {
   return table;
 }
 
-/** @type {import("./app.js").View["load"]} */
-export async function load({ place }, ask, game) {
-  const boxes = boxesOf(game);
-  const box = place.box ?? boxes[0];
-  if (!/^\d+x\d+$/.test(box)) throw new Failure(`${box} is no box. Write one as 10x12.`);
+/** @type {View["read"]} */
+export function read(fields) {
+  box = fields.box;
+}
+
+/** @type {View["write"]} */
+export function write() {
+  return { fields: { box } };
+}
+
+/** @type {View["changeRules"]} */
+export function changeRules() {
+  box = undefined;
+}
+
+/** @type {View["isWaiting"]} */
+export function isWaiting() {
+  return box === undefined;
+}
+
+/** @type {View["advance"]} */
+export function advance(game) {
+  if (box !== undefined || catalogue.opening) return undefined;
+  [box] = boxesOf(game);
+  return "replace";
+}
+
+/** @type {View["draw"]} */
+export function draw(game) {
+  const boxes = game && box !== undefined ? [...new Set([...boxesOf(game), box])] : [];
+  fill("atlas-box", boxes, (each) => new Option(each));
+  patch("atlas-box", { value: box ?? "" });
+  if (!game || box === undefined) return false;
+  if (!/^\d+x\d+$/.test(box)) {
+    state.mistake = { message: `${box} is no box. Write one as 10x12.`, field: "atlas-box" };
+    return false;
+  }
+  const answer = get("openings", { rules: game.rules, box }, { effort: game.rules === "standard" ? "scan" : undefined });
+  if (!answer) return false;
+  say("Rows go down, and columns across.");
+  patch(atlas, { hidden: false });
+  if (answer === drawn) return true;
+  drawn = answer;
+
   /** @type {Map<string, string[]>} */
   const bites = new Map();
-  for (const { rows, cols, row, col } of (await ask.get("openings", { box }, game.rules === "standard" ? "scan" : undefined)).openings) {
+  for (const { rows, cols, row, col } of answer.openings) {
     const move = col === null ? `row ${row}` : row === null ? `col ${col}` : `${row},${col}`;
     bites.set(`${rows}x${cols}`, [...(bites.get(`${rows}x${cols}`) ?? []), move]);
   }
-  return {
-    place: { ...place, box },
-    draw() {
-      const [rows, cols] = box.split("x").map(Number);
-      say("Rows go down, and columns across.");
-      element("atlas-box").replaceChildren(...[...new Set([...boxes, box])].map((each) => new Option(each)));
-      element("atlas-box").value = box;
-      atlas.replaceChildren(grid(rows, cols, bites, absent(game)));
-      atlas.hidden = false;
-      keyboard.settle();
-    },
-  };
+  const [rows, cols] = box.split("x").map(Number);
+  atlas.replaceChildren(grid(rows, cols, bites, absent(game)));
+  keyboard.settle();
+  return true;
 }
 
-/** @type {import("./app.js").View["blank"]} */
-export function blank() {
+/** Takes the grid away. */
+export function clear() {
+  drawn = {};
   atlas.hidden = true;
   atlas.replaceChildren();
 }
@@ -92,6 +135,9 @@ atlas.addEventListener("click", (event) => {
   if (!spot) return;
   // The atlas is about to vanish, and the keyboard's place with it.
   element("status").focus({ preventScroll: true });
-  go({ place: inView("explore", { position: `${spot.row}x${spot.col}` }) });
+  act(() => {
+    openIn("explore", { position: `${spot.row}x${spot.col}` });
+    lookAt();
+  });
 });
-element("atlas-box").onchange = () => attempt({ place: { ...here(), box: element("atlas-box").value } }, "atlas-box");
+element("atlas-box").onchange = () => act(() => (box = element("atlas-box").value));

@@ -1,16 +1,26 @@
 // The back end of the page that `chomptb serve` has built in: its HTTP routes.
 // The static site has another file of this name, which answers the same routes in WebAssembly.
 
-/** @type {import("./api.js").Backend["ask"]} */
-export async function ask(url, { signal }) {
-  try {
-    const response = await fetch(url, { signal });
-    return { status: response.status, body: await response.json() };
-  } catch {
-    // A proxy answers in HTML for a server that is down, so that counts as no answer too.
-    return { status: 0, body: { error: "The server is not answering. The page will go on when it is back." } };
-  }
-}
+import { Failure, download, retryAfter } from "./network.js";
 
-/** @type {import("./api.js").Backend["openFile"]} */
-export const openFile = undefined;
+const unanswered = "The server is not answering. The page will go on when it is back.";
+
+/** A little more than the server's own limit, which grows with its budget for solving. */
+let seconds = 25;
+
+/** @type {import("./answers.js").Backend} */
+export const backend = {
+  async ask({ url }, signal) {
+    let wait = 0;
+    try {
+      const { response, bytes } = await download(url, { signal }, { seconds, unanswered });
+      wait = retryAfter(response);
+      const body = JSON.parse(new TextDecoder().decode(bytes));
+      if (body.solve) seconds = 5 + Math.max(20, 10 * body.solve.seconds);
+      return { status: response.status, body, wait };
+    } catch {
+      // A proxy answers in HTML for a server that is down, so that counts as no answer too.
+      return new Failure(unanswered, 0, wait).answer;
+    }
+  },
+};

@@ -1,176 +1,285 @@
 // The chocolate bar: drawing it, previewing a move, and taking the user's.
+//
+// Its elements are made once for each starting position, and then only changed. So a cell stays
+// where it is, and a click that straddles an answer's arrival still lands.
 
-import { value, wins } from "./api.js";
-import { absent } from "./catalogue.js";
-import { all, element, make } from "./dom.js";
+import { value, winning } from "./api.js";
+import { element, make, patch } from "./dom.js";
+import { absent, cells, isLegal, isPoison, moveAt, worth } from "./moves.js";
 import { Roving, spotOf } from "./roving.js";
-import { told, written } from "./words.js";
+import { state } from "./state.js";
+import { played, told, written } from "./words.js";
 
 /**
- * @typedef {import("./api.js").Probe} Probe
- * @typedef {import("./api.js").Move} Move
+ * @typedef {import("./api.js").Aim} Aim
+ * @typedef {import("./catalogue.js").Game} Game
  * @typedef {object} Scene
- * @property {import("./catalogue.js").Game} game
- * @property {Probe} probed
- * @property {number[]} frame The position that play began from; its eaten cells leave outlines.
+ * @property {Game} game
+ * @property {number[]} start The position that play began from; its eaten cells leave outlines.
+ * @property {number[]} position
  * @property {number[]} [before] The position before the last move.
+ * @property {import("./api.js").Probe} [probed] Absent until the answer has come.
  * @property {string} [show] The value to write on each cell.
  * @property {boolean} [stars] Whether to mark the winning moves.
- * @property {(move: Move) => void} [onMove] Absent when it is not the user's turn.
- * @property {HTMLElement[]} [buttons] More to offer under the board.
+ * @property {Aim} [tried] A move that waits to be judged.
+ * @property {boolean} isYourTurn
+ * @property {string} [caption]
  */
 
-const [board, others] = [element("board"), element("other-moves")];
+/** A larger board would freeze the tab for seconds. */
+export const MOST_CELLS = 8000;
+
+const board = element("board");
+const deletions = element("deletions");
 const keyboard = new Roving(board);
 /** @type {Scene | undefined} */
 let shown;
-/** @type {Map<string, Probe["moves"][number]>} The legal moves, by their row and column. */
-let legal = new Map();
+/** @type {Map<string, {aim: Aim, button: HTMLElement}>} The cells and the deletions, by their names in an address. */
+const buttons = new Map();
+/** What the elements were made for, and what they last showed. */
+const drawn = { frame: "", look: "" };
+/** @type {Aim | undefined} */
+let hovered;
+/** @type {{move?: Aim, isAsked: boolean} | undefined} What to bring into view once it is drawn. */
+let sight;
+/** @type {(aim: Aim) => void} */
+let onMove;
+/** @type {EventTarget | null} */
+let lastClicked = null;
 
-/** @param {Move | undefined} move */
-function preview(move) {
-  for (const cell of all(".cell", board)) {
-    const [row, col] = [Number(cell.dataset.row), Number(cell.dataset.col)];
-    const doomed = move?.row && move.col ? row >= move.row && col >= move.col : row === move?.row || col === move?.col;
-    cell.classList.toggle("doomed", doomed);
+const nameOf = (/** @type {Aim} */ aim) => String(played([aim]));
+
+/** @param {number[]} rows */
+export function isDrawable(rows) {
+  return cells(rows) <= MOST_CELLS;
+}
+
+/**
+ * The user's move if it is legal. If it is not, the status line says why.
+ * @param {Game} game
+ * @param {number[]} rows
+ * @param {Aim} aim
+ */
+export function attempt(game, rows, aim) {
+  const move = moveAt(game, rows, aim);
+  if (!move) state.remark = isPoison(game, aim) ? "That is the poison. Nobody may bite it, and whoever is left with it loses." : `These rules do not let you ${told(aim)} here.`;
+  return move;
+}
+
+function preview() {
+  const aim = shown?.tried ?? (shown?.isYourTurn ? hovered : undefined);
+  const move = shown && aim && moveAt(shown.game, shown.position, aim);
+  for (const { aim: { row, col }, button } of buttons.values()) {
+    if (!row || !col) continue;
+    const isDoomed = move?.row && move.col ? row >= move.row && col >= move.col : row === move?.row || col === move?.col;
+    button.classList.toggle("doomed", isDoomed && button.classList.contains("cell"));
   }
-  element("preview").textContent = move ? `To ${told(move)} leaves ${written(move.leaves)}.` : "";
+  patch("preview", { textContent: move ? `To ${told(move)} leaves ${written(move.leaves)}.` : "" });
+}
+
+/** @param {Aim | undefined} aim */
+function hover(aim) {
+  hovered = aim;
+  preview();
 }
 
 /**
- * The bite that the user can make on the cell that an event is for.
- * @param {EventTarget | null} target
- */
-function biteAt(target) {
-  const spot = spotOf(target);
-  return spot && shown?.onMove && legal.get(`${spot.row},${spot.col}`);
-}
-
-/**
- * @param {Scene} scene
- * @param {number} row
- * @param {number} col
- */
-function cell({ game, probed, show = "", stars, onMove }, row, col) {
-  const move = legal.get(`${row},${col}`);
-  const poison = row === 1 && col === 1 && !game.weights && absent(game).length === 0;
-  const [text, star] = [move ? value(move, show) : "", move && stars && wins(probed, move)];
-  const sort = poison ? "poison" : !move ? "illegal" : star ? "winning" : "";
-  const button = make("button", poison ? "☠" : text, `cell ${sort}`);
-  const weight = (game.weights_text ?? game.weights)?.[row - 1][col - 1];
-  // The style sheet draws it. As text it would run on from the value, and the two read as one number.
-  if (weight !== undefined) button.dataset.weight = String(weight);
-  const notes = [weight !== undefined && `worth ${weight}`, text && `leaves ${show} ${text}`, sort === "illegal" ? "not a legal bite" : sort];
-  button.ariaLabel = [`Row ${row}, column ${col}`, ...notes].filter(Boolean).join(", ");
-  button.ariaDisabled = String(!move || !onMove);
-  button.tabIndex = -1;
-  Object.assign(button.dataset, { row, col });
-  return button;
-}
-
-/**
- * A button for a move that is no bite.
- * @param {Scene} scene
- * @param {Probe["moves"][number]} move
- */
-function otherMove({ probed, show = "", stars, onMove }, move) {
-  const text = value(move, show);
-  const button = make("button", told(move) + (stars && wins(probed, move) ? " ★" : "") + (text && ` (${text})`));
-  button.dataset.move = told(move);
-  button.onpointerenter = button.onfocus = () => preview(move);
-  button.onpointerleave = button.onblur = () => preview(undefined);
-  button.onclick = () => onMove?.(move);
-  return button;
-}
-
-/**
- * The numbers of the rows and columns, the cells, and the outlines of those that are eaten.
+ * How many characters a cell must have room for. It does not depend on the position, as a bite must
+ * not change the size of the cells.
  * @param {Scene} scene
  */
-function pieces(scene) {
-  const { frame, probed, before } = scene;
-  const [skew, fragment] = [absent(scene.game), new DocumentFragment()];
+function widestText({ game, start }) {
+  const sizes = start.flatMap((length, at) => Array.from({ length }, (_, col) => Math.abs(game.weights?.[at]?.[col] ?? 0)));
+  return Math.max(3, `-${BigInt(sizes.reduce((sum, size) => sum + size, 0))}`.length);
+}
+
+/**
+ * Makes the numbers of the rows and columns, the cells, and under Crosses the buttons that delete.
+ * @param {Scene} scene
+ */
+function build(scene) {
+  const { game, start } = scene;
+  const pieces = new DocumentFragment();
+  const lines = { rows: new DocumentFragment(), cols: new DocumentFragment() };
   /** Row 0 and column 0 hold the numbers.
-   * @type {(piece: HTMLElement, row: number, col: number) => void} */
+   * @type {(piece: HTMLElement, row: number, col: number) => HTMLElement} */
   const put = (piece, row, col) => {
-    piece.style.gridArea = `${1 + (keyboard.isUpsideDown ? frame.length - row : row)} / ${1 + col}`;
-    // Each cell's own label has its row and column.
-    if (!piece.dataset.row) piece.ariaHidden = "true";
-    fragment.append(piece);
+    piece.style.gridArea = `${1 + (state.isUpsideDown ? start.length - row : row)} / ${1 + col}`;
+    return pieces.appendChild(piece);
   };
-  put(make("div", "", "number row col"), 0, 0);
-  for (let col = 1; col <= frame[0]; col++) put(make("div", col, "number col"), 0, col);
-  frame.forEach((length, index) => {
-    put(make("div", index + 1, "number row"), index + 1, 0);
-    for (let col = (skew[index] ?? 0) + 1; col <= length; col++) {
-      const gone = () => make("div", "", col <= (before?.[index] ?? 0) ? "gone fresh" : "gone");
-      put(col <= probed.position[index] ? cell(scene, index + 1, col) : gone(), index + 1, col);
+  /** Each cell's own label has its row and column.
+   * @type {(row: number, col: number) => void} */
+  const putNumber = (row, col) => {
+    put(make("div", row || col || "", `number ${col ? "" : "row"} ${row ? "" : "col"}`), row, col).ariaHidden = "true";
+    if (game.rules !== "crosses" || row + col < 2) return;
+    const aim = { row: row || null, col: col || null };
+    const button = (row ? lines.rows : lines.cols).appendChild(make("button"));
+    button.dataset.move = told(aim);
+    button.onpointerenter = button.onfocus = () => hover(aim);
+    button.onpointerleave = button.onblur = () => hover(undefined);
+    button.onclick = () => onMove(aim);
+    buttons.set(nameOf(aim), { aim, button });
+  };
+
+  buttons.clear();
+  for (let col = 0; col <= (start[0] ?? 0); col++) putNumber(0, col);
+  const skew = absent(game);
+  start.forEach((length, at) => {
+    const row = at + 1;
+    putNumber(row, 0);
+    for (let col = (skew[at] ?? 0) + 1; col <= length; col++) {
+      const button = put(make("button"), row, col);
+      button.tabIndex = -1;
+      Object.assign(button.dataset, { row, col });
+      // The style sheet draws it. As text it would run on from the value, and the two read as one number.
+      if (game.weights) button.dataset.weight = worth(game, row, col);
+      buttons.set(nameOf({ row, col }), { aim: { row, col }, button });
     }
   });
-  return fragment;
+  const sizes = { rows: start.length || 1, cols: start[0] ?? 1, characters: widestText(scene) };
+  for (const [name, size] of Object.entries(sizes)) board.style.setProperty(`--${name}`, String(size));
+  keyboard.isUpsideDown = state.isUpsideDown;
+  board.classList.toggle("upside-down", state.isUpsideDown);
+  board.replaceChildren(pieces);
+  deletions.replaceChildren(lines.rows, lines.cols);
 }
 
 /**
- * How many full-sized characters a cell must hold. A weight's are smaller.
+ * Gives each button its value, its star and its label.
  * @param {Scene} scene
  */
-function widestText({ game, probed, show = "" }) {
-  const weights = (game.weights_text ?? game.weights ?? []).flat().map((weight) => 0.7 * String(weight).length);
-  return [...probed.moves.map((move) => value(move, show).length), ...weights].reduce((a, b) => Math.max(a, b), 1);
+function paint({ game, position, before, probed, show = "", stars, isYourTurn }) {
+  // Of the deletions that leave the same position, the back end lists one.
+  const keyOf = (/** @type {import("./api.js").Move} */ move) => (game.rules === "crosses" ? String(move.leaves) : nameOf(move));
+  const values = new Map(probed?.moves.map((move) => [keyOf(move), value(move, show)]));
+  const starred = new Set(stars && probed ? winning(probed).map(keyOf) : []);
+  const praise = game.weights ? "best" : "winning";
+
+  for (const [name, { aim, button }] of buttons) {
+    const { row, col } = aim;
+    const isAllowed = isLegal(game, position, aim);
+    const key = game.rules === "crosses" ? String(moveAt(game, position, aim)?.leaves) : name;
+    const text = values.get(key) ?? "";
+    const ariaDisabled = String(!isAllowed || !isYourTurn);
+    if (!row || !col) {
+      patch(button, { textContent: told(aim) + (starred.has(key) ? " ★" : "") + (text && ` (${text})`), ariaDisabled });
+    } else if (col > (position[row - 1] ?? 0)) {
+      const className = col <= (before?.[row - 1] ?? 0) ? "gone fresh" : "gone";
+      patch(button, { className, textContent: "", disabled: true, ariaHidden: "true" });
+    } else {
+      const sort = isPoison(game, aim) ? "poison" : !isAllowed ? "illegal" : starred.has(key) ? "winning" : "";
+      const note = { poison: "poison", illegal: "not a legal bite", winning: praise, "": "" }[sort];
+      const notes = [game.weights && `worth ${button.dataset.weight}`, text && `leaves ${show} ${text}`, note];
+      const ariaLabel = [`Row ${row}, column ${col}`, ...notes].filter(Boolean).join(", ");
+      patch(button, { className: `cell ${sort}`, textContent: sort === "poison" ? "☠" : text, disabled: false, ariaHidden: null, ariaLabel, ariaDisabled });
+    }
+  }
 }
 
 /** @param {Scene} scene */
 export function draw(scene) {
-  const { probed, frame } = scene;
-  const hadFocus = [board, others].some((part) => part.contains(document.activeElement));
-  const isUpsideDown = element("corner").value === "bottom";
-  const isNew = String(shown?.frame) !== String(frame) || isUpsideDown !== keyboard.isUpsideDown;
-  [shown, keyboard.isUpsideDown] = [scene, isUpsideDown];
-  legal = new Map(probed.moves.map((move) => [`${move.row},${move.col}`, move]));
+  const { game, start, position, before, probed, show, stars, tried, isYourTurn } = scene;
+  const frame = JSON.stringify([game.rules, start, state.isUpsideDown]);
+  const look = JSON.stringify([frame, position, before, show, stars, tried, isYourTurn]);
+  const isNew = frame !== drawn.frame;
+  const hasChanged = look !== drawn.look || probed !== shown?.probed;
+  const hadFocus = board.contains(document.activeElement);
+  // The cell under the pointer was just eaten, or is another board's.
+  if (isNew || String(position) !== String(shown?.position)) hovered = undefined;
+  shown = scene;
+  Object.assign(drawn, { frame, look });
 
-  const sizes = { rows: frame.length || 1, cols: frame[0] ?? 1, characters: widestText(scene) };
-  for (const [name, size] of Object.entries(sizes)) board.style.setProperty(`--${name}`, String(size));
-  board.className = isUpsideDown ? "upside-down" : "";
-  board.hidden = false;
-  board.replaceChildren(pieces(scene));
-  if (isNew) board.scrollTo(0, isUpsideDown ? board.scrollHeight : 0);
-  const noBites = probed.moves.filter((move) => scene.onMove && (move.row === null || move.col === null));
-  others.replaceChildren(...noBites.map((move) => otherMove(scene, move)), ...(scene.buttons ?? []));
-
-  preview(undefined);
-  const stop = keyboard.settle() ?? board;
-  if (hadFocus) stop.focus({ preventScroll: true });
-  if (stop.matches(":focus-visible")) stop.scrollIntoView({ block: "nearest", inline: "nearest" });
+  patch(board, { hidden: false });
+  board.classList.remove("faded");
+  board.classList.toggle("weights-only", !show || show === "nothing");
+  patch("caption", { textContent: scene.caption ?? "" });
+  if (isNew) build(scene);
+  if (hasChanged) {
+    paint(scene);
+    preview();
+    if (isNew) board.scrollTo(0, state.isUpsideDown ? board.scrollHeight : 0);
+    const stop = keyboard.settle() ?? board;
+    if (hadFocus && stop !== document.activeElement) {
+      stop.focus({ preventScroll: true });
+      if (stop.matches(":focus-visible")) stop.scrollIntoView({ block: "nearest", inline: "nearest" });
+    }
+  }
 }
 
-/**
- * Scrolls a move into view, and puts the keyboard's place there.
- * @param {Move} move
- */
-export function reveal(move) {
-  const { row, col } = move;
-  const button = row && col ? keyboard.settle({ row, col }) : others.querySelector(`[data-move="${told(move)}"]`);
-  button?.scrollIntoView({ block: "nearest", inline: "center" });
+/** Shows that the board on show is about to give way to another. */
+export function fade() {
+  board.classList.add("faded");
 }
 
 /** Takes the board away. */
 export function clear() {
+  if (!shown) return;
   shown = undefined;
+  buttons.clear();
+  Object.assign(drawn, { frame: "", look: "" });
   board.hidden = true;
-  for (const id of ["board", "other-moves", "preview"]) element(id).replaceChildren();
+  for (const id of ["board", "deletions", "caption", "preview"]) element(id).replaceChildren();
 }
 
-board.addEventListener("pointerover", ({ target }) => preview(biteAt(target)));
-board.addEventListener("pointerleave", () => preview(undefined));
+/**
+ * Brings the board into view after the next drawing, as the user has asked for something on it.
+ * @param {Aim} [move] Its cell comes into view too.
+ */
+export function lookAt(move) {
+  sight = { move, isAsked: true };
+}
+
+/**
+ * Brings a move that the page made into view after the next drawing. It scrolls only if it must.
+ * @param {Aim} move
+ */
+export function follow(move) {
+  sight = { move, isAsked: sight?.isAsked ?? false };
+}
+
+/** Scrolls as `lookAt` or `follow` asked. The status line is sticky, so it shows with the board. */
+export function scroll() {
+  if (!sight) return;
+  const { move, isAsked } = sight;
+  sight = undefined;
+  const { scrollX, scrollY } = window;
+  if (isAsked) (board.hidden ? element("stage") : board).scrollIntoView({ block: "nearest" });
+  // A deletion that has been made shows as the cells that it took from the ends of their lines.
+  const made = move && !isAsked && !(move.row && move.col) ? board.querySelector(".fresh") : undefined;
+  const button = made ?? (move && buttons.get(nameOf(move))?.button);
+  button?.scrollIntoView({ block: "nearest", inline: isAsked ? "center" : "nearest" });
+  if (isAsked && move?.row && move.col) keyboard.settle({ row: move.row, col: move.col });
+  // A field that the user is typing in stays where it is.
+  if (!isAsked && document.activeElement instanceof HTMLInputElement) scrollTo(scrollX, scrollY);
+}
+
+/** @param {(aim: Aim) => void} handler What a click on a cell or a deletion does. */
+export function listen(handler) {
+  onMove = handler;
+}
+
+board.addEventListener("pointerover", ({ target }) => hover(spotOf(target)));
+board.addEventListener("pointerleave", () => hover(undefined));
 // A cell that has the focus only because its neighbour was clicked is not one that the user means.
-board.addEventListener("focusin", ({ target }) => board.querySelector(":focus-visible") && preview(biteAt(target)));
-board.addEventListener("focusout", () => preview(undefined));
+board.addEventListener("focusin", ({ target }) => board.querySelector(":focus-visible") && hover(spotOf(target)));
+board.addEventListener("focusout", () => hover(undefined));
 board.addEventListener("click", ({ target }) => {
-  const move = biteAt(target);
-  if (move) shown?.onMove?.(move);
-  else if (target instanceof Element && target.closest(".illegal")) element("preview").textContent = "These rules do not allow that bite.";
+  const spot = spotOf(target);
+  if (spot) onMove(spot);
 });
 
-// A double click or a held key is one move. The rest would land on whatever is drawn next.
-element("stage").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+element("status").addEventListener("click", ({ target }) => {
+  const found = target instanceof HTMLElement && buttons.get(target.dataset.leadsTo ?? "");
+  if (!found) return;
+  lookAt(found.aim);
+  scroll();
+  found.button.focus({ preventScroll: true });
+  found.button.animate({ boxShadow: ["0 0 0 4px #0b6bcb", "0 0 0 4px #0b6bcb00"], zIndex: [1, 1] }, 1500);
+});
+
+// A double click or a held key is one move. Quick clicks on two cells are two.
+element("stage").addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target === lastClicked) event.stopPropagation();
+  lastClicked = event.target;
+}, { capture: true });
 element("stage").addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());

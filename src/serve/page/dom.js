@@ -1,4 +1,5 @@
-// Finding and making elements.
+// Finding, making and changing elements. An element that is already right is left alone, as
+// changing it would close a menu, lose a click, or be read out again.
 
 /**
  * @param {string} id
@@ -27,13 +28,41 @@ export function make(tag, text = "", className = "") {
 }
 
 /**
- * Gives a button its action, or none. A button that is `disabled` would drop the keyboard's focus.
- * @param {string} id
- * @param {(() => void) | false | undefined} action
+ * Sets the properties that differ.
+ * @param {HTMLElement | string} target An element, or its id.
+ * @param {Record<string, unknown>} properties
  */
-export function enable(id, action) {
-  element(id).onclick = action || null;
-  element(id).ariaDisabled = String(!action);
+export function patch(target, properties) {
+  const own = /** @type {any} */ (typeof target === "string" ? element(target) : target);
+  for (const [name, value] of Object.entries(properties)) if (own[name] !== value) own[name] = value;
+}
+
+/** @type {Map<string, string>} What each element was last filled from. */
+const filled = new Map();
+
+/**
+ * Gives an element a child for each item, unless it has those of the same items.
+ * @template T
+ * @param {string} id
+ * @param {T[]} items
+ * @param {(item: T) => Node | string} child
+ * @returns Whether it changed.
+ */
+export function fill(id, items, child) {
+  const key = JSON.stringify(items);
+  if (filled.get(id) === key) return false;
+  filled.set(id, key);
+  element(id).replaceChildren(...items.map(child));
+  return true;
+}
+
+/**
+ * Shows whether a button would do anything. One that is `disabled` would drop the keyboard's focus.
+ * @param {string} id
+ * @param {unknown} isEnabled
+ */
+export function enable(id, isEnabled) {
+  patch(id, { ariaDisabled: String(!isEnabled) });
 }
 
 /**
@@ -44,9 +73,4 @@ export function enable(id, action) {
 export function choice(id, value) {
   const options = /** @type {HTMLOptionElement[]} */ (all("option", element(id)));
   return (options.find((each) => each.value === value) ?? options.find((each) => each.defaultSelected) ?? options[0]).value;
-}
-
-/** @param {string} text What the line above the board says. */
-export function say(text) {
-  element("status").textContent = text;
 }

@@ -15,7 +15,7 @@ export function spotOf(target) {
 }
 
 export class Roving {
-  /** The buttons are made anew after each move, so the keyboard's place is kept here. */
+  /** A move may take away the button that has the focus, so the keyboard's place is kept here. */
   spot = { row: 1, col: 1 };
   /** Whether row 1 is at the bottom. */
   isUpsideDown = false;
@@ -35,7 +35,7 @@ export class Roving {
   settle(to = this.spot, allowed = () => true) {
     /** @type {{button?: HTMLElement, spot: Spot, distance: number}} */
     let best = { spot: this.spot, distance: Infinity };
-    for (const button of all("[data-row]", this.grid)) {
+    for (const button of all("[data-row]:enabled", this.grid)) {
       const spot = /** @type {Spot} */ (spotOf(button));
       const distance = Math.abs(spot.row - to.row) + Math.abs(spot.col - to.col);
       if (distance < best.distance && allowed(spot)) best = { button, spot, distance };

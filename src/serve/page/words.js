@@ -1,6 +1,6 @@
-// Positions and moves as text: for people, and for the address.
+// Positions, moves and messages as text: for people, and for the address.
 
-/** @typedef {import("./api.js").Move} Move */
+/** @typedef {import("./api.js").Aim} Aim */
 
 /**
  * A position as the command line reads it. A tall one has its equal rows as repeats.
@@ -15,7 +15,7 @@ export function written(rows) {
   return [...new Set(rows)].flatMap(run).join(",");
 }
 
-/** @param {Move} move */
+/** @param {Aim} move */
 export function told(move) {
   if (move.col === null) return `delete row ${move.row}`;
   return move.row === null ? `delete column ${move.col}` : `bite (${move.row},${move.col})`;
@@ -23,9 +23,17 @@ export function told(move) {
 
 /**
  * Moves as the address and /v1/game have them, such as `2.3,r2,c4`; none gives `undefined`.
- * @param {Move[]} moves
+ * @param {Aim[]} moves
  */
 export function played(moves) {
-  const name = (/** @type {Move} */ { row, col }) => (col === null ? `r${row}` : row === null ? `c${col}` : `${row}.${col}`);
+  const name = (/** @type {Aim} */ { row, col }) => (col === null ? `r${row}` : row === null ? `c${col}` : `${row}.${col}`);
   return moves.map(name).join(",") || undefined;
+}
+
+/**
+ * A message of the back end as a sentence. A file's name at its start keeps its spelling.
+ * @param {string} message
+ */
+export function sentence(message) {
+  return message.replace(/^[a-z](?=[a-z]*[ :])/, (letter) => letter.toUpperCase()).replace(/[^.?!]$/, "$&.");
 }

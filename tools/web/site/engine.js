@@ -1,21 +1,38 @@
 // The WebAssembly module, which `src/lib.rs` makes. `src/host.rs` lists what it is given.
 
-import { online, request } from "./protocol.js";
+import { fetchFile } from "./host.js";
+import { Failure } from "./network.js";
 
 /**
  * @typedef {import("./protocol.js").Answer} Answer
  * @typedef {import("./sources.js").DiskFile | import("./sources.js").HostedFile} Source
  * @typedef {object} Exports
  * @property {WebAssembly.Memory} memory
- * @property {(nameLength: number, source: number, bytes: number, isRemote: boolean) => void} open_table
- * @property {(urlLength: number, seconds: number, isScan: boolean) => void} ask
+ * @property {(nameLength: number, source: number, bytes: number) => void} open_table
+ * @property {(urlLength: number, seconds: number) => void} ask
+ * @typedef {object} Terms
+ * @property {number} seconds How long it may solve, by the estimate.
+ * @property {(source: Source) => boolean} mayUse
+ * @property {(progress: import("./protocol.js").Progress) => boolean} [onProgress] It says whether to go on.
  */
 
-/**
- * @param {Source[]} sources
- * @param {(progress: import("./protocol.js").Progress) => void} onProgress
- */
-export async function loadEngine(sources, onProgress) {
+/** A module with one function, which has no code and one local variable of the SIMD type. */
+const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 10, 6, 1, 4, 1, 1, 123, 11];
+
+async function compile() {
+  if (!globalThis.WebAssembly?.validate(new Uint8Array(SIMD_PROBE))) {
+    throw new Failure("This browser cannot run the solver, as it lacks WebAssembly with SIMD. Use Chrome 110, Firefox 119 or Safari 16.4, or a later one.", 400);
+  }
+  // Compiling as it arrives would need the host to know the type of a .wasm file.
+  const code = await fetchFile("chomptb.wasm", "chomptb.wasm");
+  if (!WebAssembly.validate(code)) throw new Failure("chomptb.wasm is damaged, or is not the file that this site was built with.", 500);
+  return WebAssembly.compile(code);
+}
+
+/** @param {Source[]} sources The module knows each by its index. More may be added later. */
+export async function loadEngine(sources) {
+  /** @type {Terms} */
+  let terms;
   let argument = new Uint8Array();
   /** @type {Answer} */
   let answer;
@@ -29,12 +46,11 @@ export async function loadEngine(sources, onProgress) {
   const host = {
     copy_argument: (at, length) => bytesAt(at, length).set(argument),
     read_at: (source, offset, at, length) => sources[source].read(offset, bytesAt(at, length)),
-    report: (at, length, done, total) => onProgress({ kind: textAt(at, length), done, total }),
+    may_use: (source) => terms.mayUse(sources[source]),
+    report: (at, length, done, total) => terms.onProgress?.({ kind: textAt(at, length), done, total }) ?? true,
     set_answer: (status, at, length) => (answer = { status, body: JSON.parse(textAt(at, length)) }),
   };
-  // Compiling as it arrives would need the host to know the type of a .wasm file.
-  const code = await online((await request("chomptb.wasm")).arrayBuffer());
-  const engine = /** @type {Exports} */ (/** @type {unknown} */ ((await WebAssembly.instantiate(code, { host })).instance.exports));
+  const engine = /** @type {Exports} */ (/** @type {unknown} */ ((await WebAssembly.instantiate(await compile(), { host })).exports));
 
   /** @type {(text: string, run: (length: number) => void) => Answer} */
   function call(text, run) {
@@ -44,8 +60,11 @@ export async function loadEngine(sources, onProgress) {
   }
   return {
     /** @type {(source: Source) => Answer} */
-    open: (source) => call(source.name, (length) => engine.open_table(length, sources.indexOf(source), source.bytes, source.isRemote)),
-    /** @type {(url: string, seconds: number, isScan: boolean) => Answer} */
-    ask: (url, seconds, isScan) => call(url, (length) => engine.ask(length, seconds, isScan)),
+    open: (source) => call(source.name, (length) => engine.open_table(length, sources.indexOf(source), source.bytes)),
+    /** @type {(url: string, terms: Terms) => Answer} */
+    ask(url, given) {
+      terms = given;
+      return call(`/${url}`, (length) => engine.ask(length, terms.seconds));
+    },
   };
 }

@@ -1,19 +1,28 @@
 // Where a table's bytes come from: the site's host, or the user's disk. The reader checks them.
 
-import { HostFailure, online, request } from "./protocol.js";
+import { fetchFile } from "./host.js";
+import { Failure } from "./network.js";
+
+/** The status of a table's failure that trying again will not mend. */
+export const LASTING = 501;
 
 /** What `read` gives. `src/host.rs` has the same numbers. */
 const [READ, PENDING, LOST] = [0, 1, 2];
 
 /** A table of up to this size is fetched whole, which is quicker than a few rounds of ranges. */
 const WHOLE_BYTES = 1 << 20;
+/** A table of up to this size is fetched whole if its host cannot send ranges of it. */
+const WITHOUT_RANGES_BYTES = 10e6;
 /** Ranges this close are asked for as one, as a request costs more than so many bytes. */
 const GAP_BYTES = 8 << 10;
 const KEPT_BYTES = 64 << 20;
 /** Browsers refuse thousands of requests at once. */
 const LANES = 64;
 
-/** @typedef {{start: number, end: number}} Span */
+/**
+ * @typedef {{start: number, end: number}} Span
+ * @typedef {(signal: AbortSignal) => Promise<void>} Job
+ */
 
 export class DiskFile {
   isRemote = false;
@@ -37,6 +46,11 @@ export class DiskFile {
       return LOST;
     }
   }
+
+  /** @returns {Job[]} */
+  takeJobs() {
+    return [];
+  }
 }
 
 export class HostedFile {
@@ -45,9 +59,11 @@ export class HostedFile {
   #keptBytes = 0;
   /** @type {Map<string, Span>} */
   #wanted = new Map();
+  #url;
 
-  /** @param {{name: string, bytes: number}} listed */
-  constructor({ name, bytes }) {
+  /** @param {{name: string, bytes: number, url?: string}} listed It has a `url` if it is on another host. */
+  constructor({ name, bytes, url = `tables/${encodeURIComponent(name)}` }) {
+    this.#url = url;
     this.name = name;
     this.bytes = bytes;
     this.isRemote = bytes > WHOLE_BYTES;
@@ -75,7 +91,10 @@ export class HostedFile {
     }
   }
 
-  /** A job for each request that the bytes wanted since the last call need. */
+  /**
+   * A job for each request that the bytes wanted since the last call need.
+   * @returns {Job[]}
+   */
   takeJobs() {
     /** @type {(Span & {parts: Span[]})[]} */
     const runs = [];
@@ -89,50 +108,75 @@ export class HostedFile {
       }
     }
     this.#wanted.clear();
-    return runs.map((run) => async (/** @type {AbortSignal} */ signal) => {
-      const bytes = await this.#fetch(run, signal);
-      for (const { start, end } of run.parts) {
-        this.#kept.set(`${start}-${end}`, bytes.slice(start - run.start, end - run.start));
-        this.#keptBytes += end - start;
-      }
-    });
+    return runs.map((run) => (signal) => this.#fetch(run, signal));
+  }
+
+  /** Drops all the bytes, as some of them are damaged. */
+  forget() {
+    this.#kept.clear();
+    this.#keptBytes = 0;
   }
 
   /**
-   * @param {Span} span
+   * @param {Span & {parts: Span[]}} run
    * @param {AbortSignal} signal
    */
-  async #fetch({ start, end }, signal) {
+  async #fetch({ start, end, parts }, signal) {
+    const isRange = this.isRemote;
+    const changed = new Failure(`${this.name} is not the file that this site was built with. Reload the page; if that fails, the site must be built again.`, LASTING);
+    /** @param {Response} response */
+    const inspect = ({ status, headers }) => {
+      if (!isRange) return;
+      const isCompressed = (headers.get("Content-Encoding") ?? "identity") !== "identity";
+      if (status !== 206) throw this.#withoutRanges("ignores range requests");
+      if (isCompressed) throw this.#withoutRanges("compresses the ranges that it sends to this browser");
+      // Another origin may hide this header, and a host may give `*` as the size. Checksums guard the bytes.
+      const size = headers.get("Content-Range")?.match(/\/(\d+)$/)?.[1];
+      if (size && Number(size) !== this.bytes) throw changed;
+    };
     // Through its cache, a browser would send one file's requests one after another.
-    const options = this.isRemote ? { headers: { Range: `bytes=${start}-${end - 1}` }, cache: /** @type {const} */ ("no-store") } : {};
-    const response = await request(`tables/${encodeURIComponent(this.name)}`, { ...options, signal });
-    const changed = `${this.name} is not the file that this site was built with. Reload the page; if that fails, the site must be built again.`;
-    if (this.isRemote && response.headers.get("Content-Range") !== `bytes ${start}-${end - 1}/${this.bytes}`) {
-      await response.body?.cancel();
-      const size = Math.round(this.bytes / 1e6);
-      throw new HostFailure(response.status === 206 ? changed : `${this.name} is not used: this site's host ignores range requests, and would send all ${size} MB. Serve the site from one that takes them, or download the table and open it from your disk.`);
+    /** @type {RequestInit} */
+    const init = isRange ? { headers: { Range: `bytes=${start}-${end - 1}` }, cache: "no-store" } : { cache: "no-cache" };
+    const unanswered = `The host of ${this.name} is not answering, or does not let this site read it (CORS).`;
+    let bytes;
+    try {
+      bytes = await fetchFile(this.#url, this.name, { ...init, signal }, { unanswered, inspect });
+    } catch (error) {
+      // The table has turned out to need fetching whole, which the next round does.
+      if (isRange && !this.isRemote) return;
+      throw error;
     }
-    const bytes = new Uint8Array(await online(response.arrayBuffer()));
-    if (bytes.length !== end - start) throw new HostFailure(changed);
-    return bytes;
+    if (bytes.length !== end - start) throw changed;
+    for (const part of parts) {
+      this.#kept.set(`${part.start}-${part.end}`, bytes.slice(part.start - start, part.end - start));
+      this.#keptBytes += part.end - part.start;
+    }
+  }
+
+  /** @param {string} fault */
+  #withoutRanges(fault) {
+    this.isRemote = this.bytes > WITHOUT_RANGES_BYTES;
+    const size = Math.round(this.bytes / 1e6);
+    return new Failure(`${this.name} is not used: its host ${fault}, and the whole of it is ${size} MB. Download it, and open it from your disk.`, LASTING);
   }
 }
 
 /**
  * Does one round of requests, in parallel. The first failure ends the others.
- * @param {((signal: AbortSignal) => Promise<void>)[]} jobs
- * @param {AbortSignal} signal
- * @param {(progress: import("./protocol.js").Progress) => void} report
+ * @param {Job[]} jobs
+ * @param {AbortSignal} [signal]
+ * @param {() => void} [onDone] It is called after each.
  */
-export async function fetchAll(jobs, signal, report) {
-  const [ended, waiting, total] = [new AbortController(), jobs.values(), jobs.length];
-  let done = 0;
-  report({ fetching: true, done, total });
+export async function fetchAll(jobs, signal, onDone) {
+  const round = new AbortController();
+  const end = () => round.abort();
+  const waiting = jobs.values();
   const lane = async () => {
     for (const job of waiting) {
-      await job(AbortSignal.any([signal, ended.signal]));
-      report({ fetching: true, done: ++done, total });
+      await job(round.signal);
+      onDone?.();
     }
   };
-  await Promise.all(Array.from({ length: LANES }, lane)).finally(() => ended.abort());
+  signal?.addEventListener("abort", end);
+  await Promise.all(Array.from({ length: LANES }, lane)).finally(end);
 }

@@ -4,11 +4,14 @@
 // named all that it can; they are fetched together, and the call is made again.
 
 import { loadEngine } from "./engine.js";
-import { HostFailure, online, request } from "./protocol.js";
-import { DiskFile, HostedFile, fetchAll } from "./sources.js";
+import { Failure } from "./network.js";
+import { isRaised, raiseFlag } from "./protocol.js";
+import { Shelf } from "./shelf.js";
+import { HostedFile, LASTING, fetchAll } from "./sources.js";
 
 /**
  * @typedef {import("./protocol.js").Answer} Answer
+ * @typedef {import("./protocol.js").Question} Question
  * @typedef {import("./engine.js").Source} Source
  */
 
@@ -20,87 +23,119 @@ const BUDGETS = [0.3, 3, 30, 300];
 /** Solving is first reported after this long, and then this often. */
 const REPORT_MS = 250;
 
-/** @type {{engine: Awaited<ReturnType<typeof loadEngine>>, sources: Source[], unopened: Set<Source>} | undefined} */
-let loaded;
-/** @type {string[]} Why each table that is not in use is not. */
-const unread = [];
-let abandoned = new AbortController();
-let reportedAt = 0;
-
-/** @param {import("./protocol.js").Progress} progress */
-function reportSolving(progress) {
-  if (performance.now() - reportedAt < REPORT_MS) return;
-  reportedAt = performance.now();
-  postMessage(progress);
-}
-
-/** @param {File[]} files */
-async function load(files) {
-  /** @type {Source[]} */
-  const sources = files.map((file) => new DiskFile(file));
-  const listing = request("tables.json", { cache: "no-cache" }).then((response) => online(response.text()));
-  const [engine, listed] = await Promise.all([loadEngine(sources, reportSolving), listing]);
-  for (const table of JSON.parse(listed)) {
-    if (!files.some((file) => file.name === table.name)) sources.push(new HostedFile(table));
-  }
-  return { engine, sources, unopened: new Set(sources) };
-}
+const tell = (/** @type {import("./protocol.js").ToPage} */ message) => postMessage(message);
+const shelf = new Shelf(() => tell({ tablesChanged: true }));
+/** A host's security policy may forbid the worker to look at flags. */
+const seesFlags = isRaised(raiseFlag());
+/** @type {Awaited<ReturnType<typeof loadEngine>>} */
+let engine;
+let fetching = new AbortController();
 
 /**
- * Makes a call until it wants no more bytes.
- * @param {Source[]} sources
- * @param {() => Answer} call
+ * Reports the progress of one call, and gives whether the page still wants it.
+ * @param {string} flag
  */
-async function withBytes(sources, call) {
-  for (;;) {
+function reporter(flag) {
+  let reportedAt = performance.now();
+  return (/** @type {import("./protocol.js").Progress} */ progress) => {
+    if (performance.now() - reportedAt < REPORT_MS) return true;
+    tell({ progress });
+    const isWanted = !seesFlags || isRaised(flag);
+    // Looking at the flag can be slow on a busy machine, so the interval starts after it.
     reportedAt = performance.now();
-    const answer = call();
-    const jobs = sources.flatMap((source) => (source instanceof HostedFile ? source.takeJobs() : []));
-    if (jobs.length === 0) return answer;
-    await fetchAll(jobs, abandoned.signal, (progress) => postMessage(progress));
-  }
-}
-
-/** @param {unknown} error */
-function failed(error) {
-  if (error instanceof HostFailure) return { status: error.status, body: { error: error.message } };
-  return { status: 500, body: { error: `The solver stopped, perhaps for lack of memory (${error}).` } };
+    return isWanted;
+  };
 }
 
 /**
- * @param {import("./protocol.js").Question} question
+ * Answers within one budget, fetching what it needs.
+ * @param {Question} question
+ * @param {number} seconds
+ * @param {Map<Source, Failure>} failed The tables to do without. Any that fails is added.
+ */
+async function answerWithin({ url, effort, flag }, seconds, failed) {
+  const mayUse = (/** @type {Source} */ source) => shelf.isCurrent(source) && !failed.has(source) && !(effort === "scan" && source.isRemote);
+  /** @type {(source: Source, failure: Failure) => void} */
+  const doWithout = (source, failure) => {
+    failed.set(source, failure);
+    shelf.setAside(source, failure, () => engine.ask(url, { seconds: 0, mayUse: (other) => other === source }));
+  };
+  for (;;) {
+    fetching.signal.throwIfAborted();
+    const answer = engine.ask(url, { seconds, mayUse, onProgress: reporter(flag) });
+    const rounds = shelf.sources.map((source) => ({ source, jobs: source.takeJobs() })).filter(({ jobs }) => jobs.length > 0);
+    if (rounds.length === 0) {
+      const blamed = shelf.blamedBy(answer);
+      if (!blamed || failed.has(blamed)) return answer;
+      if (blamed instanceof HostedFile) blamed.forget();
+      doWithout(blamed, new Failure(answer.body.error, blamed instanceof HostedFile ? 500 : LASTING));
+      continue;
+    }
+    // A table in trouble still answers from the bytes that it has, but is not asked for more.
+    const progress = { fetching: true, done: 0, total: 0 };
+    const fetches = rounds.map(async ({ source, jobs }) => {
+      const trouble = shelf.troubles.get(source);
+      if (trouble) return failed.set(source, trouble);
+      progress.total += jobs.length;
+      const onDone = () => tell({ progress: { ...progress, done: ++progress.done } });
+      await fetchAll(jobs, fetching.signal, onDone).catch((failure) => fetching.signal.aborted || doWithout(source, failure));
+    });
+    if (progress.total > 0) tell({ progress });
+    await Promise.all(fetches);
+  }
+}
+
+/**
+ * @param {Question} question
  * @returns {Promise<Answer>}
  */
-async function respond({ url, effort, files }) {
-  const { engine, sources, unopened } = (loaded ??= await load(files));
-  for (const source of sources) if (source instanceof HostedFile) source.trim();
+async function respond(question) {
+  for (const source of shelf.sources) if (source instanceof HostedFile) source.trim();
+  const dropped = new Promise((resolve) => fetching.signal.addEventListener("abort", resolve));
+  /** @type {Map<Source, Failure>} */
+  const failed = new Map();
+  const budgets = BUDGETS.slice(question.effort === "thorough" ? -1 : 0);
+  let answer = await answerWithin(question, budgets[0], failed);
+  const isUncovered = () => answer.status === 404 || answer.status === 413;
 
-  const openings = await Promise.all([...unopened].map(async (source) => {
-    const answer = await withBytes([source], () => engine.open(source)).catch(failed);
-    if (answer.status !== 0) unopened.delete(source);
-    if (answer.status !== 0 && answer.status !== 200) unread.push(answer.body.error);
-    return answer;
-  }));
-  const unanswered = openings.find(({ status }) => status === 0);
-  if (unanswered) return unanswered;
+  // Before a long solve or a refusal, a table that is about to open or to come back gets its chance.
+  if (isUncovered() && (await Promise.race([shelf.settle(), dropped]))) {
+    failed.clear();
+    answer = await answerWithin(question, budgets[0], failed);
+  }
+  for (const seconds of budgets.slice(1)) if (answer.status === 413) answer = await answerWithin(question, seconds, failed);
 
-  const budgets = BUDGETS.slice(effort === "thorough" ? -1 : 0);
-  let answer;
-  do {
-    const seconds = /** @type {number} */ (budgets.shift());
-    answer = await withBytes(sources, () => engine.ask(`/${url}`, seconds, effort === "scan"));
-  } while (answer.status === 413 && budgets.length > 0);
-
+  const [trouble] = failed.values();
+  if (isUncovered() && trouble) return new Failure(describe(trouble), trouble.status === LASTING ? 500 : 0).answer;
   if (answer.status === 413) answer.body.error = `That is too large for this page: ${answer.body.error}. Try a smaller board.`;
-  if (answer.status === 200 && url.startsWith("v1/tables")) {
-    for (const table of answer.body.tables) table.remote = sources.find(({ name }) => name === table.file)?.isRemote;
-    answer.body.unread = unread;
+  if (answer.status === 200 && question.url.startsWith("v1/tables")) {
+    for (const table of answer.body.tables) table.remote = shelf.sources.find((source) => source.name === table.file && shelf.isCurrent(source))?.isRemote;
+    answer.body.unread = [...shelf.troubles.values()].map(describe);
+    answer.body.opening = shelf.isOpening;
   }
   return answer;
 }
 
-onmessage = async ({ data }) => {
-  if (data === "abandon") return abandoned.abort();
-  abandoned = new AbortController();
-  postMessage(await respond(data).catch(failed));
+/** @param {Failure} trouble */
+function describe({ message, status }) {
+  return status === LASTING ? message : `${message.replace(/\.?$/, ".")} The page will try it again.`;
+}
+
+onmessage = async (/** @type {MessageEvent<import("./protocol.js").ToWorker>} */ { data }) => {
+  if ("stopFetching" in data) return fetching.abort();
+  fetching = new AbortController();
+  try {
+    if (!engine) {
+      engine = await loadEngine(shelf.sources);
+      shelf.openListed(engine.open);
+    }
+    tell({ answer: "file" in data ? shelf.openFile(data.file, engine.open) : await respond(data.question) });
+  } catch (error) {
+    if (error instanceof Failure) return tell({ answer: error.answer });
+    if (error === fetching.signal.reason) return tell({ answer: new Failure("Cancelled.", 499).answer });
+    // The module stops at a failed allocation, and cannot be called again after that.
+    const isMemory = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+    tell({ answer: new Failure(`The solver stopped${isMemory ? ", perhaps for lack of memory" : ""} (${error}).`, 500).answer, isFatal: true });
+  }
 };
+tell({ started: { seesFlags } });

@@ -10,7 +10,8 @@ mod raw {
     unsafe extern "C" {
         pub fn copy_argument(to: *mut u8, len: usize);
         pub fn read_at(source: u32, offset: f64, to: *mut u8, len: usize) -> u32;
-        pub fn report(kind: *const u8, len: usize, done: f64, total: f64);
+        pub safe fn may_use(source: u32) -> u32;
+        pub fn report(kind: *const u8, len: usize, done: f64, total: f64) -> u32;
         pub fn set_answer(status: u32, json: *const u8, len: usize);
     }
 }
@@ -33,11 +34,19 @@ pub fn read_at(source: u32, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
     }
 }
 
-/// Tells the page how far solving has got.
-pub fn report(progress: &Progress) {
+/// Whether the call in progress may use a table. One whose host is failing is left out, for example.
+pub fn may_use(source: u32) -> bool {
+    raw::may_use(source) != 0
+}
+
+/// Tells the page how far solving has got, and gives whether it should go on.
+pub fn report(progress: &Progress) -> bool {
     let kind = progress.kind.to_string();
     // SAFETY: the host only reads the bytes that it is lent.
-    unsafe { raw::report(kind.as_ptr(), kind.len(), progress.done as f64, progress.total as f64) };
+    let goes_on = unsafe {
+        raw::report(kind.as_ptr(), kind.len(), progress.done as f64, progress.total as f64)
+    };
+    goes_on != 0
 }
 
 /// Gives the result of the call in progress, as HTTP would.

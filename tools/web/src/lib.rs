@@ -9,6 +9,7 @@ mod host;
 
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use chomptb::answer::SolveOptions;
 use chomptb::internal::{Games, Request};
@@ -16,14 +17,14 @@ use chomptb::reader::{Rules, Table, Tablebase};
 
 struct Site {
     games: Games,
-    /// Each with whether its pages are fetched one by one.
-    tables: Vec<(Table, bool)>,
+    /// Each with the host's number for its file, unless it is built in.
+    tables: Vec<(Table, Option<u32>)>,
 }
 
 thread_local! {
     static SITE: RefCell<Site> = {
         // As equals of the others, these answer for small positions before any table on the host.
-        let tables = Tablebase::builtin().tables().map(|table| (table.clone(), false)).collect();
+        let tables = Tablebase::builtin().tables().map(|table| (table.clone(), None)).collect();
         RefCell::new(Site { games: Games::new(Vec::new(), None), tables })
     };
 }
@@ -44,12 +45,13 @@ fn by_rules<'a>(tables: impl Iterator<Item = &'a Table>) -> Vec<Tablebase> {
 
 /// Opens the host's file number `source` as a table. The text is its name.
 #[unsafe(no_mangle)]
-pub extern "C" fn open_table(name_len: usize, source: u32, bytes: f64, is_remote: bool) {
+pub extern "C" fn open_table(name_len: usize, source: u32, bytes: f64) {
     let read = move |offset, buffer: &mut [u8]| host::read_at(source, offset, buffer);
     match Table::from_source(host::argument(name_len), bytes as u64, read) {
         Ok(table) => {
-            SITE.with_borrow_mut(|site| site.tables.push((table, is_remote)));
-            host::answer(200, b"{}");
+            let json = serde_json::json!({ "rules": table.info().rules.to_string() });
+            SITE.with_borrow_mut(|site| site.tables.push((table, Some(source))));
+            host::answer(200, json.to_string().as_bytes());
         }
         Err(error) => {
             let json = serde_json::json!({ "error": error.to_string() });
@@ -59,17 +61,21 @@ pub extern "C" fn open_table(name_len: usize, source: u32, bytes: f64, is_remote
 }
 
 /// Answers a `GET`, and solves for at most so many estimated seconds. The text is the URL's path
-/// and query. A **scan** makes too many lookups, one after another, to use remote tables.
+/// and query.
 #[unsafe(no_mangle)]
-pub extern "C" fn ask(url_len: usize, seconds: f64, is_scan: bool) {
+pub extern "C" fn ask(url_len: usize, seconds: f64) {
     let url = host::argument(url_len);
     let (path, query) = url.split_once('?').unwrap_or((&url, ""));
     let mut options = SolveOptions::default();
     options.threads = Some(1);
     options.seconds = seconds;
-    options.progress = Some(Arc::new(host::report));
+    let stop = Arc::new(AtomicBool::new(false));
+    options.stop = Some(stop.clone());
+    options.progress = Some(Arc::new(move |progress| {
+        stop.fetch_or(!host::report(progress), Ordering::Relaxed);
+    }));
     let response = SITE.with_borrow_mut(|Site { games, tables }| {
-        let usable = tables.iter().filter(|(_, is_remote)| !(is_scan && *is_remote));
+        let usable = tables.iter().filter(|(_, source)| source.is_none_or(host::may_use));
         games.replace(by_rules(usable.map(|(table, _)| table)));
         games.solving = Some(options);
         games.respond(&Request { method: "GET", path, query, body: &[] })

@@ -1,63 +1,71 @@
-// The two things that can serve the page: `chomptb serve`, and a host of static files.
+// What serves the page in a test: a host that can be made slow or faulty, in front of either
+// `chomptb serve` or a folder of static files.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, request as forward } from "node:http";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import sirv from "sirv";
 
-/** `chomptb serve`, which comes back on the same port after a stop. */
-export class Server {
-  #port = "0";
-  #child;
-
-  constructor(tables) {
-    this.tables = tables;
-  }
-
-  async start() {
-    this.#child = spawn(process.env.CHOMPTB, ["serve", "--port", this.#port, "--dir", this.tables]);
-    const [line] = await once(createInterface(this.#child.stderr), "line");
-    this.url = new URL(line.split(" ").at(-1)).href;
-    this.#port = new URL(this.url).port;
-    return this;
-  }
-
-  async stop() {
-    if (this.#child.kill("SIGKILL")) await once(this.#child, "exit");
-  }
-}
-
+/** The page must work under any path. */
 const PREFIX = "/class/notes";
 
-/** A plain file server, with the site under a prefix. It notes each request for a table. */
+/** Starts `chomptb serve`, and gives a handler that passes requests on to it. */
+export async function startServer(tables) {
+  const child = spawn(process.env.CHOMPTB, ["serve", "--port", "0", "--dir", tables]);
+  const [line] = await once(createInterface(child.stderr), "line");
+  const url = new URL(line.split(" ").at(-1));
+  function handle(request, response) {
+    const passed = forward(new URL(request.url, url), { headers: { ...request.headers, host: url.host } });
+    passed.on("response", (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+    passed.on("error", () => response.destroy()).end();
+  }
+  return { handle, stop: () => child.kill("SIGKILL") };
+}
+
+export const folder = (dir) => sirv(dir, { dev: true, etag: true });
+
 export class Host {
   #port = 0;
   #server;
-  ignoresRanges = false;
-  /** @type {{range: string | undefined, bytes: number}[]} */
+  #gate;
+  /** Milliseconds that are added to each request. */
+  delay = 0;
+  /** Handlers that take the place of the usual one, by the start of the path. They get it too. */
+  faults = {};
+  /** Scripts that take the place of the page's own, by their paths. */
+  scripts = {};
+  /** @type {{range: string | undefined, bytes: number}[]} The requests for tables. */
   requests = [];
 
-  constructor(dir) {
-    this.dir = dir;
+  constructor(handle) {
+    this.handle = handle;
   }
 
   async start() {
-    const files = sirv(this.dir, { dev: true, etag: true });
-    this.#server = createServer((request, response) => {
+    this.#server = createServer(async (request, response) => {
       if (!request.url.startsWith(`${PREFIX}/`)) return response.writeHead(404).end();
       request.url = request.url.slice(PREFIX.length);
-      if (!request.url.startsWith("/tables/")) return files(request, response);
-      this.#note(request, response);
-      if (!this.ignoresRanges) return files(request, response);
-      // It starts on the whole file and never ends, so only a page that hangs up can go on.
-      this.hungUp = once(response, "close");
-      response.writeHead(200).write(Buffer.alloc(1 << 16));
+      if (request.url.startsWith("/tables/")) this.#note(request, response);
+      await this.#gate;
+      if (this.delay > 0) await setTimeout(this.delay);
+      if (this.scripts[request.url]) return response.writeHead(200, { "Content-Type": "text/javascript" }).end(this.scripts[request.url]);
+      const usual = () => this.handle(request, response);
+      const fault = Object.entries(this.faults).find(([path]) => request.url.startsWith(`/${path}`))?.[1];
+      return fault ? fault(request, response, usual) : usual();
     });
     await once(this.#server.listen(this.#port, "127.0.0.1"), "listening");
     this.#port = this.#server.address().port;
     this.url = `http://127.0.0.1:${this.#port}${PREFIX}/`;
     return this;
+  }
+
+  /** Answers nothing while some steps run. */
+  async holding(steps) {
+    let release;
+    this.#gate = new Promise((resolve) => (release = resolve));
+    await steps().finally(release);
   }
 
   #note(request, response) {

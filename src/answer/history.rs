@@ -58,13 +58,32 @@ impl History {
 
     /// Makes a move for whoever is to move.
     pub fn play(&mut self, action: Move) -> Result<()> {
-        let leaves = self.find_move(|legal| legal == action).ok_or_else(|| {
+        let leaves = self.deletion(action).or_else(|| self.find_move(|legal| legal == action));
+        let leaves = leaves.ok_or_else(|| {
             let (number, now) = (self.actions.len() + 1, self.now().label());
             Error::argument(format!("move {number} is not legal: nobody can {action} in {now}"))
         })?;
         self.positions.push(Position::new(leaves)?);
         self.actions.push(action);
         Ok(())
+    }
+
+    /// The rows that a legal deletion leaves. The rules list only one of the moves that leave the
+    /// same position, but a player may make any of them.
+    fn deletion(&self, action: Move) -> Option<Vec<u32>> {
+        let now = self.now();
+        let mut rows = now.rows().to_vec();
+        match action {
+            _ if self.rules != Rules::Crosses => return None,
+            Move::DeleteRow(row) if (2..=now.height()).contains(&row) => {
+                rows.remove(row as usize - 1);
+            }
+            Move::DeleteColumn(col) if (2..=now.width()).contains(&col) => {
+                rows.iter_mut().filter(|len| **len >= col).for_each(|len| *len -= 1);
+            }
+            _ => return None,
+        }
+        Some(rows)
     }
 
     /// Takes back all but so many moves.
@@ -211,6 +230,18 @@ mod tests {
             }
         }
         assert!(slips > 50 && draws > 0, "{slips} slips and {draws} draws");
+    }
+
+    #[test]
+    fn crosses_allows_deleting_any_line_but_the_first() {
+        let leaves = |action| {
+            let mut history = History::new(&Rules::Crosses, "4,4,4,2".parse().unwrap()).unwrap();
+            history.play(action).ok().map(|()| history.now().to_string())
+        };
+        let rows = [1, 2, 3, 4, 5].map(|row| leaves(Move::DeleteRow(row)).unwrap_or_default());
+        assert_eq!(rows, ["", "4,4,2", "4,4,2", "4,4,4", ""]);
+        let cols = [1, 2, 3, 4, 5].map(|col| leaves(Move::DeleteColumn(col)).unwrap_or_default());
+        assert_eq!(cols, ["", "3,3,3,1", "3,3,3,2", "3,3,3,2", ""]);
     }
 
     #[test]

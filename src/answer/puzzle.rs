@@ -45,7 +45,7 @@ impl Difficulty {
     /// The box that its puzzles lie in.
     pub fn size(self) -> BoxSize {
         let (rows, cols) = match self {
-            Self::Easy => (3, 4),
+            Self::Easy => (3, 6),
             Self::Medium => (4, 6),
             Self::Hard => (6, 9),
         };
@@ -93,7 +93,7 @@ mod tests {
             let rules: Rules = rules.parse().unwrap();
             let solver = Solver::new(Tablebase::new(rules.clone()), SolveOptions::default());
             for (difficulty, cells) in [
-                (Difficulty::Easy, 7..=12),
+                (Difficulty::Easy, 10..=18),
                 (Difficulty::Medium, 13..=24),
                 (Difficulty::Hard, 28..=54),
             ] {
@@ -110,6 +110,14 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn there_are_dozens_of_easy_puzzles() {
+        let solver = Solver::without_solving(Tablebase::builtin());
+        let puzzle = |seed| Difficulty::Easy.puzzle(&solver, &mut fastrand::Rng::with_seed(seed));
+        let puzzles: HashSet<_> = (0..200).map(|seed| puzzle(seed).unwrap().unwrap()).collect();
+        assert!(puzzles.len() >= 24, "{puzzles:?}");
     }
 
     #[test]

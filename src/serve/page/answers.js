@@ -10,8 +10,8 @@ import { update } from "./state.js";
 /**
  * @typedef {object} Question
  * @property {string} url
- * @property {"thorough" | "scan"} [effort] For the static site: Grundy values and lengths are
- *   worth a wait; or the answer takes too many lookups to fetch them from a large table.
+ * @property {string} [kind] For the static site: a kind of value that is worth a wait.
+ * @property {boolean} [isScan] For the static site: it takes too many lookups to use a large table.
  * @property {string} [subject] Solving for one question also serves the others of its subject.
  *
  * @typedef {{status: number, body: any, wait?: number}} Answer It is as in `Failure`, or has the status 200.
@@ -42,7 +42,7 @@ let asking;
  * @param {Question} question
  */
 export function want(question) {
-  const key = `${question.url} ${question.effort ?? ""}`;
+  const key = `${question.url} ${question.kind ?? ""}`;
   const answer = known.get(key);
   wanted.set(key, question);
   known.delete(key);

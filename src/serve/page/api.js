@@ -23,11 +23,11 @@ import { written } from "./words.js";
 /**
  * @param {string} route
  * @param {Record<string, string>} query
- * @param {{effort?: "thorough" | "scan", start?: number[]}} about Play began from `start`.
+ * @param {{kind?: string, isScan?: boolean, start?: number[]}} about Play began from `start`.
  */
-export function answerTo(route, query, { effort, start } = {}) {
+export function answerTo(route, query, { kind, isScan, start } = {}) {
   const url = `v1/${route}?${new URLSearchParams(query)}`;
-  return want({ url, effort, subject: start ? `${query.rules} ${start}` : url });
+  return want({ url, kind, isScan, subject: start ? `${query.rules} ${start}` : url });
 }
 
 /** @type {(...question: Parameters<typeof answerTo>) => any} */
@@ -40,11 +40,11 @@ export function get(...question) {
  * @param {Game} game
  * @param {number[]} start
  * @param {number[]} rows
- * @param {{effort?: "thorough", moves?: boolean}} wishes
+ * @param {{kind?: string, moves?: boolean}} wishes
  * @returns {Probe | undefined}
  */
-export function probe({ rules }, start, rows, { effort, moves = true } = {}) {
-  return get("probe", { rules, position: written(rows), moves: String(moves) }, { effort, start });
+export function probe({ rules }, start, rows, { kind, moves = true } = {}) {
+  return get("probe", { rules, position: written(rows), moves: String(moves) }, { kind, start });
 }
 
 /** For a route that draws lots. WebAssembly has no random numbers of its own. */

@@ -104,7 +104,7 @@ export function draw(game) {
     state.mistake = { message: `${box} is no box. Write one as 10x12.`, field: "atlas-box" };
     return false;
   }
-  const answer = get("openings", { rules: game.rules, box }, { effort: game.rules === "standard" ? "scan" : undefined });
+  const answer = get("openings", { rules: game.rules, box }, { isScan: game.rules === "standard" });
   if (!answer) return false;
   say("Rows go down, and columns across.");
   patch(atlas, { hidden: false });

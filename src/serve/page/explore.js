@@ -133,7 +133,7 @@ function lookUp(game, kind) {
   const moves = board.isDrawable(line[0]);
   const quick = probe(game, line[0], line[at], { moves });
   const isLacking = quick && catalogue.solve && kind !== "nothing" && !value(quick, kind);
-  const thorough = isLacking ? probe(game, line[0], line[at], { moves, effort: "thorough" }) : quick;
+  const thorough = isLacking ? probe(game, line[0], line[at], { moves, kind }) : quick;
   return { probed: thorough ?? quick, isFinal: Boolean(thorough) };
 }
 

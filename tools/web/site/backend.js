@@ -99,7 +99,7 @@ function stopSolving() {
 export const backend = {
   stopSolving,
 
-  ask({ url, effort, subject }, signal, report) {
+  ask({ subject, ...question }, signal, report) {
     onProgress = report;
     // The page has dropped the question before this one. Its solving goes on unless it is in the way.
     if (subject !== undefined && subject !== current?.subject) stopSolving();
@@ -109,7 +109,7 @@ export const backend = {
       const stopFetching = () => worker?.postMessage(/** @satisfies {ToWorker} */ ({ stopFetching: true }));
       current = { subject, flag };
       signal.addEventListener("abort", stopFetching);
-      const answer = await exchange({ question: { url, effort, flag } });
+      const answer = await exchange({ question: { ...question, flag } });
       signal.removeEventListener("abort", stopFetching);
       current = undefined;
       lowerFlag(flag);

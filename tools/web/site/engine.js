@@ -12,6 +12,7 @@ import { Failure } from "./network.js";
  * @property {(urlLength: number, seconds: number) => void} ask
  * @typedef {object} Terms
  * @property {number} seconds How long it may solve, by the estimate.
+ * @property {string} [kind] A kind of value that the answer must have.
  * @property {(source: Source) => boolean} mayUse
  * @property {(progress: import("./protocol.js").Progress) => boolean} [onProgress] It says whether to go on.
  */
@@ -64,7 +65,7 @@ export async function loadEngine(sources) {
     /** @type {(url: string, terms: Terms) => Answer} */
     ask(url, given) {
       terms = given;
-      return call(`/${url}`, (length) => engine.ask(length, terms.seconds));
+      return call(`${terms.kind ?? ""} /${url}`, (length) => engine.ask(length, terms.seconds));
     },
   };
 }

@@ -6,7 +6,8 @@
  *
  * @typedef {object} Question
  * @property {string} url
- * @property {"thorough" | "scan"} [effort]
+ * @property {string} [kind]
+ * @property {boolean} [isScan]
  * @property {string} flag The page lowers it to stop solving.
  *
  * @typedef {{question: Question} | {file: File} | {stopFetching: true}} ToWorker

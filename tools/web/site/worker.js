@@ -53,16 +53,16 @@ function reporter(flag) {
  * @param {number} seconds
  * @param {Map<Source, Failure>} failed The tables to do without. Any that fails is added.
  */
-async function answerWithin({ url, effort, flag }, seconds, failed) {
-  const mayUse = (/** @type {Source} */ source) => shelf.isCurrent(source) && !failed.has(source) && !(effort === "scan" && source.isRemote);
+async function answerWithin({ url, kind, isScan, flag }, seconds, failed) {
+  const mayUse = (/** @type {Source} */ source) => shelf.isCurrent(source) && !failed.has(source) && !(isScan && source.isRemote);
   /** @type {(source: Source, failure: Failure) => void} */
   const doWithout = (source, failure) => {
     failed.set(source, failure);
-    shelf.setAside(source, failure, () => engine.ask(url, { seconds: 0, mayUse: (other) => other === source }));
+    shelf.setAside(source, failure, () => engine.ask(url, { seconds: 0, kind, mayUse: (other) => other === source }));
   };
   for (;;) {
     fetching.signal.throwIfAborted();
-    const answer = engine.ask(url, { seconds, mayUse, onProgress: reporter(flag) });
+    const answer = engine.ask(url, { seconds, kind, mayUse, onProgress: reporter(flag) });
     const rounds = shelf.sources.map((source) => ({ source, jobs: source.takeJobs() })).filter(({ jobs }) => jobs.length > 0);
     if (rounds.length === 0) {
       const blamed = shelf.blamedBy(answer);
@@ -94,7 +94,7 @@ async function respond(question) {
   const dropped = new Promise((resolve) => fetching.signal.addEventListener("abort", resolve));
   /** @type {Map<Source, Failure>} */
   const failed = new Map();
-  const budgets = BUDGETS.slice(question.effort === "thorough" ? -1 : 0);
+  const budgets = BUDGETS.slice(question.kind ? -1 : 0);
   let answer = await answerWithin(question, budgets[0], failed);
   const isUncovered = () => answer.status === 404 || answer.status === 413;
 
@@ -104,6 +104,9 @@ async function respond(question) {
     answer = await answerWithin(question, budgets[0], failed);
   }
   for (const seconds of budgets.slice(1)) if (answer.status === 413) answer = await answerWithin(question, seconds, failed);
+
+  // The page makes do with the kinds that there are.
+  if (question.kind && answer.status === 413) return respond({ ...question, kind: undefined });
 
   const [trouble] = failed.values();
   if (isUncovered() && trouble) return new Failure(describe(trouble), trouble.status === LASTING ? 500 : 0).answer;

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use chomptb::answer::SolveOptions;
 use chomptb::internal::{Games, Request};
-use chomptb::reader::{Rules, Table, Tablebase};
+use chomptb::reader::{Kind, Rules, Table, Tablebase};
 
 struct Site {
     games: Games,
@@ -60,15 +60,17 @@ pub extern "C" fn open_table(name_len: usize, source: u32, bytes: f64) {
     }
 }
 
-/// Answers a `GET`, and solves for at most so many estimated seconds. The text is the URL's path
-/// and query.
+/// Answers a `GET`, and solves for at most so many estimated seconds. The text is a kind of value
+/// that the answer must have, if any, then a space, and then the URL's path and query.
 #[unsafe(no_mangle)]
-pub extern "C" fn ask(url_len: usize, seconds: f64) {
-    let url = host::argument(url_len);
-    let (path, query) = url.split_once('?').unwrap_or((&url, ""));
+pub extern "C" fn ask(text_len: usize, seconds: f64) {
+    let text = host::argument(text_len);
+    let (kind, url) = text.split_once(' ').expect("the host puts a space before the URL");
+    let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let mut options = SolveOptions::default();
     options.threads = Some(1);
     options.seconds = seconds;
+    options.kinds.extend(kind.parse::<Kind>());
     let stop = Arc::new(AtomicBool::new(false));
     options.stop = Some(stop.clone());
     options.progress = Some(Arc::new(move |progress| {

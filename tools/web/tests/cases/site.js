@@ -39,6 +39,11 @@ plainTest("build.sh names a mistake before it writes anything", () => {
 pageTest("with no table, it solves as the command line does", BARE, async (user) => {
   await user.open("position=16x16");
   await assertValues(user, probe("16x16"), "outcome");
+  // These Grundy values take too long to come unasked.
+  await user.type("13x14");
+  assert.doesNotMatch(await user.text("values"), /Grundy/);
+  await user.after(user.select("#show", "grundy"));
+  await assertValues(user, run("solve", "13x14", "--moves", "--kinds", "grundy"), "grundy");
   for (const [position, rules, kind] of [["30,2,1^20", "standard", "grundy"], ["3x40", "standard", "length"], ["7,7,5,3,3", "bounded:3", "grundy"]]) {
     await user.open(`${new URLSearchParams({ position, rules, show: kind })}`);
     await assertValues(user, run("solve", position, "--moves", "--rules", rules), kind);

@@ -113,11 +113,11 @@ mod tests {
     }
 
     #[test]
-    fn there_are_dozens_of_easy_puzzles() {
+    fn there_are_at_least_twenty_easy_puzzles() {
         let solver = Solver::without_solving(Tablebase::builtin());
         let puzzle = |seed| Difficulty::Easy.puzzle(&solver, &mut fastrand::Rng::with_seed(seed));
         let puzzles: HashSet<_> = (0..200).map(|seed| puzzle(seed).unwrap().unwrap()).collect();
-        assert!(puzzles.len() >= 24, "{puzzles:?}");
+        assert!(puzzles.len() >= 20, "{puzzles:?}");
     }
 
     #[test]

@@ -26,6 +26,8 @@ pub struct Adviser<'a> {
     pub solve: Option<(String, SolveOptions)>,
     /// Whether the request is for a box's openings, which need less memory than its table.
     pub is_openings: bool,
+    /// The seconds and bytes of solving, if the request has a quicker way than the solver's.
+    pub own_cost: Option<(f64, u64)>,
     /// What must follow the command that writes a table, for it to be read.
     pub afterwards: &'a str,
     /// Says how to have a subfolder's tables read too.
@@ -73,7 +75,11 @@ impl Adviser<'_> {
             format!("; the subfolder {} has other tables, which are not read", name.display())
         });
         let solving = self.solve.as_ref().zip(outline).map(|((words, options), outline)| {
-            let (seconds, memory) = Cost::total(&self.costs(outline, kind, rules, options)?);
+            let (seconds, memory) =
+                match self.own_cost.filter(|&(_, bytes)| bytes <= options.memory) {
+                    Some(cost) => cost,
+                    None => Cost::total(&self.costs(outline, kind, rules, options)?),
+                };
             let cost = format!("{}, {} of memory", duration(seconds), bytes(memory));
             Ok::<_, Error>((seconds, format!("{words} ({cost})")))
         });

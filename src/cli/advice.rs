@@ -2,12 +2,13 @@
 
 use std::ffi::OsString;
 
-use chomptb_reader::Kind;
+use chomptb_reader::{Kind, Rules};
 use clap::{ArgMatches, CommandFactory};
 
 use super::{Cli, Dir};
 use crate::answer::SolveOptions;
 use crate::answer::advice::{Adviser, flag, quoted};
+use crate::research::periods::ThreeRows;
 
 /// An error's message, with what to run if it is for lack of a table.
 pub(super) fn explain(error: &chomptb_reader::Error, arguments: &[OsString], dir: &Dir) -> String {
@@ -28,12 +29,22 @@ pub(super) fn explain(error: &chomptb_reader::Error, arguments: &[OsString], dir
         (with_solve(arguments), options)
     });
     let is_openings = matches.subcommand_name() == Some("openings");
+    let own_cost = match error {
+        chomptb_reader::Error::NotCovered { outline, rules: Rules::Standard, .. }
+            if is_openings =>
+        {
+            let rows = outline.height().min(outline.width());
+            (rows == 3).then(|| ThreeRows::openings_cost(outline.height().max(outline.width())))
+        }
+        _ => None,
+    };
     let adviser = Adviser {
         dirs: &dir.paths(),
         names_dir: dir.is_named(),
         rules: rules.map(String::as_str),
         solve,
         is_openings,
+        own_cost,
         afterwards: "",
         read_subfolder: |subfolder| {
             format!("add `{}`", flag("--dir", &subfolder.to_string_lossy()))

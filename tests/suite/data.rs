@@ -42,6 +42,24 @@ fn the_files_agree_with_the_independent_results() {
 }
 
 #[test]
+fn the_periods_have_the_published_counts() {
+    let text = read("periods.csv");
+    let rows: Vec<Vec<&str>> = text.lines().skip(1).map(|line| line.split(',').collect()).collect();
+    for mut known in expected("golden/three-rows.tsv") {
+        let last: u32 = parse(&known["last"]);
+        known.retain(|name, count| name.parse::<u32>().is_ok() && count != "0");
+        let mut counts = HashMap::new();
+        for row in rows.iter().filter(|row| parse::<u32>(row[0]) <= last) {
+            *counts.entry(row[1]).or_insert(0) += 1;
+        }
+        assert_eq!(
+            counts,
+            known.iter().map(|(period, count)| (&period[..], parse(count))).collect()
+        );
+    }
+}
+
+#[test]
 fn each_b_file_starts_with_the_published_terms_and_goes_past_them() {
     let sources = expected("../data/oeis/sources.tsv");
     assert_eq!(sources.len(), 18);

@@ -156,4 +156,5 @@ fn the_command_prints_each_format_and_refuses_what_it_cannot_do() {
     sandbox.fails("periods 3x50000 --solve --memory 100MB", 1, "of memory");
     sandbox.fails("periods 3x10 --tails 5", 2, "cannot be used with");
     sandbox.fails("periods 3x1000", 3, "--solve");
+    sandbox.fails("openings 3x100000", 3, "; run `chomptb openings 3x100000 --solve` (about 4 s");
 }

@@ -38,6 +38,7 @@ fn advise(error: &Error, dirs: &[PathBuf]) -> String {
         rules: rules.as_deref(),
         solve: Some(("start the server with `--solve`".into(), options)),
         is_openings: false,
+        own_cost: None,
         afterwards: " into the server's directory",
         read_subfolder,
     };

@@ -107,6 +107,7 @@ impl Tables {
             rules: Some(&rules[..]).filter(|&rules| rules != "standard"),
             solve: (!solve).then(solving),
             is_openings: false,
+            own_cost: None,
             afterwards: " and then open that directory",
             read_subfolder: |subfolder| format!("open {}", subfolder.display()),
         };

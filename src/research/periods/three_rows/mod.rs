@@ -105,6 +105,11 @@ fn work(last: u32) -> u64 {
     (last * (0.2072 * last + 300.0)) as u64
 }
 
+/// The same for a search that stops at the width of a box, where its longest rows are undecided.
+fn work_in_box(cols: u32) -> u64 {
+    work(cols) * 7 / 10
+}
+
 /// About how long [`third_rows`] takes on one thread.
 pub fn third_rows_seconds(last: u32) -> f64 {
     work(last) as f64 * SECONDS_EACH
@@ -175,8 +180,7 @@ impl<'a> ThreeRows<'a> {
     }
 
     fn start(&self, last: u32, margin: u32, memory: u64, monitor: &'a Monitor) -> Result<Run<'a>> {
-        // The search stops at the width of the box, which leaves its longest rows undecided.
-        let work = work(last).min(work(self.size.cols()) * 7 / 10);
+        let work = work(last).min(work_in_box(self.size.cols()));
         let seconds = work as f64 * SECONDS_EACH;
         let excess = if memory > self.options.memory {
             Excess::Memory { needed: memory, allowed: self.options.memory }
@@ -233,10 +237,16 @@ impl<'a> ThreeRows<'a> {
         Ok(totals.collect())
     }
 
+    /// The seconds and bytes that [`Self::openings`] takes.
+    pub fn openings_cost(cols: u32) -> (f64, u64) {
+        // The list of openings takes more than the search.
+        (work_in_box(cols) as f64 * SECONDS_EACH, u64::from(cols) * 3 * BYTES_PER_ROW)
+    }
+
     /// The winning first bites of the boards with all three rows, each after its columns.
     pub fn openings(&self, monitor: &'a Monitor) -> Result<Vec<(u32, Bite)>> {
         let cols = self.size.cols();
-        let mut run = self.start(cols, 0, u64::from(cols) * BYTES_PER_ROW, monitor)?;
+        let mut run = self.start(cols, 0, Self::openings_cost(cols).1, monitor)?;
         // A bite in the first row leaves a rectangle, which is N. Any other leaves `p,r,r` or `q,q,r`.
         let mut bites = Vec::new();
         let mut note = |row: &search::Row| {

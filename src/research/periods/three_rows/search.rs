@@ -148,3 +148,53 @@ impl Batch {
         row.holes.extend_from_slice(&holes[..count]);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Chomp leaves a row only a few holes, so this gives it batches in which little is free.
+    #[test]
+    fn each_second_row_gets_its_least_free_first_row_among_many_holes() {
+        const VALUES: usize = 4000;
+        let mut state = 1u64;
+        let mut random = || {
+            state ^= state << 13;
+            state ^= state >> 7;
+            state ^= state << 17;
+            state
+        };
+        let on_diagonal: Vec<bool> = (0..VALUES).map(|p| p < 300 && random() % 2 == 0).collect();
+        let mut taken = on_diagonal.clone();
+        let mut row = Row { bottom: 300, top: 300, ..Row::default() };
+        let mut most_holes = 0;
+        for lowest in (0..300).rev().step_by(30) {
+            let mut free = vec![0; VALUES];
+            for p in (lowest..VALUES).filter(|&p| !on_diagonal[p] && p % 3 != lowest % 7) {
+                free[p] = random() & random() & random() & random() & random();
+            }
+            let expected = std::array::from_fn(|q| {
+                let p = (0..VALUES).find(|&p| !taken[p] && free[p] >> q & 1 == 1).unwrap();
+                taken[p] = true;
+                p as u32
+            });
+            let mut batch = Batch {
+                free,
+                on_diagonal: on_diagonal.clone(),
+                lowest: lowest as u32,
+                scratch: vec![0; VALUES],
+                ..Batch::default()
+            };
+            let mut found = [0; WIDTH as usize];
+            batch.search(&mut row, u64::MAX, |p, bit| {
+                if bit != 0 {
+                    found[bit.trailing_zeros() as usize] = p;
+                }
+                u64::MAX
+            });
+            assert_eq!(found, expected);
+            most_holes = most_holes.max(row.holes.len());
+        }
+        assert!(most_holes > 64, "{most_holes} would fit in a word");
+    }
+}

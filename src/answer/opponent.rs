@@ -45,7 +45,7 @@ impl Level {
     }
 }
 
-/// Any legal move. It goes through them twice, so as to hold the rows of only the one that it picks.
+/// Any legal move. It lists the moves twice, so that it copies the rows of only the one it picks.
 fn random_move(
     rules: &Rules,
     position: &Position,
@@ -54,10 +54,11 @@ fn random_move(
     let for_each_move = |visit: &mut Visit<'_>| {
         rules.with_game(|game| game.moves(position.rows(), &mut Vec::new(), visit));
     };
-    let (mut actions, mut leaves) = (Vec::new(), Vec::new());
+    let mut actions = Vec::new();
     for_each_move(&mut |action, _| actions.push(action));
     actions.sort_unstable();
     let Some(chosen) = random.choice(actions) else { return Ok(None) };
+    let mut leaves = Vec::new();
     for_each_move(&mut |action, rows| {
         if action == chosen {
             rows.clone_into(&mut leaves);

@@ -54,11 +54,11 @@ pub(super) struct Stdout {
 }
 
 impl Stdout {
-    /// The result of a write, or `unread` if nobody reads it and the command is to go on.
-    fn outlast<T>(&self, result: io::Result<T>, unread: T) -> io::Result<T> {
+    /// The result of a write; but for a check, a closed pipe gives `success`.
+    fn ignore_closed_pipe<T>(&self, result: io::Result<T>, success: T) -> io::Result<T> {
         match result {
             Err(error) if self.is_for_check && error.kind() == io::ErrorKind::BrokenPipe => {
-                Ok(unread)
+                Ok(success)
             }
             result => result,
         }
@@ -68,18 +68,18 @@ impl Stdout {
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.lock.write(bytes);
-        self.outlast(written, bytes.len())
+        self.ignore_closed_pipe(written, bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         let flushed = self.lock.flush();
-        self.outlast(flushed, ())
+        self.ignore_closed_pipe(flushed, ())
     }
 }
 
 pub(super) type Out = BufWriter<Stdout>;
 
-/// Output whose closing ends the command, quietly.
+/// The output of a command that ends quietly if its pipe is closed.
 pub(super) fn stdout() -> Out {
     BufWriter::with_capacity(1 << 16, Stdout { lock: io::stdout().lock(), is_for_check: false })
 }
@@ -136,7 +136,7 @@ impl Sheet {
                 self.out.write_all(b"\n")
             }
             Format::Csv => {
-                // A writer that held `out` would hide from the callers who flush it.
+                // A lasting writer would have its own buffer, which callers who flush `out` miss.
                 let mut line =
                     csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
                 line.write_record(cells.map(|(name, cell)| csv_cell(name, &cell)))?;

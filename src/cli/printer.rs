@@ -123,47 +123,53 @@ impl Column {
     #[inline]
     fn write(self, out: &mut Out, record: &PositionRecord) -> io::Result<()> {
         match self {
-            Self::Line => record.line.map_or(Ok(()), |line| write_plain(out, line)),
+            Self::Line => record.line.map_or(Ok(()), |line| write_number(out, line as i64)),
             Self::Position => {
-                write_plain(out, record.position.width())?;
+                write_number(out, record.position.width().into())?;
                 record.position.rows().iter().skip(1).try_for_each(|&len| {
                     out.write_all(b" ")?;
-                    write_plain(out, len)
+                    write_number(out, len.into())
                 })
             }
             Self::Value(kind) => {
                 let Some(number) = record.values.get(kind) else { return Ok(()) };
                 match ValueFields::letter(kind, number) {
                     Some(letter) => out.write_all(letter.as_bytes()),
-                    None => write_plain(out, number),
+                    None => write_number(out, number),
                 }
             }
             Self::WinningBites => write_moves(out, &record.winning_bites),
             Self::Error => Ok(()),
             Self::WinningMoves => write_moves(out, &record.winning_moves),
             Self::MainLine => write_moves(out, &record.main_line),
-            Self::BestPlay => record.best_play.map_or(Ok(()), |is_best| write_plain(out, is_best)),
+            Self::BestPlay => record.best_play.map_or(Ok(()), |is_best| write!(out, "{is_best}")),
         }
     }
 }
 
-/// Writes a number or a flag as JSON does, which is much quicker than `write!`.
+/// Writes a number several times as fast as `write!`. Most have one or two digits.
 #[inline]
-fn write_plain(out: &mut Out, value: impl serde::Serialize) -> io::Result<()> {
-    Ok(serde_json::to_writer(out, &value)?)
+fn write_number(out: &mut Out, number: i64) -> io::Result<()> {
+    match u8::try_from(number) {
+        Ok(ones @ ..10) => out.write_all(&[b'0' + ones]),
+        Ok(small @ ..100) => out.write_all(&[b'0' + small / 10, b'0' + small % 10]),
+        _ => Ok(serde_json::to_writer(out, &number)?),
+    }
 }
 
 /// Writes a bite as `2:3`, and the deletion of a row or column as `row:2` or `col:3`.
 fn write_moves(out: &mut Out, moves: &Option<Vec<MoveRecord>>) -> io::Result<()> {
     for (index, action) in moves.iter().flatten().enumerate() {
-        out.write_all(if index > 0 { b" " } else { b"" })?;
+        if index > 0 {
+            out.write_all(b" ")?;
+        }
         match (action.row, action.col) {
-            (Some(row), Some(_)) => write_plain(out, row)?,
+            (Some(row), Some(_)) => write_number(out, row.into())?,
             (Some(_), None) => out.write_all(b"row")?,
             (None, _) => out.write_all(b"col")?,
         }
         out.write_all(b":")?;
-        write_plain(out, action.col.or(action.row))?;
+        write_number(out, action.col.or(action.row).unwrap_or(0).into())?;
     }
     Ok(())
 }

@@ -3,10 +3,10 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use chomptb::reader::Position;
+use chomptb::reader::{Bite, BoxSize, Kind, Position, Rank, Rules, Tablebase};
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, expected, in_project, parse};
+use crate::support::{Sandbox, expected, in_project, parse, solve, table};
 
 #[test]
 fn every_notation_reads_as_documented() {
@@ -199,4 +199,19 @@ fn kinds_and_no_bites_choose_the_fields() {
     let solved = sandbox.json("probe 12,11 --kinds grundy --no-bites --solve");
     assert_eq!(solved, [json!({"position": [12, 11], "grundy": 0})]);
     sandbox.fails("probe 2 --kinds score", 2, "have no score");
+}
+
+/// Winning bites use a table's first 2^18 outcomes as bits, and those past them by lookups.
+#[test]
+fn winning_bites_are_those_that_leave_p_on_both_sides_of_the_decoded_places() {
+    let size: BoxSize = parse("3x120");
+    let mut tables = Tablebase::new(Rules::Standard);
+    tables.add(table(&solve(size, Kind::Outcome, |_| {}))).unwrap();
+    let edge = (1 << 18) - 100..(1 << 18) + 100;
+    for rank in (1..size.count()).step_by(1009).chain(edge) {
+        let position = size.unrank(Rank(rank)).unwrap();
+        let wins = |&bite: &Bite| tables.outcome(&position.bite(bite).unwrap()).unwrap().is_p();
+        let expected: Vec<Bite> = position.bites().filter(wins).collect();
+        assert_eq!(tables.winning_bites(&position).unwrap(), expected, "{position}");
+    }
 }

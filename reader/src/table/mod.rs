@@ -4,6 +4,7 @@ mod fetched;
 mod file;
 mod held;
 mod pages;
+mod small;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use fetched::Fetched;
 use held::Held;
 use pages::Source;
 pub use pages::{Pages, prefetch};
+use small::SmallOutcomes;
 
 use crate::format::Header;
 use crate::index::{Index, Location};
@@ -37,6 +39,7 @@ use crate::{BoxSize, Codec, Error, Kind, Position, Rank, Result, Rules, TableInf
 #[derive(Clone)]
 pub struct Table {
     pages: Arc<Pages>,
+    small: Arc<SmallOutcomes>,
 }
 
 impl Table {
@@ -98,7 +101,7 @@ impl Table {
         if header.info.codec == Codec::Zstd && !cfg!(feature = "zstd") {
             return Err(Error::MissingFeature { file, feature: "zstd" });
         }
-        Ok(Self { pages: Arc::new(Pages::new(file, header, source)) })
+        Ok(Self { pages: Arc::new(Pages::new(file, header, source)), small: Arc::default() })
     }
 
     /// What the header says.

@@ -43,11 +43,19 @@ impl Tablebase {
         let table = self.table_for(position, Kind::Outcome)?;
         let mut bites = Vec::new();
         let mut failure = None;
+        let small = table.small_outcomes(position.rows());
         table.index().for_each_bite(position.rows(), |bite, left| {
-            match table.value(Kind::Outcome, left) {
-                Ok(Outcome::P) => bites.push(bite),
-                Ok(_) => {}
-                Err(error) => failure = Some(error),
+            let is_p = match left.place().filter(|&place| place < small.len() as u64) {
+                Some(place) => small[place as usize],
+                None => {
+                    table.value(Kind::Outcome, left).map(Outcome::is_p).unwrap_or_else(|error| {
+                        failure = Some(error);
+                        false
+                    })
+                }
+            };
+            if is_p {
+                bites.push(bite);
             }
         });
         failure.map_or(Ok(()), Err)?;

@@ -14,7 +14,7 @@ pub(in crate::serve) enum Problem {
     Unsolvable(Box<crate::Error>),
     /// A failure of the whole request.
     Other { status: u16, message: String },
-    /// The request needs more effort than this attempt at it was allowed. No client sees this.
+    /// This attempt may not do that much, or the server is full. If no lane takes it, it is a 503.
     PastAllowance,
 }
 
@@ -60,7 +60,7 @@ impl Problem {
 
 impl From<Error> for Problem {
     fn from(mut error: Error) -> Self {
-        // Clients have no business with the server's directories.
+        // Do not reveal the server's paths.
         if let Error::WrongRules { file, .. }
         | Error::Damaged { file, .. }
         | Error::NewerFormat { file, .. }

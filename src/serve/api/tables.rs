@@ -1,6 +1,6 @@
 //! `GET /v1/tables`: the tables, their games, and the budget for solving.
 
-use chomptb_reader::{Rules, Table, Tablebase};
+use chomptb_reader::{Rules, Table, TableInfo, Tablebase};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -27,10 +27,10 @@ pub(super) fn tables(call: &Call) -> Answer {
 
 fn table(table: &Table) -> Record {
     let mut info = fields(&Info::new(table));
-    // Clients have no business with the server's directories.
+    // Do not reveal the server's paths.
     info["file"] = table.file().file_name().unwrap_or_default().to_string_lossy().into();
-    let (least, most) = (table.info().min_value, table.info().max_value);
-    for (name, value) in [("min_value_text", least), ("max_value_text", most)] {
+    let &TableInfo { min_value, max_value, .. } = table.info();
+    for (name, value) in [("min_value_text", min_value), ("max_value_text", max_value)] {
         info.extend(may_be_rounded(value).then(|| (name.into(), value.to_string().into())));
     }
     info
@@ -40,7 +40,8 @@ fn game(rules: &Rules) -> Record {
     let mut game =
         record([("rules", rules.to_string().into()), ("symmetric", rules.is_symmetric().into())]);
     if let Rules::Weighted(grid) = rules {
-        let (cells, cols) = (grid.cells().collect::<Vec<i64>>(), grid.cols() as usize);
+        let cells: Vec<i64> = grid.cells().collect();
+        let cols = grid.cols() as usize;
         game.insert("weights".into(), cells.chunks(cols).collect());
         if cells.iter().any(|&cell| may_be_rounded(cell)) {
             let texts = |row: &[i64]| row.iter().map(i64::to_string).collect::<Value>();

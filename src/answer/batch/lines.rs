@@ -8,13 +8,14 @@ const MISSING: &str = "nan na n/a <na> none null nil inf infinity missing";
 /// A line without its `#` comment. A spreadsheet's error, such as `#REF!` or `#N/A`, is no comment:
 /// it stands for a number, and must be refused rather than dropped.
 pub(super) fn without_comment(line: &str) -> &str {
-    let Some((before, comment)) = line.split_once('#') else { return line };
+    let Some(start) = line.bytes().position(|byte| byte == b'#') else { return line };
+    let comment = &line[start + 1..];
     let cell = comment.split(&SEPARATORS[..3]).next().unwrap_or("");
     let cell = cell.trim_end().trim_end_matches('"');
     let is_error = (cell.ends_with(['!', '?']) || cell.contains('/'))
         && cell.contains(char::is_uppercase)
         && !cell.contains(|c: char| c.is_lowercase() || c.is_whitespace());
-    if is_error { line } else { before }
+    if is_error { line } else { &line[..start] }
 }
 
 /// As [`without_comment`] for a header, where a cell that ends in `#` is a column's name.

@@ -254,7 +254,7 @@ fn write_text(out: &mut Out, rules: &Rules, record: &PositionRecord) -> io::Resu
     }
     if let Some(line) = &record.main_line {
         let title = match record.best_play {
-            Some(false) => "A line that is not best play, as no table has the lengths",
+            Some(false) => "A line that may not be best play (no table has its length)",
             _ => "Main line",
         };
         writeln!(out, "{title}, with the values for the player who faces what each move leaves:")?;

@@ -171,7 +171,7 @@ fn the_main_line_is_the_same_in_every_format() {
 
     let without_lengths = "solve 2x12 --line --kinds outcome";
     assert_eq!(sandbox.json(without_lengths)[0]["best_play"], false);
-    assert!(sandbox.ok(without_lengths).contains("not best play"));
+    assert!(sandbox.ok(without_lengths).contains("not be best play"));
     assert!(sandbox.ok(&format!("{without_lengths} --format csv")).ends_with(",false\n"));
 }
 

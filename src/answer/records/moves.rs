@@ -51,7 +51,7 @@ impl fmt::Display for MoveRecord {
 
 /// Whether some moves are not bites.
 pub fn has_other_moves(rules: &Rules) -> bool {
-    *rules == Rules::Crosses
+    rules.with_game(|game| game.capabilities().deletions)
 }
 
 pub(super) fn type_row_and_col(action: Move) -> (&'static str, Option<u32>, Option<u32>) {

@@ -59,7 +59,8 @@ def test_every_route_gives_the_same_answers_and_errors(root, directory, tables, 
     records = [json.loads(line) for line in lines.splitlines()]
     assert [record.pop("line") for record in records] == list(range(1, 206))
     assert [tables.probe(position) for position in positions] == records
-    assert [get(position) for position in positions] == records
+    served = [get(position) for position in positions]
+    assert served == [{"rules": "standard", **record} for record in records]
     for ran in rust_and_c(*positions):
         assert ran.stdout.splitlines() == [brief(record) for record in records]
 

@@ -60,7 +60,8 @@ impl History {
     pub fn play(&mut self, action: Move) -> Result<()> {
         let leaves = self.deletion(action).or_else(|| self.find_move(|legal| legal == action));
         let leaves = leaves.ok_or_else(|| {
-            let (number, now) = (self.actions.len() + 1, self.now().label());
+            let number = self.actions.len() + 1;
+            let now = self.now().label();
             Error::argument(format!("move {number} is not legal: nobody can {action} in {now}"))
         })?;
         self.positions.push(Position::new(leaves)?);
@@ -123,7 +124,8 @@ impl History {
 
     /// The weight that the move after so many others ate.
     fn weight_of(&self, at: usize) -> i64 {
-        let (before, after) = (self.position(at).rows(), self.position(at + 1).rows());
+        let before = self.position(at).rows();
+        let after = self.position(at + 1).rows();
         self.rules.with_game(|game| game.weight(before) - game.weight(after))
     }
 

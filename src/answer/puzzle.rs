@@ -72,7 +72,8 @@ impl Difficulty {
 
 /// What the winning move leaves, if there is just one, and it is not the only move or the last.
 fn only_win(tables: &Tablebase, position: &Position) -> Result<Option<Position>> {
-    let (rules, winning) = (tables.rules(), tables.winning_moves(position)?);
+    let rules = tables.rules();
+    let winning = tables.winning_moves(position)?;
     let Ok([(_, leaves)]) = <[_; 1]>::try_from(winning) else { return Ok(None) };
     let is_open = rules.moves(position)?.len() > 1 && !rules.moves(&leaves)?.is_empty();
     Ok(is_open.then_some(leaves))

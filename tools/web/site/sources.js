@@ -1,6 +1,6 @@
 // Where a table's bytes come from: the site's host, or the user's disk. The reader checks them.
 
-import { fetchFile } from "./host.js";
+import { SILENT_SECONDS, fetchFile } from "./host.js";
 import { Failure } from "./network.js";
 
 /** The status of a table's failure that trying again will not mend. */
@@ -23,6 +23,9 @@ const LANES = 64;
  * @typedef {{start: number, end: number}} Span
  * @typedef {(signal: AbortSignal) => Promise<void>} Job
  */
+
+const COMPRESSES = "compresses the ranges that it sends to this browser";
+const isCompressed = (/** @type {Headers} */ headers) => (headers.get("Content-Encoding") ?? "identity") !== "identity";
 
 export class DiskFile {
   isRemote = false;
@@ -127,9 +130,8 @@ export class HostedFile {
     /** @param {Response} response */
     const inspect = ({ status, headers }) => {
       if (!isRange) return;
-      const isCompressed = (headers.get("Content-Encoding") ?? "identity") !== "identity";
       if (status !== 206) throw this.#withoutRanges("ignores range requests");
-      if (isCompressed) throw this.#withoutRanges("compresses the ranges that it sends to this browser");
+      if (isCompressed(headers)) throw this.#withoutRanges(COMPRESSES);
       // Another origin may hide this header, and a host may give `*` as the size. Checksums guard the bytes.
       const size = headers.get("Content-Range")?.match(/\/(\d+)$/)?.[1];
       if (size && Number(size) !== this.bytes) throw changed;
@@ -138,13 +140,17 @@ export class HostedFile {
     /** @type {RequestInit} */
     const init = isRange ? { headers: { Range: `bytes=${start}-${end - 1}` }, cache: "no-store" } : { cache: "no-cache" };
     const unanswered = `The host of ${this.name} is not answering, or does not let this site read it (CORS).`;
+    const began = performance.now();
     let bytes;
     try {
       bytes = await fetchFile(this.#url, this.name, { ...init, signal }, { unanswered, inspect });
     } catch (error) {
+      const isRejected = isRange && /** @type {Failure} */ (error).message === unanswered && performance.now() - began < 1000 * SILENT_SECONDS;
+      // It may have been a passing fault of the network after all, so this one is tried again.
+      const failure = isRejected && (await this.#compresses(signal)) ? this.#withoutRanges(COMPRESSES, 0) : error;
       // The table has turned out to need fetching whole, which the next round does.
       if (isRange && !this.isRemote) return;
-      throw error;
+      throw failure;
     }
     if (bytes.length !== end - start) throw changed;
     for (const part of parts) {
@@ -153,11 +159,22 @@ export class HostedFile {
     }
   }
 
+  /**
+   * Chromium rejects a compressed range as it would a broken link, so the host is asked afresh.
+   * @param {AbortSignal} signal
+   */
+  async #compresses(signal) {
+    let found = false;
+    const inspect = (/** @type {Response} */ { headers }) => void (found = isCompressed(headers));
+    await fetchFile(this.#url, this.name, { method: "HEAD", cache: "no-store", signal }, { inspect }).catch(() => {});
+    return found;
+  }
+
   /** @param {string} fault */
-  #withoutRanges(fault) {
+  #withoutRanges(fault, status = LASTING) {
     this.isRemote = this.bytes > WITHOUT_RANGES_BYTES;
     const size = Math.round(this.bytes / 1e6);
-    return new Failure(`${this.name} is not used: its host ${fault}, and the whole of it is ${size} MB. Download it, and open it from your disk.`, LASTING);
+    return new Failure(`${this.name} is not used: its host ${fault}, and the whole of it is ${size} MB. Download it, and open it from your disk.`, status);
   }
 }
 

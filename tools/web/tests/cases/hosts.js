@@ -130,16 +130,15 @@ pageTest("a table on another host is read with its range header hidden or starre
 pageTest("without ranges, a table of a few MB is fetched whole, and a large one is explained", { ...BARE, tabs: ["desktop", "firefox"] }, async (user) => {
   const { host, open } = user;
   const packed = gzipSync(large.subarray(0, 1e5));
-  const compressing = ranges(packed, (start, end) => ({ "Content-Encoding": "gzip", "Content-Range": `bytes ${start}-${end}/${packed.length}` }));
-  let hungUp;
+  const hangUps = [];
   const listing = [{ name: LARGE, bytes: large.length }, { name: "ignored", bytes: 500e6 }, { name: "compressed", bytes: 50e6 }];
   host.faults = {
     "tables.json": text(JSON.stringify(listing)),
     [`tables/${LARGE}`]: text(large),
-    "tables/compressed": compressing,
+    "tables/compressed": (request, response) => ranges(packed)(request, response.setHeader("Content-Encoding", "gzip")),
     // It starts on the whole file and never ends, so only a page that hangs up can go on.
     "tables/ignored": (_, response) => {
-      hungUp = once(response, "close");
+      hangUps.push(once(response, "close"));
       response.writeHead(200).write(Buffer.alloc(1 << 16));
     },
   };
@@ -148,8 +147,7 @@ pageTest("without ranges, a table of a few MB is fetched whole, and a large one 
   assert.equal(await user.text("files-text"), `Tables: ${LARGE}.`);
   assert.match(await user.text("unread"), /ignored is not used: its host ignores range requests, and the whole of it is 500 MB/);
   assert.match(await user.text("unread"), /compressed is not used: its host compresses the ranges/);
-  assert.equal(host.requests.length, 4);
-  await hungUp;
+  assert.equal((await Promise.all(hangUps)).length, 1);
 });
 
 pageTest("a front page in place of a file, or an old browser, is named as the cause", SITE, async (user) => {

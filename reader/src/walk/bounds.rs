@@ -28,7 +28,8 @@ pub(super) struct Bounds {
 impl Bounds {
     /// The positions of a view's region that are within the limits.
     pub fn new(view: &View, want: Want, limits: &Limits) -> Option<Self> {
-        let (height, width) = (view.height(), view.region().extent().1);
+        let height = view.height();
+        let width = view.region().extent().1;
         let cells = limits.cells.clone().unwrap_or(0..=u64::MAX);
         let all = Self { least: vec![0; height], most: vec![width; height], cells };
         let limited = all.within(&limits.least, limits.most.as_deref())?;
@@ -63,7 +64,9 @@ impl Bounds {
         let columns = |rows: &[u32]| {
             (0..height as u32).map(|col| rows.partition_point(|&len| len > col) as u32).collect()
         };
-        let (least, most, cells) = (columns(&self.least), columns(&self.most), self.cells.clone());
+        let least = columns(&self.least);
+        let most = columns(&self.most);
+        let cells = self.cells.clone();
         (width(&self.least) as usize <= height).then_some(Self { least, most, cells })
     }
 

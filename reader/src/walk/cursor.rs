@@ -17,7 +17,8 @@ use crate::{Rank, Result};
 /// use chomptb_reader::{BoxSize, Kind, Tablebase};
 ///
 /// let view = View::upright(&Tablebase::builtin(), BoxSize::new(2, 3)?, Kind::Outcome)?;
-/// let (mut cursor, mut found) = (Cursor::new(&view, Want::P, &Limits::default()), Vec::new());
+/// let mut cursor = Cursor::new(&view, Want::P, &Limits::default());
+/// let mut found = Vec::new();
 /// while cursor.advance()? {
 ///     found.push(cursor.rows().to_vec());
 /// }

@@ -43,8 +43,11 @@ impl Rows {
     pub fn enter(&mut self, part: &Part) {
         part.first_diagram(&mut self.lens[..self.height]);
         let first = (part.depth() + 1).min(self.height);
-        (self.free, self.indent) = (first..first + part.tail_rows as usize, part.depth() as u32);
-        (self.runs[first], self.head, self.rank) = (0..u64::MAX, first, 0);
+        self.free = first..first + part.tail_rows as usize;
+        self.indent = part.depth() as u32;
+        self.runs[first] = 0..u64::MAX;
+        self.head = first;
+        self.rank = 0;
     }
 
     #[inline]
@@ -68,7 +71,8 @@ impl Rows {
     pub fn of(&mut self, ranker: &Ranker, rank: u64) -> &[u32] {
         if rank != self.rank {
             self.rank = rank;
-            let (end, indent) = (self.free.end, self.indent);
+            let end = self.free.end;
+            let indent = self.indent;
             let changed = self.runs[..=self.head].iter().rposition(|run| rank < run.end);
             let changed = changed.unwrap_or(0);
             let mut first = self.runs[changed].start;
@@ -92,7 +96,8 @@ impl Rows {
                 let len = ranker.length_at(end - row, rank - first, longest);
                 self.runs[row + 1] =
                     first + ranker.step(end - row, len)..first + ranker.step(end - row, len + 1);
-                (self.lens[row], first) = (len as u32 + indent, self.runs[row + 1].start);
+                self.lens[row] = len as u32 + indent;
+                first = self.runs[row + 1].start;
             }
         }
         &self.lens[..self.height]
@@ -106,7 +111,8 @@ fn small_tail(k: usize, rank: u64) -> Option<&'static [u8; TAIL_ROWS]> {
     const RANKS: usize = 1 << 12;
     static TAILS: [OnceLock<Vec<u8>>; TAIL_ROWS + 1] = [const { OnceLock::new() }; TAIL_ROWS + 1];
     let list = || {
-        let (mut rows, mut tails) = (vec![0; k], Vec::new());
+        let mut rows = vec![0; k];
+        let mut tails = Vec::new();
         for _ in 0..RANKS {
             tails.extend(rows.iter().map(|&len| len as u8));
             next_diagram(&mut rows);

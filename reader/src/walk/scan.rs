@@ -18,7 +18,8 @@ use crate::position::{cells, width};
 /// use chomptb_reader::{Domain, Kind, Tablebase};
 ///
 /// let view = View::either_way(&Tablebase::builtin(), Domain::Cells(4), Kind::Outcome)?;
-/// let (mut scan, mut count) = (Scan::new(&view, Want::P, &Limits::default()), 0);
+/// let mut scan = Scan::new(&view, Want::P, &Limits::default());
+/// let mut count = 0;
 /// while scan.advance()? {
 ///     count += 1;
 /// }
@@ -161,7 +162,8 @@ impl Scan {
     #[must_use]
     pub fn in_pairs(mut self) -> Self {
         if self.can_pair {
-            (self.mirrored, self.paired_to) = (None, self.rows.len() as u32);
+            self.mirrored = None;
+            self.paired_to = self.rows.len() as u32;
         }
         self
     }

@@ -117,7 +117,8 @@ impl Sweep {
         match self.page.wanted.get(self.page.at) {
             Some(&place) if place < self.places.start || self.bounds.is_some() => {}
             Some(&place) if place < end.min(self.run.end) => {
-                (self.place, self.places.start) = (place, place + 1);
+                self.place = place;
+                self.places.start = place + 1;
                 self.page.at += 1;
                 return Ok(true);
             }
@@ -142,7 +143,8 @@ impl Sweep {
                 self.places.start = places.end;
                 continue;
             };
-            (self.place, self.places.start) = (place, place + 1);
+            self.place = place;
+            self.places.start = place + 1;
             if self.bounds.is_none() && matches!(self.want, Want::All | Want::Unread) {
                 let read_to = if self.want == Want::All { self.page.places.end } else { u64::MAX };
                 self.all_wanted_to = read_to.min(self.run.end);
@@ -267,9 +269,11 @@ impl Sweep {
         let part = half.part_at(self.places.start);
         let side = part.frame().next().unwrap_or(part.width);
         self.rows.enter(&part);
-        (self.run, self.pair_side) = (part.places.clone(), (part.width > 0).then_some(side));
+        self.run = part.places.clone();
+        self.pair_side = (part.width > 0).then_some(side);
         let Some(bounds) = &self.bounds else { return };
-        let (free, rows) = (self.rows.free(), self.rows.of(half.ranker(), 0));
+        let free = self.rows.free();
+        let rows = self.rows.of(half.ranker(), 0);
         let height = side as usize;
         let is_too_tall_or_short =
             || bounds.most[height - 1] == 0 || bounds.least.get(height).is_some_and(|&len| len > 0);
@@ -295,7 +299,8 @@ fn tails(view: &View, method: Method) -> Option<&Ranker> {
 
 /// A run of places that has every diagram within the bounds, and no other width if they go by width.
 fn places_around(index: &Index, bounds: &Bounds) -> Range<u64> {
-    let (least, most) = (bounds.least[0], bounds.most[0]);
+    let least = bounds.least[0];
+    let most = bounds.most[0];
     match index.numbering() {
         Numbering::Ranks(ranker) => {
             let first = |width: u32| {
@@ -358,7 +363,8 @@ impl Page {
             Want::P => pages.p_places(page, &mut self.wanted)?,
             _ => pages.numbers(page, &mut self.numbers)?,
         }
-        (self.places, self.at) = (pages.places(page), 0);
+        self.places = pages.places(page);
+        self.at = 0;
         if let Want::Between(least, most) = want {
             let numbered = self.places.clone().zip(&self.numbers);
             let wanted = numbered.filter(|&(_, number)| (least..=most).contains(number));

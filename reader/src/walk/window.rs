@@ -56,7 +56,8 @@ impl Sorter {
                 Some(&rank) if rank < self.ranks.start => self.at += 1,
                 Some(&rank) if rank >= end => break,
                 Some(&rank) => {
-                    (self.rank, self.ranks.start) = (rank, rank + 1);
+                    self.rank = rank;
+                    self.ranks.start = rank + 1;
                     return Ok(true);
                 }
                 None if self.ranks.start < self.end => self.ranks.start = self.end,

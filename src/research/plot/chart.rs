@@ -16,7 +16,9 @@ const LEGEND_LINE: f64 = 20.0;
 
 /// Dark blue at 0, through grey, to yellow at 1.
 pub(super) fn ramp(share: f64) -> Colour {
-    let (dark, middle, light) = ([0, 34, 78], [124, 123, 120], [254, 232, 56]);
+    let dark = [0, 34, 78];
+    let middle = [124, 123, 120];
+    let light = [254, 232, 56];
     if share < 0.5 { mix(dark, middle, 2.0 * share) } else { mix(middle, light, 2.0 * share - 1.0) }
 }
 

@@ -143,8 +143,9 @@ impl<'a> Checker<'a> {
             Kind::Outcome => if value == 0 { "P" } else { "N" }.to_string(),
             _ => value.to_string(),
         };
-        let (position, stored, expected) =
-            (Position::new(&self.rows[..])?, shown(stored.into()), shown(expected));
+        let position = Position::new(&self.rows[..])?;
+        let stored = shown(stored.into());
+        let expected = shown(expected);
         let reason =
             format!("{position} has {} {stored}, but its followers give {expected}", info.kind);
         Err(Error::damaged(self.table.file(), reason))
@@ -152,7 +153,9 @@ impl<'a> Checker<'a> {
 
     /// Lists the moves, and says whether the diagram is a position.
     fn list_moves(&mut self, game: &dyn Game) -> bool {
-        let (index, rows, moves) = (self.table.index(), &self.rows, &mut self.moves);
+        let index = self.table.index();
+        let rows = &self.rows;
+        let moves = &mut self.moves;
         moves.clear();
         if !game.is_position(rows) {
             return false;

@@ -1,8 +1,8 @@
 //! Stepping through one piece of a walk: testing each position, and reading its fields.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
-use chomptb_reader::raw::Scan;
+use chomptb_reader::raw::{Ranker, Scan};
 use chomptb_reader::{Kind, Position, Rules};
 
 use super::field::{corners, durfee};
@@ -38,6 +38,8 @@ pub(super) struct Reading<'a> {
     pub tests: Vec<(Source, RangeInclusive<i64>)>,
     pub outputs: Vec<Source>,
     pub columns: Vec<Column<'a>>,
+    /// The region's numbering, if the walk follows it and it is lexicographic.
+    pub ranker: Option<Ranker>,
 }
 
 /// One thread's piece of a pass: it steps through the selected positions, and gives their fields.
@@ -53,6 +55,8 @@ pub(in crate::research) struct Matches<'a> {
     blocks: Option<BlockCounter<'a>>,
     /// The counts of winning moves from the current place on, in a table by cells.
     section: &'a [Run],
+    /// The last Durfee side that was found, and the ranks that share it.
+    durfee: (i64, Range<u64>),
 }
 
 impl<'a> Matches<'a> {
@@ -64,7 +68,7 @@ impl<'a> Matches<'a> {
     ) -> Self {
         let has_tests = !reading.tests.is_empty() || reading.selection.query.filters_rows();
         let columns = reading.columns.clone();
-        Self { reading, scan, listed: None, has_tests, columns, blocks, section }
+        Self { reading, scan, listed: None, has_tests, columns, blocks, section, durfee: (0, 0..0) }
     }
 
     /// Tries only these ranks.
@@ -126,8 +130,29 @@ impl<'a> Matches<'a> {
             Source::WinningMoves => self.winning_moves()?,
             Source::Cells => self.scan.cells() as i64,
             Source::Corners => corners(self.scan.stored_rows()) as i64,
-            Source::Durfee => durfee(self.scan.stored_rows()) as i64,
+            Source::Durfee => self.durfee(),
         })
+    }
+
+    #[inline(always)]
+    fn durfee(&mut self) -> i64 {
+        let Some(ranker) = &self.reading.ranker else {
+            return durfee(self.scan.stored_rows()) as i64;
+        };
+        if !self.durfee.1.contains(&self.scan.stored_rank()) {
+            self.enter_durfee_run(ranker);
+        }
+        self.durfee.0
+    }
+
+    /// Diagrams that share the rows through their square, and have none longer than its side below,
+    /// are one run of ranks.
+    #[inline(never)]
+    fn enter_durfee_run(&mut self, ranker: &Ranker) {
+        let rows = self.scan.rows();
+        let side = durfee(rows);
+        let first = ranker.rank(rows[..side].iter().copied());
+        self.durfee = (side as i64, first..first + ranker.size(ranker.rows() - side, side));
     }
 
     #[inline(never)]

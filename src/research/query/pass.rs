@@ -69,6 +69,7 @@ impl<'a> Pass<'a> {
             true => View::either_way(tables, region.clone(), kind)?,
             false => View::upright(tables, region.clone(), kind)?,
         };
+        let ranker = view.order().ranker().filter(|_| view.scans_in_order(want)).cloned();
         let mut pass = Self {
             selection,
             monitor,
@@ -81,6 +82,7 @@ impl<'a> Pass<'a> {
                 tests: Vec::new(),
                 outputs: Vec::new(),
                 columns: Vec::new(),
+                ranker,
             },
             counting: Counting::Lookups,
         };

@@ -10,6 +10,7 @@ Usage: make.sh [--small] [--out DIR] PART...
 Part                  Makes                                      Core-minutes   Disk
 squares               Openings and counts of each box to 23x23             53  21 GB
 grundy                Grundy values of each rectangle to 19x19             31  47 GB
+extremes              Longest games and most winning bites to 16x16         1 400 MB
 three-rows            periods.csv, and five b-files                         4  30 MB
 three-rows-grundy     The b-file of A069001                                12   7 GB
 cells                 Outcomes and winning bites, by cells                 19   2 GB
@@ -143,6 +144,27 @@ grundy() {
     bfile A225366 family nxn --for "n=1..$side"
 }
 
+# Prints the positions with the greatest value of a field, in each square up to a side.
+greatest() {
+    local side
+    echo "side,${1/-/_},position"
+    for ((side = 1; side <= $2; side++)); do
+        chomptb list "${side}x$side" --max "$1" --format csv | awk -F, -v side="$side" 'NR > 1 {
+            rows = $1
+            for (row = 2; row < NF && $row > 0; row++) rows = rows " " $row
+            print side "," $NF "," rows
+        }'
+    done
+}
+
+extremes() {
+    local side
+    side=$(size 16 8)
+    generate "${side}x$side" --kinds outcome,length
+    greatest length "$side" | save longest-games.csv
+    greatest winning-moves "$side" | save most-winning-moves.csv
+}
+
 three-rows() {
     local last terms csv=$CHOMPTB_DIR/third-rows.csv from
     last=$(size 500000 1000)
@@ -195,7 +217,7 @@ cells-grundy() {
     bfile A401278 census "$cells" --by cells,grundy
 }
 
-all=(squares grundy three-rows three-rows-grundy cells cells-grundy)
+all=(squares grundy extremes three-rows three-rows-grundy cells cells-grundy)
 for rows in "${!widths[@]}"; do all+=("atlas-$rows"); done
 for rows in "${!hunted[@]}"; do all+=("hunt-$rows"); done
 all+=(confirm picture)

@@ -108,7 +108,7 @@ fn the_small_end_of_each_part_gives_the_committed_lines() {
             compared += 1;
         }
     }
-    assert_eq!(compared, 7 + 18);
+    assert_eq!(compared, 9 + 18);
 }
 
 #[cfg(unix)]

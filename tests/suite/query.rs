@@ -312,7 +312,8 @@ fn long_calls_report_progress_and_stop() {
     let family = Family::new("a,b,c", &["a=1..10", "b=0..a", "c=0..b"]).unwrap();
     let table = solver.tables().tables().next().unwrap();
     let by = [parse("winning-moves")];
-    let calls: [&dyn Fn(&Monitor) -> Result<(), Error>; 5] = [
+    type Call<'a> = &'a dyn Fn(&Monitor) -> Result<(), Error>;
+    let calls: [Call; 5] = [
         &|monitor| List::new(&solver, square(), &query, monitor)?.for_each(monitor, |_, _| Ok(())),
         &|monitor| Census::new(&solver, square(), &by, &query, monitor)?.records(monitor).map(drop),
         &|monitor| {

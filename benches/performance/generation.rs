@@ -8,39 +8,38 @@ pub fn beside_peers(bench: &Bench) {
     header(
         "Table | `generate`, 1 thread | `generate`, 2 threads | Definition | Ratio | `igsolve` | Ratio",
     );
-    for (size, kind, rules) in [
-        ("14x14", "outcome", ""),
-        ("13x13", "grundy", ""),
-        ("14x14", "length", ""),
-        ("3x300", "grundy", ""),
-        ("13x13", "grundy", "bounded:4"),
+    for (size, kind) in [
+        ("14x14", "outcome"),
+        ("13x13", "grundy"),
+        ("14x14", "length"),
+        ("3x300", "grundy"),
     ] {
-        let flags = if rules.is_empty() { String::new() } else { format!("--rules {rules}") };
         let own = std::env::current_exe().unwrap();
         let [one, two, baseline] = Run::best([
-            bench.generate(size, kind, 1, &flags),
-            bench.generate(size, kind, 2, &flags),
+            bench.generate(size, kind, 1, ""),
+            bench.generate(size, kind, 2, ""),
             bench.command(own, &format!("baseline {size} {kind}")),
         ]);
-        let peer = match (size, rules, has("igsolve")) {
-            ("13x13", "", true) => {
+        let peer = match (size, has("igsolve")) {
+            ("13x13", true) => {
                 let peer = Run::of(&mut bench.command("igsolve", "chomp --rows 13 --cols 13"));
                 format!("{peer} | {:.0}", peer.seconds / one.seconds)
             }
-            ("13x13", "", false) => "`cargo install igsolve@0.1.2` adds this | ".into(),
+            ("13x13", false) => "`cargo install igsolve@0.1.2` adds this | ".into(),
             _ => " | ".into(),
         };
-        let (name, ratio) = (format!("{size} {kind} {rules}"), baseline.seconds / one.seconds);
-        println!("| {} | {one} | {two} | {baseline} | {ratio:.1} | {peer} |", name.trim());
+        let ratio = baseline.seconds / one.seconds;
+        println!("| {size} {kind} | {one} | {two} | {baseline} | {ratio:.1} | {peer} |");
     }
 }
 
 pub fn scaling(bench: &Bench) {
     header("Table | Positions | Time, heap | Per position");
-    let squares = (14..=20).map(|side| (format!("{side}x{side}"), "outcome"));
+    let squares = (16..=20).step_by(2).map(|side| (format!("{side}x{side}"), "outcome"));
     let others = [
         ("4x1500", "outcome"),
         ("3x10000", "outcome"),
+        ("8x75", "outcome"),
         ("16x16", "grundy"),
         ("3x1000", "grundy"),
         ("16x16", "length"),
@@ -50,6 +49,22 @@ pub fn scaling(bench: &Bench) {
         let positions = (size.parse::<BoxSize>().unwrap().count() - 1) as f64;
         let nanos = run.seconds * 1e9 / positions;
         println!("| {size} {kind} | {positions:.2e} | {run} | {nanos:.3} ns |");
+    }
+}
+
+/// Each variant beside standard Chomp.
+pub fn variants(bench: &Bench) {
+    let row = |row: u32| (1..=14).map(|col| format!("{} ", (row * 31 + col * 17) % 99)).collect();
+    let rows: Vec<String> = (1..=14).map(row).collect();
+    std::fs::write(bench.path("weights.txt"), rows.join("\n")).unwrap();
+    header("14x14 Grundy values or scores | Time, heap | Ratio");
+    let games = ["standard", "skew:2,1", "weighted:weights.txt", "bounded:4", "crosses"];
+    let runs = Run::best(games.map(|rules| {
+        let kind = if rules.starts_with("weighted") { "score" } else { "grundy" };
+        bench.generate("14x14", kind, 2, &format!("--rules {rules}"))
+    }));
+    for (rules, run) in games.iter().zip(runs) {
+        println!("| `{rules}` | {run} | {:.1} |", run.seconds / runs[0].seconds);
     }
 }
 

@@ -24,6 +24,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("memory", resources::little_memory),
     ("growing", resources::growing),
     ("scaling", generation::scaling),
+    ("variants", generation::variants),
     ("cells", cells::tables_and_counts),
     ("grundy", generation::grundy),
     ("threads", generation::threads),

@@ -104,11 +104,11 @@ impl<const K: usize> Leaf<K> {
 #[inline(always)]
 fn gather<S: Summary>((ranks, count): List, values: &[S]) -> S {
     let mut summary = S::NONE;
-    seq!(AT in 0..16 {
-        if AT < count {
-            summary = summary.join(values[usize::from(ranks[AT])]);
-        }
-    });
+    let mut at = 0;
+    while at < count {
+        summary = summary.join(values[usize::from(ranks[at])]);
+        at += 1;
+    }
     summary
 }
 

@@ -8,12 +8,9 @@ pub fn beside_peers(bench: &Bench) {
     header(
         "Table | `generate`, 1 thread | `generate`, 2 threads | Definition | Ratio | `igsolve` | Ratio",
     );
-    for (size, kind) in [
-        ("14x14", "outcome"),
-        ("13x13", "grundy"),
-        ("14x14", "length"),
-        ("3x300", "grundy"),
-    ] {
+    for (size, kind) in
+        [("14x14", "outcome"), ("13x13", "grundy"), ("14x14", "length"), ("3x300", "grundy")]
+    {
         let own = std::env::current_exe().unwrap();
         let [one, two, baseline] = Run::best([
             bench.generate(size, kind, 1, ""),

@@ -10,6 +10,10 @@ impl Game for Bounded {
         Capabilities { all_bites, bite_limit: (!all_bites).then_some(self.0), deletions: false }
     }
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
     fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut Visit<'_>) {
         bites(rows, self.0, |row| u32::from(row == 0), scratch, visit);
     }

@@ -12,6 +12,10 @@ impl Game for Crosses {
         Capabilities { all_bites: true, bite_limit: None, deletions: true }
     }
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
     fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut Visit<'_>) {
         Bounded(u64::MAX).moves(rows, scratch, visit);
         // Equal rows leave the same position, so only the last of them is named; deleting the

@@ -49,10 +49,9 @@ pub trait Game: Sync {
         "the empty diagram is not a position".into()
     }
 
-    /// Whether every position plays as its conjugate does.
-    fn is_symmetric(&self) -> bool {
-        true
-    }
+    /// Whether every position plays as its conjugate does. It has no default, as a wrong `true`
+    /// would have tables answer for another game.
+    fn is_symmetric(&self) -> bool;
 
     /// The total weight of the diagram's cells, in a game with a score.
     fn weight(&self, _rows: &[u32]) -> i64 {

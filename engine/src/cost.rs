@@ -77,39 +77,39 @@ macro_rules! operations {
 // `cargo bench -- fit` measures these nanoseconds again, and prints them to paste here.
 operations! {
     /// Finding where one bite in a block's head leads.
-    Bite = 70.0,
+    Bite = 108.0,
     /// Reading one byte of finished values back from the sink.
-    ReadBack = 2.0,
+    ReadBack = 1.9,
     /// The recursion for one tail, in up to 64 blocks of outcomes at once.
-    OutcomeTail = 5.0,
+    OutcomeTail = 5.8,
     /// Collecting and writing one P-position.
-    OutcomeFound = 10.0,
+    OutcomeFound = 13.0,
     /// Pulling one P-position into a batch of blocks.
-    OutcomePull = 0.5,
+    OutcomePull = 0.62,
     /// The recursion for one diagram, in one window of Grundy values.
-    GrundyTail = 13.0,
-    GrundyPull = 0.3,
+    GrundyTail = 10.7,
+    GrundyPull = 0.26,
     /// The recursion for one tail, in up to 8 blocks of lengths at once.
-    LengthTail = 10.0,
-    LengthFound = 6.0,
-    LengthPull = 0.07,
+    LengthTail = 11.9,
+    LengthFound = 8.7,
+    LengthPull = 0.095,
     /// Finishing one diagram on its own, and pulling one number for that.
-    Step = 40.0,
-    StepPull = 0.8,
+    Step = 43.0,
+    StepPull = 0.58,
     /// Listing one move, and looking up what it leaves.
-    Move = 8.0,
+    Move = 10.2,
     /// Streaming's leaves of outcomes, each word of their carries, and each P-position.
-    StreamLeaf = 22.0,
-    StreamWord = 0.2,
-    StreamFound = 18.0,
+    StreamLeaf = 37.0,
+    StreamWord = 0.16,
+    StreamFound = 18.6,
     /// Streaming one Grundy value or length through one carry.
-    StreamGrundy = 9.0,
-    StreamGrundyWord = 0.4,
-    StreamLength = 3.0,
+    StreamGrundy = 8.0,
+    StreamGrundyWord = 0.52,
+    StreamLength = 8.9,
     /// One diagram of a table by cells, for each cell of the largest.
-    CellsOutcome = 0.045,
-    CellsGrundy = 1.05,
-    CellsLength = 0.55,
+    CellsOutcome = 0.044,
+    CellsGrundy = 1.1,
+    CellsLength = 0.73,
 }
 
 /// How often each [`Op`] is done.

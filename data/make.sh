@@ -11,7 +11,7 @@ Part                  Makes                                      Core-minutes   
 squares               Openings and counts of each box to 23x23             53  21 GB
 grundy                Grundy values of each rectangle to 19x19             31  47 GB
 extremes              Longest games and most winning bites to 16x16         1 400 MB
-three-rows            periods.csv, and five b-files                         4  30 MB
+three-rows            periods.csv, and five b-files                        14  60 MB
 three-rows-grundy     The b-file of A069001                                12   7 GB
 cells                 Outcomes and winning bites, by cells                 19   2 GB
 cells-grundy          Grundy values, by cells                               2   2 GB
@@ -167,7 +167,7 @@ extremes() {
 
 three-rows() {
     local last terms csv=$CHOMPTB_DIR/third-rows.csv from
-    last=$(size 500000 1000)
+    last=$(size 1000000 1000)
     # So many terms keep a b-file under 2 MB.
     terms=$(size 140000 100)
     from="chomptb periods --tails $last --format csv"

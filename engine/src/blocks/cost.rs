@@ -31,6 +31,7 @@ pub struct Model<'a> {
     p_share: f64,
     /// About the largest Grundy value or length.
     largest: f64,
+    block_count: u64,
     mean_block: f64,
     /// About how many blocks can be solved at once.
     pub width: f64,
@@ -41,7 +42,8 @@ impl<'a> Model<'a> {
     pub fn new(job: &'a Job<Ranker>, block_limit: u64, round: u64) -> Self {
         let count = job.ranker.count();
         let blocks = Cutter::new(job.ranker, block_limit);
-        let mean_block = count as f64 / blocks.count() as f64;
+        let block_count = blocks.count();
+        let mean_block = count as f64 / block_count as f64;
         // In a chain of blocks that wait for each other, each has one more cell in its head. The
         // heads in a round share their first rows, and differ in at least one.
         let head_cells = blocks.part_at(count - 1).head_cells;
@@ -55,9 +57,16 @@ impl<'a> Model<'a> {
             p_share: outline_p_share(job),
             largest: outline_largest_value(job),
             width: (round as f64 / mean_block / f64::from(chain)).max(1.0),
+            block_count,
             mean_block,
             blocks,
         }
+    }
+
+    /// How many blocks of lengths are solved at once. A few large blocks wait for each other, so
+    /// further lanes would only take memory.
+    pub fn length_lanes(&self) -> usize {
+        if self.block_count < 64 { 1 } else { length::MANY_LANES }
     }
 
     /// The diagrams that the bites in a part's head lead to.
@@ -96,7 +105,7 @@ impl<'a> Model<'a> {
                 (Op::GrundyTail * 1.0 + Op::GrundyPull * pulled) * (self.largest / 150.0).max(1.0)
             }
             Approach::Bites(Kernel::Lengths) => {
-                let lanes = self.width.min(length::LANES as f64);
+                let lanes = self.width.min(self.length_lanes() as f64);
                 Op::LengthTail * (1.0 / lanes) + Op::LengthFound * 1.0 + Op::LengthPull * pulled
             }
             Approach::WithDeletions(kernel) => {
@@ -176,13 +185,13 @@ impl<'a> Model<'a> {
         let carries = (1..fits.len()).filter(|&k| fits[k] > 1).map(carried).fold(0.0, f64::max);
         // The bytes of a summary, of a diagram's value, and of a bite in the head. Lists grow by
         // doubling, and the early blocks have the most P-positions.
-        let is_alone = self.blocks.count() == 1;
+        let is_alone = self.block_count == 1;
         let (summary, value, bite) = match self.approach {
             Approach::Bites(Kernel::Outcomes) if is_alone => (2.0, 8.0 * self.p_share, 0.0),
             Approach::Bites(Kernel::Outcomes) => (10.0, 500.0 * self.p_share, 3000.0),
             Approach::Bites(Kernel::Grundy) if self.largest < 100.0 => (16.0, 4.0, 128.0),
             Approach::Bites(Kernel::Grundy) => (48.0, 4.0, 128.0),
-            Approach::Bites(Kernel::Lengths) => (32.0, 4.0, 128.0),
+            Approach::Bites(Kernel::Lengths) => (4.0 * self.length_lanes() as f64, 4.0, 128.0),
             Approach::WithDeletions(_) | Approach::Weighted => (16.0, 40.0, 128.0),
             Approach::Listed => (0.0, 24.0, 0.0),
         };

@@ -14,9 +14,10 @@ use crate::job::Job;
 use crate::values::{Best, Run, RunData, SLACK, Summary};
 use crate::vector::{keep_loop, make_room, vectorised};
 
-pub const LANES: usize = 8;
+/// The lanes of a job that has enough blocks to fill them.
+pub const MANY_LANES: usize = 8;
 
-pub struct Lengths<'a> {
+pub struct Lengths<'a, const LANES: usize> {
     job: &'a Job<'a, Ranker>,
     recursion: Recursion<'a, [Best; LANES]>,
     /// The summaries of each block alone, and of all of them side by side.
@@ -25,12 +26,12 @@ pub struct Lengths<'a> {
     values: Vec<u16>,
 }
 
-impl<'a> Lengths<'a> {
+impl<'a, const LANES: usize> Lengths<'a, LANES> {
     pub fn new(job: &'a Job<Ranker>) -> Self {
         Self {
             job,
             recursion: Recursion::new(job),
-            blocks: Default::default(),
+            blocks: [const { Vec::new() }; LANES],
             cells: Vec::new(),
             values: Vec::new(),
         }
@@ -62,7 +63,7 @@ impl<'a> Lengths<'a> {
     }
 }
 
-impl BlockSolver for Lengths<'_> {
+impl<const LANES: usize> BlockSolver for Lengths<'_, LANES> {
     fn lanes(&self) -> usize {
         LANES
     }
@@ -106,7 +107,7 @@ impl BlockSolver for Lengths<'_> {
 }
 
 #[inline(always)]
-fn interleave(lanes: [&[Best]; LANES], cells: &mut [[Best; LANES]]) {
+fn interleave<const LANES: usize>(lanes: [&[Best]; LANES], cells: &mut [[Best; LANES]]) {
     let lanes = lanes.map(|lane| &lane[..cells.len()]);
     for (at, cell) in cells.iter_mut().enumerate() {
         for lane in 0..LANES {

@@ -112,7 +112,7 @@ operations! {
     CellsLength = 0.73,
 }
 
-/// How often each [`Op`] is done.
+/// How often each of the steps in [`Work::RATES`] is done.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Work(pub [f64; OPS]);
 

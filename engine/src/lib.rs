@@ -15,8 +15,6 @@ mod plan;
 mod stream;
 pub mod table;
 mod team;
-#[cfg(test)]
-mod tests;
 mod values;
 mod vector;
 
@@ -29,4 +27,4 @@ pub use job::{Job, Space};
 pub use monitor::Monitor;
 pub use plan::solve;
 pub use team::{Alone, Team};
-pub use values::{LossList, Run, RunBuilder, RunData, overlapping};
+pub use values::{LossList, Rule, Run, RunBuilder, RunData, overlapping};

@@ -61,7 +61,7 @@ impl dyn Team + '_ {
         Ok(all)
     }
 
-    /// As [`gather`](Self::gather), for a result that stays with its process.
+    /// As `gather`, for a result that stays with its process.
     pub fn agree<T, E: From<Error>>(&self, mine: Result<T, E>) -> Result<T, E> {
         match mine {
             Ok(value) => self.gather(Ok(())).map(|_| value),

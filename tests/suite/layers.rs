@@ -60,7 +60,7 @@ fn backward_imports(root: &str, layers: &[&str]) -> Vec<String> {
     for entry in root.read_dir().unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
-        if ["lib", "main", "error", "cases", "tests"].contains(&name) {
+        if ["lib", "main", "error", "cases"].contains(&name) {
             continue;
         }
         let own = *layer_of.get(name).unwrap_or_else(|| panic!("{name} has no place in the order"));

@@ -19,7 +19,7 @@ pub struct Run {
     pub data: RunData,
 }
 
-/// Grundy values and lengths are followed by [`SLACK`] zeros.
+/// Grundy values and lengths are followed by 32 zeros, for vector loops.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum RunData {
     /// Outcomes, which [`Run::losses`] reads.
@@ -58,7 +58,7 @@ impl Run {
     }
 
     /// The numbers of the places from `first`, as a table stores them.
-    pub(crate) fn of_numbers(form: Form, first: u64, numbers: &[i64]) -> Self {
+    pub fn of_numbers(form: Form, first: u64, numbers: &[i64]) -> Self {
         match form {
             Form::Losses => {
                 let mut list = LossList::default();

@@ -6,12 +6,10 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Barrier, Mutex, RwLock};
 
+use chomptb_engine::*;
 use chomptb_reader::raw::{CellRanker, FILLER, Ranker};
 use chomptb_reader::{Kind, Position, Rules, Weights};
 use rayon::ThreadPoolBuilder;
-
-use crate::values::Rule;
-use crate::*;
 
 /// Numbers by place, which several threads can fill as the processes of a team do.
 struct Shared {
@@ -128,7 +126,7 @@ fn by_definition(job: &Job) -> Vec<Option<i64>> {
         let Ok(moves) = job.rules.moves(&position) else { return Some(FILLER) };
         let followers: Vec<i64> =
             moves.iter().map(|(_, left)| known[left] + weight(left)).collect();
-        let number = weight(&position) + (job.rule().value)(&followers);
+        let number = weight(&position) + (Rule::of(job.kind).value)(&followers);
         known.insert(position, number);
         Some(number)
     };

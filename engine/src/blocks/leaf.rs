@@ -88,6 +88,18 @@ impl<const K: usize> Leaf<K> {
     #[inline(never)]
     #[allow(clippy::get_first, reason = "the loop is unrolled")]
     fn solve<S: Summary>(cells: &mut [S], carry: &mut [S]) {
+        // Every visitor downloads the browser's module, so there only the 64 lanes of outcomes are
+        // worth straight-line code.
+        if const { cfg!(target_family = "wasm") && size_of::<S>() != 8 } {
+            let lists = &Self::FOLLOWERS;
+            for (rank, &list) in lists[..Self::SIZE.min(cells.len())].iter().enumerate() {
+                cells[rank] = gather(list, cells).join(cells[rank]).settle();
+            }
+            for (entry, &list) in carry.iter_mut().zip(&lists[Self::SIZE..Self::END]) {
+                *entry = gather(list, cells);
+            }
+            return;
+        }
         seq!(RANK in 0..128 {
             if const { RANK < Self::SIZE } {
                 let Some(&summary) = cells.get(RANK) else { return };

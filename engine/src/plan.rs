@@ -31,11 +31,10 @@ fn for_outline(job: &Job<Ranker>, resources: Resources) -> Plan {
     let excess = |plan: &Plan| (plan.memory - resources.memory).max(0.0);
     let rival_seconds = if excess(&stream) > 0.0 { f64::MAX } else { stream.seconds };
     let blocks = blocks::plan(job, resources, rival_seconds);
-    if (excess(&stream), stream.seconds) < (excess(&blocks), blocks.seconds) {
-        stream
-    } else {
-        blocks
-    }
+    // A large carry is slower than the model knows, so it must win clearly to be worth its memory.
+    let margin = if stream.memory > 2.0 * blocks.memory { 1.3 } else { 1.0 };
+    let streams = (excess(&stream), margin * stream.seconds) < (excess(&blocks), blocks.seconds);
+    if streams { stream } else { blocks }
 }
 
 /// Gives the sink every value of the job that it lacks. The monitor counts places.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use chomptb_engine::{Context, Method, Plan, Sink, Source};
 use chomptb_reader::raw::table_files;
-use chomptb_reader::{Domain, Kind, Table, TableInfo};
+use chomptb_reader::{Codec, Domain, Kind, Table, TableInfo};
 
 use super::request::Target;
 use super::{Notice, Options, check};
@@ -55,14 +55,21 @@ pub(super) fn grow(
     Ok(Some(file))
 }
 
-/// Whether copying a table is quicker than solving its places again. Streaming can be the quicker,
-/// all the more as it must also read the copy back to rebuild its carry.
+/// Whether copying a table is quicker than solving its places again.
 fn saves_time(table: &Table, target: &Target, plan: &Plan) -> bool {
     let info = table.info();
-    let nanos = if info.kind == Kind::Outcome { 50 * info.p_positions } else { 20 * places(table) };
+    // About the nanoseconds to check a value, copy it and read it back. A stream must also rebuild
+    // its carry from every value.
+    let (values, nanos) = match (info.codec, plan.method) {
+        (Codec::EliasFano, Method::Stream) => (info.p_positions, 200.0),
+        (Codec::EliasFano, Method::Blocks(_)) => (info.p_positions, 30.0),
+        (_, Method::Stream) => (places(table), 70.0),
+        (Codec::Packed, Method::Blocks(_)) => (places(table), 10.0),
+        (_, Method::Blocks(_)) => (places(table), 20.0),
+    };
     let share = places(table) as f64 / target.header.index.places() as f64;
     // The estimates mean little below a fiftieth of a second.
-    plan.method != Method::Stream || nanos as f64 / 1e9 < share * plan.work.seconds() + 0.02
+    values as f64 * nanos / 1e9 < share * plan.work.seconds() + 0.02
 }
 
 /// Whether every place of the first domain has the same diagram in the second, which is larger.

@@ -43,7 +43,7 @@ fn with_section(job: &Job<CellRanker>, resources: Resources, section: u64) -> Pl
     let buffers = threads * (1e6 + 3.0 * entry_bytes(job) * tails.min(ranker.count()) as f64);
     let fixed = buffers + (1.5 + resources.writing) * place_bytes * section as f64;
     // A chunk has a directory and some padding, and the allocator leaves gaps between chunks.
-    let cached_bytes = 1.15 * place_bytes;
+    let cached_bytes = 1.4 * place_bytes;
     let most = cached_bytes * ranker.layer(ranker.cells() as usize).start as f64;
     let least = most.min(place_bytes * (SOURCES * section as f64 + EDGE_CHUNKS * CHUNK as f64));
     let cache = (resources.memory - fixed).floor().clamp(least, most);

@@ -165,7 +165,7 @@ fn a_table_grows_from_a_sound_one_with_fewer_columns() {
         ("8x10", "8x13", "--section-limit 2000"),
         ("8x10", "8x13", "--half"),
         ("9x9", "9x10", "--half --section-limit 500"),
-        ("4x60", "4x90", "--block-limit 0"),
+        ("4x40", "4x90", "--block-limit 0"),
         ("3x70", "3x200", "--block-limit 0 --codec packed"),
         ("2x100", "2x300", "--block-limit 0"),
         ("5x6", "5x9", "--rules crosses"),

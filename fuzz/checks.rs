@@ -8,10 +8,10 @@ use std::str::FromStr;
 
 use chomptb::answer::Solver;
 use chomptb::answer::batch::{Batch, Entry};
-use chomptb::reader::raw::{CHUNK, Header, PageDecoder, PageEncoder, chunk_checksum};
+use chomptb::reader::raw::{CHUNK, Header, chunk_checksum};
 use chomptb::reader::sum::{self, Convention, Part};
-use chomptb::reader::{BoxSize, Codec, Domain, Error, Grundy, Kind, Length, Outcome, Position};
-use chomptb::reader::{Rank, Rules, Score, Table, Tablebase, Value, Weights};
+use chomptb::reader::{BoxSize, Codec, Domain, Kind, Outcome, Position};
+use chomptb::reader::{Rank, Rules, Table, Tablebase, Weights};
 use chomptb::research::family::{Family, Finding, Question};
 
 /// Parses text, and checks that what it prints as means the same.
@@ -108,19 +108,19 @@ pub fn page(bytes: &[u8]) -> Option<()> {
     let mut header =
         Header::new(BoxSize::new(9, 9).ok()?.into(), Rules::Standard, kind, codec).ok()?;
     (header.page_bits, header.value_bytes) = (6 + u32::from(size % 19), 1 << (sort / 3 % 4));
-    let (decoder, mut again) = (PageDecoder(&header), Vec::new());
+    let mut again = Vec::new();
     if kind == Kind::Outcome {
         let (mut ranks, mut same) = (Vec::new(), Vec::new());
-        decoder.outcomes(page, 0, &mut ranks)?;
+        header.decode_outcomes(page, 0, &mut ranks)?;
         let offsets: Vec<u32> = ranks.iter().map(|&rank| rank as u32).collect();
-        PageEncoder::new(&header).outcomes(&offsets, &mut again);
-        decoder.outcomes(&again, 0, &mut same).unwrap();
+        header.encode_outcomes(&offsets, &mut again);
+        header.decode_outcomes(&again, 0, &mut same).unwrap();
         assert_eq!(same, ranks);
     } else {
         let (count, mut values, mut same) = (usize::from(size) + 1, Vec::new(), Vec::new());
-        decoder.values(page, count, &mut values)?;
-        PageEncoder::new(&header).values(&values, &mut again).unwrap();
-        decoder.values(&again, count, &mut same).unwrap();
+        header.decode_values(page, count, &mut values)?;
+        header.encode_values(&values, &mut again).unwrap();
+        header.decode_values(&again, count, &mut same).unwrap();
         assert_eq!(same, values);
     }
     Some(())
@@ -152,26 +152,26 @@ pub fn table(bytes: &[u8]) -> Option<()> {
         let found = table.get::<Outcome>(&listed);
         assert!(!is_sound || found.is_ok_and(Outcome::is_p), "{listed}");
     }
-    match table.info().kind {
-        Kind::Outcome => look_up::<Outcome>(&table, is_sound),
-        Kind::Grundy => look_up::<Grundy>(&table, is_sound),
-        Kind::Length => look_up::<Length>(&table, is_sound),
-        _ => look_up::<Score>(&table, is_sound),
-    }
+    look_up(table, is_sound);
     Some(())
 }
 
 /// A table that verifies must answer for all that it covers, and the same in a batch.
-fn look_up<V: Value + Debug + PartialEq>(table: &Table, is_sound: bool) {
+fn look_up(table: Table, is_sound: bool) {
+    let kind = table.info().kind;
     let size = table.index().size();
     let ranks = (0..size.count()).rev().step_by(size.count().div_ceil(30) as usize);
     let diagrams = ranks.map(|rank| (Rank(rank), size.unrank(Rank(rank)).unwrap()));
     let (ranks, positions): (Vec<Rank>, Vec<Position>) =
         diagrams.filter(|(_, position)| table.covers(position)).unzip();
-    let singly: Result<Vec<V>, Error> = positions.iter().map(|p| table.get(p)).collect();
-    let batches = [table.get_many::<V>(&positions), table.get_many_at(size, &ranks)];
+    let mut tables = Tablebase::new(table.info().rules.clone());
+    tables.add(table).unwrap();
+    let singly: Result<Vec<i64>, _> = positions.iter().map(|p| tables.number(kind, p)).collect();
+    let by_rows = tables.numbers(kind, &positions, Position::rows);
+    let by_ranks = tables.numbers_at(kind, size, &ranks);
     if is_sound {
         let singly = singly.unwrap();
-        batches.into_iter().for_each(|batch| assert_eq!(batch.unwrap(), singly));
+        assert_eq!(by_rows.unwrap(), singly);
+        assert_eq!(by_ranks.unwrap(), singly);
     }
 }

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use chomptb_reader::raw::MAX_VALUE_CELLS;
-use chomptb_reader::{Codec, Kind, Position};
+use chomptb_reader::{Codec, Kind, MAX_VALUE_CELLS, Position};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

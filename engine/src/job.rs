@@ -1,7 +1,7 @@
 //! What to solve.
 
-use chomptb_reader::raw::{Capabilities, CellRanker, Ranker};
-use chomptb_reader::{Domain, Error, Kind, Result, Rules};
+use chomptb_reader::raw::{CellRanker, Ranker};
+use chomptb_reader::{Capabilities, Domain, Error, Kind, Result, Rules};
 
 use crate::values::{Kernel, Rule};
 
@@ -23,15 +23,13 @@ pub enum Space {
 }
 
 impl Space {
-    /// The diagrams of a domain, where the engine numbers them as its tables do.
+    /// The diagrams of a domain. Those of half a box are numbered as the whole box's are.
     pub fn of(domain: &Domain) -> Result<Self> {
-        let ranker = match domain {
-            Domain::Box(size) => Some(Ranker::new(*size)),
-            Domain::Inside(outline) => Ranker::inside(outline),
-            Domain::Cells(most) => return Ok(Self::Cells(CellRanker::new(*most)?)),
-            _ => None,
+        let Some(outline) = domain.outline() else {
+            return Ok(Self::Cells(CellRanker::new(domain.cells() as u32)?));
         };
-        ranker.map(Self::Outline).ok_or_else(|| Error::argument(format!("cannot solve {domain}")))
+        let too_large = || Error::argument(format!("cannot solve {domain}"));
+        Ranker::inside(&outline).map(Self::Outline).ok_or_else(too_large)
     }
 
     /// The number of diagrams, the empty one included.

@@ -112,12 +112,6 @@ impl Error {
     pub fn damaged(file: impl Into<PathBuf>, reason: impl Into<String>) -> Self {
         Self::Damaged { file: file.into(), reason: reason.into() }
     }
-
-    /// The error for an outline that no table of `kind` covers.
-    pub fn not_covered(outline: Position, kind: Kind, rules: &Rules) -> Self {
-        let (rows, cols) = (outline.height().max(1), outline.width().max(1));
-        Self::NotCovered { rows, cols, kind, rules: rules.clone(), outline }
-    }
 }
 
 /// Collects the results of lookups, or gives the first error. After one that is pending it still

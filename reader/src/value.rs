@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::quoted;
+use crate::position::cells;
 use crate::{Error, Result};
 
 /// The most cells of a box whose Grundy values or lengths are stored: they then fit 16 bits.
@@ -23,16 +24,8 @@ pub enum Kind {
     Score,
 }
 
-/// What a kind's numbers say of who wins.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Meaning {
-    /// P-positions have 0.
-    ZeroLoses,
-    /// They count the moves that are left, so P-positions have even ones.
-    MovesLeft,
-    /// They are scores, which may be negative and name no winner.
-    Score,
-}
+/// Whether a move loses, and then what it costs. Less is better for the player who makes it.
+pub(crate) type Merit = (bool, i128);
 
 impl Kind {
     /// Every kind. A kind's number, in a header and in C, is its place here from 1.
@@ -52,18 +45,13 @@ impl Kind {
         }
     }
 
-    #[inline]
-    pub(crate) fn meaning(self) -> Meaning {
-        match self {
-            Self::Outcome | Self::Grundy => Meaning::ZeroLoses,
-            Self::Length => Meaning::MovesLeft,
-            Self::Score => Meaning::Score,
-        }
-    }
-
+    /// Whether its values are scores, which may be negative and name no winner.
     #[inline]
     pub(crate) fn is_signed(self) -> bool {
-        self.meaning() == Meaning::Score
+        match self {
+            Self::Outcome | Self::Grundy | Self::Length => false,
+            Self::Score => true,
+        }
     }
 
     /// Whether its values are counts, which are solved in 16 bits and so limited to 65,535 cells.
@@ -74,16 +62,33 @@ impl Kind {
     /// Whether a table of this kind gives values of the kind `wanted`.
     #[inline]
     pub fn answers(self, wanted: Self) -> bool {
-        self == wanted || (wanted == Self::Outcome && self.meaning() != Meaning::Score)
+        self == wanted || (wanted == Self::Outcome && !self.is_signed())
     }
 
     /// Whether a number stored in a table of this kind marks a P-position.
     #[inline]
     pub fn is_p(self, stored: i64) -> bool {
-        match self.meaning() {
-            Meaning::ZeroLoses => stored == 0,
-            Meaning::MovesLeft => stored % 2 == 0,
-            Meaning::Score => false,
+        match self {
+            Self::Outcome | Self::Grundy => stored == 0,
+            Self::Length => stored % 2 == 0,
+            Self::Score => false,
+        }
+    }
+
+    /// The merit of a move, given the rows that it leaves, their number in a table of this kind,
+    /// and their total weight.
+    #[inline]
+    pub(crate) fn merit(self, leaves: &[u32], stored: i64, weight: i64) -> Merit {
+        let loses = !self.is_p(stored);
+        let stored = i128::from(stored);
+        match self {
+            // The loser eats as little as possible.
+            Self::Outcome | Self::Grundy => {
+                (loses, if loses { -i128::from(cells(leaves)) } else { 0 })
+            }
+            // The winner hurries, and the loser delays.
+            Self::Length => (loses, if loses { -stored } else { stored }),
+            Self::Score => (false, -i128::from(weight) - stored),
         }
     }
 

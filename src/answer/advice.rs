@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use chomptb_reader::raw::{Header, table_files};
-use chomptb_reader::{BoxSize, Domain, Kind, Position, Rules, Tablebase};
+use chomptb_reader::raw::Header;
+use chomptb_reader::{BoxSize, Catalog, Domain, Kind, Position, Rules, Tablebase};
 
 use super::cost::duration;
 use super::{Cost, Excess, SolveOptions, Solver};
@@ -213,7 +213,7 @@ fn domains_around(outline: &Position, rules: &Rules) -> Vec<Domain> {
 }
 
 fn tables_in(dir: &Path) -> Vec<PathBuf> {
-    table_files(dir).unwrap_or_default()
+    Catalog::files(dir).unwrap_or_default()
 }
 
 /// A flag and its value, for this system's shell.

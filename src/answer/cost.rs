@@ -1,7 +1,6 @@
 //! The cheapest way to solve a position, and why there may be none.
 
-use chomptb_reader::raw::MAX_VALUE_CELLS;
-use chomptb_reader::{BoxSize, Domain, Kind, Position, Rules};
+use chomptb_reader::{BoxSize, Domain, Kind, MAX_VALUE_CELLS, Position, Rules};
 
 use super::{SolveOptions, outline};
 use crate::error::{Error, Excess, Result};

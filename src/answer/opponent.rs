@@ -1,6 +1,5 @@
 //! The opponent of `play` and of the web page.
 
-use chomptb_reader::raw::Visit;
 use chomptb_reader::{Move, Position, Result, Rules, Tablebase};
 
 /// How well the opponent plays. Short of perfect, it mixes best moves with random ones.
@@ -51,7 +50,7 @@ fn random_move(
     position: &Position,
     random: &mut fastrand::Rng,
 ) -> Result<Option<(Move, Position)>> {
-    let for_each_move = |visit: &mut Visit<'_>| {
+    let for_each_move = |visit: &mut dyn FnMut(Move, &[u32])| {
         rules.with_game(|game| game.moves(position.rows(), &mut Vec::new(), visit));
     };
     let mut actions = Vec::new();

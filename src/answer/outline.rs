@@ -1,7 +1,6 @@
 //! Outlines that hold several positions, so that one solution answers them all.
 
-use chomptb_reader::raw::MAX_SIDE;
-use chomptb_reader::{Domain, Position, Rules};
+use chomptb_reader::{Domain, MAX_SIDE, Position, Rules};
 
 /// Starting a solution costs about as much as solving this many diagrams.
 const START: u64 = 4_000;

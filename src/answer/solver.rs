@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex};
 
-use chomptb_reader::raw::{Ranker, View};
+use chomptb_reader::raw::Ranker;
 use chomptb_reader::sum::{Convention, Part, Sum};
+use chomptb_reader::walk::View;
 use chomptb_reader::{BoxSize, Domain, ErrorKind, Kind, Position, Rules, Table, Tablebase};
 
 use super::cost::Budget;

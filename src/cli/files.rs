@@ -4,8 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chomptb_reader::raw::table_files;
-use chomptb_reader::{Error, Table};
+use chomptb_reader::{Catalog, Error, Table};
 use indicatif::HumanCount;
 use serde::Serialize;
 
@@ -167,10 +166,10 @@ fn for_each_table(
 ) -> Result<()> {
     let mut files = Vec::new();
     for dir in dir.to_read().iter().filter(|_| named.is_empty()) {
-        files.extend(table_files(dir)?);
+        files.extend(Catalog::files(dir)?);
     }
     for path in named {
-        files.extend(if path.is_dir() { table_files(path)? } else { vec![path.clone()] });
+        files.extend(if path.is_dir() { Catalog::files(path)? } else { vec![path.clone()] });
     }
     if files.is_empty() {
         note(

@@ -7,8 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, Uri};
-use chomptb_reader::Kind;
-use chomptb_reader::raw::table_files;
+use chomptb_reader::{Catalog, Kind};
 
 use super::{Dir, bad_argument, note, watch};
 use crate::answer::SolveOptions;
@@ -67,7 +66,7 @@ impl Serve {
         });
         // Only the default directory may be missing.
         for named in dir.to_read() {
-            table_files(&named)?;
+            Catalog::files(&named)?;
         }
         let mut directory = Directory::new(dir.paths());
         let all = directory.look()?.expect("the first look gives tables");

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use chomptb_engine::{Context, Method, Plan, Sink, Source};
-use chomptb_reader::raw::table_files;
-use chomptb_reader::{Codec, Domain, Kind, Table, TableInfo};
+use chomptb_reader::{Catalog, Codec, Domain, Kind, Table, TableInfo};
 
 use super::request::Target;
 use super::{Notice, Options, check};
@@ -105,7 +104,7 @@ fn candidates(target: &Target, options: &Options) -> Vec<Table> {
     };
     let mut tables = Vec::new();
     let dirs = std::iter::once(&options.dir).chain(&options.other_dirs);
-    for file in dirs.flat_map(|dir| table_files(dir).unwrap_or_default()) {
+    for file in dirs.flat_map(|dir| Catalog::files(dir).unwrap_or_default()) {
         match Table::from_file(&file) {
             Ok(table) if is_start(table.info()) => tables.push(table),
             Err(error) if is_named_as_start(&file, target) == Some(true) => {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use chomptb_reader::raw::{CellRanker, Header, MAX_VALUE_CELLS};
-use chomptb_reader::{Codec, Domain, Error, Kind, Rules, Table};
+use chomptb_reader::raw::Header;
+use chomptb_reader::{Codec, Domain, Error, Kind, MAX_VALUE_CELLS, Rules, Table};
 
 use super::journal::Journal;
 use super::machine::{MAX_THREADS, default_threads};
@@ -37,7 +37,7 @@ impl<'a> Request<'a> {
                 (Some(size), Domain::Half(rules.stored_box(size)), MAX_VALUE_CELLS)
             }
             Domain::Cells(most) => {
-                CellRanker::check(most)?;
+                domain.diagrams()?;
                 (None, Domain::Cells(most), chomptb_engine::MAX_VALUE_CELLS)
             }
             _ => return Err(Error::argument(format!("no table is written for {domain}")).into()),

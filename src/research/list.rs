@@ -18,7 +18,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-use chomptb_reader::raw::{Limits, Scan, Want};
+use chomptb_reader::walk::{Limits, Scan, Want};
 use chomptb_reader::{Domain, Kind};
 
 use super::query::{Field, Pass, Query, Selection};

@@ -1,6 +1,6 @@
 //! Tables of half a box, by cells and inside a diagram give what full tables give.
 
-use chomptb::reader::raw::{Cursor, Limits, Scan, View, Want};
+use chomptb::reader::walk::{Cursor, Limits, Scan, View, Want};
 use chomptb::reader::{BoxSize, Codec, Domain, ErrorKind, Kind, Outcome, Position, Rank, Rules};
 use chomptb::reader::{Table, Tablebase};
 use proptest::collection::vec;

@@ -8,8 +8,19 @@ use crate::support::in_project;
 
 /// Each may import only from those before it. `error` is left out: its variants carry the types
 /// whose methods fail with it.
-const READER: [&str; 10] =
-    ["position", "value", "rank", "rules", "index", "format", "table", "tablebase", "walk", "sum"];
+const READER: [&str; 11] = [
+    "text",
+    "position",
+    "value",
+    "rank",
+    "rules",
+    "index",
+    "format",
+    "table",
+    "tablebase",
+    "walk",
+    "sum",
+];
 const ENGINE: [&str; 12] = [
     "vector", "monitor", "team", "values", "job", "cost", "drive", "table", "blocks", "cells",
     "stream", "plan",
@@ -88,7 +99,7 @@ fn imports_point_one_way() {
 #[test]
 fn an_import_that_points_back_is_seen() {
     let mut swapped = READER;
-    swapped.swap(6, 7);
+    swapped.swap(7, 8);
     let found = backward_imports("reader/src", &swapped);
     assert!(found.iter().any(|line| line.ends_with("catalog.rs imports Table")), "{found:?}");
 }

@@ -1,7 +1,7 @@
 //! A writer of format 2 that shares nothing with the generator but the coding of pages: for each
 //! place, it looks the diagram up in a full table.
 
-use chomptb::reader::raw::{CHUNK, FILLER, Header, PageEncoder, chunk_checksum};
+use chomptb::reader::raw::{CHUNK, FILLER, Header, chunk_checksum};
 use chomptb::reader::{Domain, Kind, Position, Table};
 
 use crate::support::{diagrams, number};
@@ -61,15 +61,15 @@ pub fn altered(domain: &str, full: &Table, alter: impl Fn(&Position, i64) -> i64
 
 /// A whole file, given the number at each place.
 fn file(mut header: Header, numbers: &[i64]) -> Vec<u8> {
-    let (mut body, mut pages, mut encoder) = (Vec::new(), Vec::new(), PageEncoder::new(&header));
+    let (mut body, mut pages) = (Vec::new(), Vec::new());
     for page in numbers.chunks(1 << header.page_bits) {
         body.extend((header.pages_start() + pages.len() as u64).to_le_bytes());
         if header.info.kind == Kind::Outcome {
             let offsets: Vec<u32> =
                 (0..).zip(page).filter(|(_, v)| **v == 0).map(|p| p.0).collect();
-            encoder.outcomes(&offsets, &mut pages);
+            header.encode_outcomes(&offsets, &mut pages);
         } else {
-            encoder.values(page, &mut pages).unwrap();
+            header.encode_values(page, &mut pages).unwrap();
         }
     }
     header.body_end = header.pages_start() + pages.len() as u64;

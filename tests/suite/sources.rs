@@ -79,7 +79,7 @@ fn ready<T>(result: Result<T>) -> Option<T> {
 #[test]
 fn every_source_gives_the_same() {
     let files = ["v1", "v2"].map(|version| in_project("tests/fixtures").join(version));
-    let files = files.iter().flat_map(|dir| chomptb::reader::raw::table_files(dir).unwrap());
+    let files = files.iter().flat_map(|dir| chomptb::reader::Catalog::files(dir).unwrap());
     for file in files.chain([in_project("reader/tables/10x10.grundy.chomp")]) {
         let bytes = std::fs::read(&file).unwrap();
         let held = table(&bytes);

@@ -2,7 +2,7 @@
 //!
 //! A move only shrinks a diagram, so what it leaves is earlier in the same block, or in a finished one.
 
-use chomptb_reader::raw::{Capabilities, Game};
+use chomptb_reader::{Capabilities, Game};
 
 use super::kernel::Finished;
 use super::moves::{SmallBites, deletions};

@@ -1,6 +1,7 @@
 //! Any game and any kind, from each diagram's list of moves.
 
-use chomptb_reader::raw::{FILLER, Game, Ranker};
+use chomptb_reader::Game;
+use chomptb_reader::raw::{FILLER, Ranker};
 
 use super::followers::{Followers, ReadBack};
 use super::grid::Part;

@@ -1,7 +1,8 @@
 //! Games in which the recursion finds the summary of a diagram's bites, but that is not all: the
 //! diagram has a weight, or moves that are no bites. Each is then finished on its own.
 
-use chomptb_reader::raw::{FILLER, Game, Ranker};
+use chomptb_reader::Game;
+use chomptb_reader::raw::{FILLER, Ranker};
 
 use super::followers::{Followers, ReadBack};
 use super::grid::Part;

@@ -5,7 +5,7 @@
 //! its own journals. They use only arithmetic that rounds alike on every processor.
 
 use chomptb_reader::Rules;
-use chomptb_reader::raw::{CellRanker, Header, Ranker, page_bits};
+use chomptb_reader::raw::{CellRanker, Header, Ranker};
 
 use crate::job::{Job, Space};
 use crate::values::Form;
@@ -13,7 +13,7 @@ use crate::values::Form;
 /// Sets a header's size of page, and the width of number to start with, for the table of a job.
 pub fn lay_out(header: &mut Header, job: &Job) {
     let places = header.index.places();
-    header.page_bits = page_bits(job.kind, places, (p_share(job) * places as f64) as u64);
+    header.choose_page_size((p_share(job) * places as f64) as u64);
     let is_surely_wide = *job.rules == Rules::Standard && standard_largest_value(job) > 320.0;
     header.value_bytes = match job.rule().form {
         Form::Losses => 0,

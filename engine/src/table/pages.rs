@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use chomptb_reader::Table;
-use chomptb_reader::raw::{Header, PageDecoder, PageEncoder};
+use chomptb_reader::raw::Header;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -92,7 +92,6 @@ pub fn encode_few(
 #[inline(always)]
 fn encode_each(header: &Header, runs: &[&Run], pages: Range<u64>) -> io::Result<(Encoded, Totals)> {
     let kind = header.info.kind;
-    let mut encoder = PageEncoder::new(header);
     let mut out = Encoded::default();
     let mut totals = Totals::default();
     // A page of outcomes is encoded from its P-positions' offsets, and any other from the builder.
@@ -134,15 +133,15 @@ fn encode_each(header: &Header, runs: &[&Run], pages: Range<u64>) -> io::Result<
         }
         let (min, max) = match &builder.numbers {
             Numbers::Losses(_) => {
-                encoder.outcomes(&offsets, &mut out.bytes);
+                header.encode_outcomes(&offsets, &mut out.bytes);
                 (0, 1)
             }
             Numbers::Counts(counts) => {
-                encoder.counts(counts, &mut out.bytes)?;
+                header.encode_unsigned(counts, &mut out.bytes)?;
                 (0, counts.iter().copied().fold(0, u16::max).into())
             }
             Numbers::Scores(scores) => {
-                encoder.values(scores, &mut out.bytes)?;
+                header.encode_values(scores, &mut out.bytes)?;
                 bounds(scores)
             }
         };
@@ -165,12 +164,11 @@ impl RunBuilder {
             || {
                 for bytes in pages {
                     let places = header.places_of(self.places.end >> header.page_bits);
-                    let decoder = PageDecoder(header);
                     let len = (places.end - places.start) as usize;
                     match &mut self.numbers {
-                        Numbers::Losses(out) => decoder.outcomes(bytes, places.start, out)?,
-                        Numbers::Counts(out) => decoder.counts(bytes, len, out)?,
-                        Numbers::Scores(out) => decoder.values(bytes, len, out)?,
+                        Numbers::Losses(out) => header.decode_outcomes(bytes, places.start, out)?,
+                        Numbers::Counts(out) => header.decode_unsigned(bytes, len, out)?,
+                        Numbers::Scores(out) => header.decode_values(bytes, len, out)?,
                     }
                     self.places.end = places.end;
                 }

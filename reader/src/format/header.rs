@@ -17,21 +17,6 @@ const RULES_EXTENSION: u64 = 1;
 const DOMAIN_EXTENSION: u64 = 2;
 const REQUIRED: u64 = 1;
 
-/// Why a header cannot be used.
-pub(crate) enum Refusal {
-    Damaged(String),
-    Newer(String),
-}
-
-impl Refusal {
-    pub fn into_error(self, file: &Path) -> Error {
-        match self {
-            Self::Damaged(reason) => Error::Damaged { file: file.into(), reason },
-            Self::Newer(reason) => Error::NewerFormat { file: file.into(), reason },
-        }
-    }
-}
-
 /// A table's header. After it come the directory, the pages and the chunks' checksums.
 #[derive(Clone, Debug)]
 pub struct Header {
@@ -144,14 +129,15 @@ impl Header {
     }
 
     /// Reads and checks the header at the start of a file of `len` bytes, touching nothing after it.
-    pub(crate) fn decode(start: &[u8], len: u64) -> Result<Self, Refusal> {
-        let bytes = sound_header(start)?;
+    pub(crate) fn decode(file: &Path, start: &[u8], len: u64) -> Result<Self> {
+        let bytes = sound_header(file, start)?;
         let field = |at: usize, width: usize| word_at(&bytes[at..at + width], 0);
-        let unknown = |what: &str, number: u64| Refusal::Newer(format!("it has {what} {number}"));
-        let impossible = |what: &str| Refusal::Damaged(format!("its header has impossible {what}"));
+        let unknown = |what: &str, number: u64| newer(file, format!("it has {what} {number}"));
+        let impossible =
+            |what: &str| Error::damaged(file, format!("its header has impossible {what}"));
         let stated = field(16, 8);
         if stated != len {
-            return Err(Refusal::Damaged(format!("it is {len} bytes long, not {stated}")));
+            return Err(Error::damaged(file, format!("it is {len} bytes long, not {stated}")));
         }
         let format_version = field(8, 4) as u32;
         let index_number = field(34, 1);
@@ -161,7 +147,7 @@ impl Header {
         let listed = |at: usize| (field(at, 1) as usize).wrapping_sub(1);
         let kind = *Kind::ALL.get(listed(35)).ok_or_else(|| unknown("kind", field(35, 1)))?;
         let codec = *Codec::ALL.get(listed(36)).ok_or_else(|| unknown("codec", field(36, 1)))?;
-        let [parameters, shape] = extensions(&bytes[FIXED..], format_version)?;
+        let [parameters, shape] = extensions(file, &bytes[FIXED..], format_version)?;
         let rules = Rules::decode(field(32, 2) as u16, &parameters)
             .ok_or_else(|| unknown("rules number", field(32, 2)))?
             .map_err(|_| impossible("rules"))?;
@@ -175,7 +161,7 @@ impl Header {
             return Err(impossible("ranks"));
         }
         if ranks < index.places() {
-            return Err(Refusal::Newer("it holds only a part of its box".into()));
+            return Err(newer(file, "it holds only a part of its box".into()));
         }
 
         let info = TableInfo {
@@ -238,16 +224,20 @@ impl Header {
     }
 }
 
+fn newer(file: &Path, reason: String) -> Error {
+    Error::NewerFormat { file: file.into(), reason }
+}
+
 /// The header without its checksum, once that holds and the version is ours.
-fn sound_header(file: &[u8]) -> Result<&[u8], Refusal> {
-    let damaged = |why: &str| Err(Refusal::Damaged(why.into()));
-    if file.is_empty() {
+fn sound_header<'a>(file: &Path, start: &'a [u8]) -> Result<&'a [u8]> {
+    let damaged = |why: &str| Err(Error::damaged(file, why));
+    if start.is_empty() {
         return damaged("it is empty, not a Chomp table");
     }
-    if !file.starts_with(&MAGIC[..file.len().min(8)]) {
+    if !start.starts_with(&MAGIC[..start.len().min(8)]) {
         return damaged("it is not a Chomp table: its first bytes are wrong");
     }
-    let Some(whole) = Header::stated_len(file).and_then(|len| file.get(..len as usize)) else {
+    let Some(whole) = Header::stated_len(start).and_then(|len| start.get(..len as usize)) else {
         return damaged("its header is cut short");
     };
     let (bytes, checksum) = whole.split_at(whole.len() - 4);
@@ -257,23 +247,23 @@ fn sound_header(file: &[u8]) -> Result<&[u8], Refusal> {
     match word_at(bytes, 8) as u32 {
         1..=LATEST_VERSION if bytes.len() >= FIXED => Ok(bytes),
         0..=LATEST_VERSION => damaged("its header is malformed"),
-        version => Err(Refusal::Newer(format!("it has format version {version}"))),
+        version => Err(newer(file, format!("it has format version {version}"))),
     }
 }
 
 /// Walks the extensions, and gives the numbers in the rules' one and in the domain's.
-fn extensions(mut extensions: &[u8], version: u32) -> Result<[Vec<i64>; 2], Refusal> {
+fn extensions(file: &Path, mut extensions: &[u8], version: u32) -> Result<[Vec<i64>; 2]> {
     let mut parameters = [Vec::new(), Vec::new()];
     while !extensions.is_empty() {
         let head = word_at(extensions, 0);
         let (tag, flags, len) = (head & 0xffff, head >> 16 & 0xffff, (head >> 32) as usize);
         let (content, rest) = (extensions.get(8..).and_then(|rest| rest.split_at_checked(len)))
-            .ok_or_else(|| Refusal::Damaged("an extension of its header is cut short".into()))?;
+            .ok_or_else(|| Error::damaged(file, "an extension of its header is cut short"))?;
         if tag == RULES_EXTENSION || (tag == DOMAIN_EXTENSION && version > 1) {
             parameters[tag as usize - 1] =
                 content.chunks(8).map(|word| word_at(word, 0) as i64).collect();
         } else if flags & REQUIRED != 0 {
-            return Err(Refusal::Newer(format!("it requires extension {tag}")));
+            return Err(newer(file, format!("it requires extension {tag}")));
         }
         extensions = rest;
     }

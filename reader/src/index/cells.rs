@@ -28,9 +28,17 @@ impl CellRanker {
     /// # Errors
     /// [`Error::BadBox`] if `cells` is 0 or over 351.
     pub fn new(cells: u32) -> Result<Self> {
-        Self::check(cells)?;
-        let (cells, stride) = (cells as usize, cells as usize + 2);
-        let (mut steps, mut starts) = (vec![0; (cells + 1) * stride], vec![0, 1]);
+        let refuse = |why: &str| Err(Error::BadBox { reason: format!("cells:{cells} {why}") });
+        if cells == 0 {
+            return refuse("has no position");
+        }
+        if cells > MAX_CELLS {
+            return refuse(&format!("has more than 2^62 diagrams; the limit is cells:{MAX_CELLS}"));
+        }
+        let cells = cells as usize;
+        let stride = cells + 2;
+        let mut steps = vec![0; (cells + 1) * stride];
+        let mut starts = vec![0, 1];
         steps[1..stride].fill(1);
         for n in 1..=cells {
             for first in 1..=cells {
@@ -40,21 +48,6 @@ impl CellRanker {
             starts.push(starts[n] + steps[n * stride + cells + 1]);
         }
         Ok(Self { cells, steps, starts })
-    }
-
-    /// Refuses what [`new`](Self::new) would, without building anything.
-    ///
-    /// # Errors
-    /// [`Error::BadBox`] if `cells` is 0 or over 351.
-    pub fn check(cells: u32) -> Result<()> {
-        let reason = match cells {
-            0 => "cells:0 has no position".into(),
-            1..=MAX_CELLS => return Ok(()),
-            _ => {
-                format!("cells:{cells} has more than 2^62 diagrams; the limit is cells:{MAX_CELLS}")
-            }
-        };
-        Err(Error::BadBox { reason })
     }
 
     /// The most cells of a diagram.
@@ -91,6 +84,30 @@ impl CellRanker {
     #[inline]
     pub fn size(&self, cells: usize, bound: usize) -> u64 {
         self.step(cells, bound.min(cells) + 1)
+    }
+
+    /// For each number of cells from 0: how many of the diagrams contain the rows `least`.
+    pub fn containing(&self, least: &[u32]) -> Vec<u64> {
+        let most = self.cells;
+        if self.rank(least).is_none() {
+            return vec![0; most + 1];
+        }
+        // Going up from the last row, `ways[n][bound]` counts the ways to put `n` cells in the rows
+        // so far, with none longer than `bound`.
+        let free = |n: usize| (0..=most).map(|bound| self.size(n, bound)).collect();
+        let mut ways: Vec<Vec<u64>> = (0..=most).map(free).collect();
+        for &shortest in least.iter().rev() {
+            for n in (0..=most).rev() {
+                let mut total = 0;
+                for len in 0..=most {
+                    if (shortest as usize..=n).contains(&len) {
+                        total += ways[n - len][len];
+                    }
+                    ways[n][len] = total;
+                }
+            }
+        }
+        ways.iter().map(|by_bound| by_bound[most]).collect()
     }
 
     /// The place of a diagram, or `None` if it has too many cells. `rows` may end in zeros.

@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use super::CellRanker;
 use crate::error::quoted;
-use crate::position::cells;
 use crate::rank::diagrams_between;
 use crate::{BoxSize, Error, Position, Result, Rules};
 
@@ -47,6 +46,7 @@ impl Domain {
     }
 
     /// The box, if the domain is a box or half of one.
+    #[inline]
     pub fn box_size(&self) -> Option<BoxSize> {
         if let Self::Box(size) | Self::Half(size) = self { Some(*size) } else { None }
     }
@@ -58,6 +58,24 @@ impl Domain {
     pub fn halved(self) -> Result<Self> {
         let refuse = || Error::argument(format!("only a box has a half table, and {self} is none"));
         self.box_size().map(Self::Half).ok_or_else(refuse)
+    }
+
+    /// The diagram that has exactly its diagrams inside it. It is `None` if only the number of
+    /// [cells](Self::cells) bounds them.
+    pub fn outline(&self) -> Option<Position> {
+        match self {
+            Self::Box(size) | Self::Half(size) => Some(size.rectangle()),
+            Self::Cells(_) => None,
+            Self::Inside(outline) => Some(outline.clone()),
+        }
+    }
+
+    /// The most cells for which it has every diagram.
+    pub fn complete_cells(&self) -> u64 {
+        let Some(outline) = self.outline() else { return self.cells() };
+        // The smallest diagram that passes the end of a row is a rectangle.
+        let rows = (1..).zip(outline.rows().iter().chain([&0]));
+        rows.map(|(row, &len)| row * (u64::from(len) + 1) - 1).min().unwrap_or(0)
     }
 
     /// The most rows, and the most columns, of any of its diagrams.
@@ -98,13 +116,14 @@ impl Domain {
     /// # Errors
     /// As [`Domain::diagrams`].
     pub fn positions(&self, rules: &Rules) -> Result<u64> {
-        self.diagrams()?;
-        rules.with_game(|game| match self {
-            Self::Box(size) | Self::Half(size) => Ok(game.positions(*size)),
-            Self::Cells(cells) => Ok(containing_by_cells(game.least(), *cells)?.iter().sum()),
-            Self::Inside(outline) => {
-                Ok(diagrams_between(game.least(), outline.rows()).unwrap_or_default())
-            }
+        let diagrams = self.diagrams()?;
+        rules.with_game(|game| match game.least() {
+            [] => Ok(diagrams),
+            [1] => Ok(diagrams - 1),
+            least => Ok(match self.outline() {
+                Some(outline) => diagrams_between(least, outline.rows()).unwrap_or_default(),
+                None => CellRanker::new(self.cells() as u32)?.containing(least).iter().sum(),
+            }),
         })
     }
 
@@ -157,31 +176,4 @@ impl FromStr for Domain {
         };
         domain.diagrams().map(|_| domain)
     }
-}
-
-/// For each number of cells from 0 to `most`: the diagrams that contain the rows `least`.
-///
-/// # Errors
-/// [`Error::BadBox`] if `cells:most` is past the limits.
-pub fn containing_by_cells(least: &[u32], most: u32) -> Result<Vec<u64>> {
-    let ranker = CellRanker::new(most)?;
-    let most = most as usize;
-    if cells(least) > most as u64 {
-        return Ok(vec![0; most + 1]);
-    }
-    // Going up from the last row, `ways[n][bound]` counts the ways to put `n` cells in the rows so
-    // far, with none longer than `bound`.
-    let free = |n: usize| (0..=most).map(|bound| ranker.size(n, bound)).collect();
-    let mut ways: Vec<Vec<u64>> = (0..=most).map(free).collect();
-    for &shortest in least.iter().rev() {
-        for n in (0..=most).rev() {
-            let mut total = 0;
-            for len in 0..=most {
-                total +=
-                    if (shortest as usize..=n).contains(&len) { ways[n - len][len] } else { 0 };
-                ways[n][len] = total;
-            }
-        }
-    }
-    Ok(ways.iter().map(|by_bound| by_bound[most]).collect())
 }

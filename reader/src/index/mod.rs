@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 pub use cells::CellRanker;
-pub use domain::{Domain, containing_by_cells};
+pub use domain::Domain;
 use half::Half;
 pub use half::Part;
 pub use ranker::{Ranker, next_diagram};
@@ -238,40 +238,29 @@ impl Index {
         if let Numbering::Ranks(ranks) = self.numbering() { Some(ranks) } else { None }
     }
 
-    /// How the whole rectangle of this height and width lies in the domain, if it does.
-    #[inline(always)]
-    pub(crate) fn fit_rectangle(&self, height: u32, width: u32) -> Option<Orientation> {
-        let holds = |height: u32, width: u32| match &self.domain {
-            Domain::Box(size) | Domain::Half(size) => {
-                (height <= size.rows()) & (width <= size.cols())
-            }
-            Domain::Cells(most) => u64::from(height) * u64::from(width) <= (*most).into(),
-            Domain::Inside(outline) => height == 0 || reaches(outline, height, width),
-        };
-        self.orient(holds(height, width), || holds(width, height))
-    }
-
     /// Whether the domain holds a diagram, or its conjugate under symmetric rules.
     #[inline]
     pub fn holds(&self, rows: &[u32]) -> bool {
-        self.fit(rows).is_some()
+        self.fit(trimmed(rows)).is_some()
     }
 
-    /// How a diagram lies in the domain, if it does.
-    #[inline]
-    pub(crate) fn fit(&self, rows: &[u32]) -> Option<Orientation> {
-        self.fit_trimmed(trimmed(rows))
-    }
-
+    /// How a diagram lies in the domain, if it does. Its rows end in no zero.
     #[inline(always)]
-    fn fit_trimmed(&self, rows: &[u32]) -> Option<Orientation> {
+    pub(crate) fn fit(&self, rows: &[u32]) -> Option<Orientation> {
         match &self.domain {
-            Domain::Box(_) | Domain::Half(_) => self.fit_rectangle(rows.len() as u32, width(rows)),
+            Domain::Box(size) | Domain::Half(size) => {
+                let fits = |height, width| (height <= size.rows()) & (width <= size.cols());
+                let height = rows.len() as u32;
+                self.orient(fits(height, width(rows)), || fits(width(rows), height))
+            }
             Domain::Cells(most) => (cells(rows) <= (*most).into()).then_some(Orientation::Upright),
             Domain::Inside(outline) => {
-                let corners = || (1..).zip(rows);
-                self.orient(corners().all(|(row, &len)| reaches(outline, row, len)), || {
-                    corners().all(|(row, &len)| reaches(outline, len, row))
+                let has_cell = |row: u32, col: u32| {
+                    outline.rows().get(row as usize - 1).is_some_and(|&len| col <= len)
+                };
+                let ends = || (1..).zip(rows);
+                self.orient(ends().all(|(row, &len)| has_cell(row, len)), || {
+                    ends().all(|(row, &len)| has_cell(len, row))
                 })
             }
         }
@@ -289,7 +278,7 @@ impl Index {
     #[inline(always)]
     pub fn locate(&self, rows: &[u32]) -> Option<Location> {
         let rows = trimmed(rows);
-        Some(match (self.fit_trimmed(rows)?, self.numbering()) {
+        Some(match (self.fit(rows)?, self.numbering()) {
             (Orientation::Upright, Numbering::Ranks(ranks)) => {
                 Location(ranks.rank(rows.iter().copied()))
             }
@@ -349,10 +338,11 @@ impl Index {
     /// is. It visits none if the diagram is outside the domain.
     #[inline]
     pub fn for_each_bite(&self, rows: &[u32], mut visit: impl FnMut(Bite, Location)) {
+        let rows = trimmed(rows);
         let Some(orientation) = self.fit(rows) else { return };
         let transposed = orientation == Orientation::Transposed;
         let conjugate: Option<Vec<u32>> = transposed.then(|| columns(rows).collect());
-        let rows = conjugate.as_deref().unwrap_or(trimmed(rows));
+        let rows = conjugate.as_deref().unwrap_or(rows);
         let mut visit = |row: usize, col: usize, left: Location| {
             let (row, col) = if transposed { (col, row) } else { (row, col) };
             if row + col > 0 {
@@ -374,10 +364,4 @@ impl Index {
             left.copy_from_slice(rows);
         }
     }
-}
-
-/// Whether an outline has the cell at this row and column, counted from 1.
-#[inline]
-fn reaches(outline: &Position, row: u32, col: u32) -> bool {
-    outline.rows().get(row as usize - 1).is_some_and(|&len| col <= len)
 }

@@ -101,6 +101,26 @@ impl Ranker {
         }
     }
 
+    /// In a box, the first and last diagrams of the longest **window** of at most `span` ranks from
+    /// `start`. A window's diagrams share their first rows and have the next within a range, so
+    /// they are exactly those that contain its first and fit in its last.
+    pub fn window(&self, start: u64, span: u64) -> (Vec<u32>, Vec<u32>) {
+        let mut first = vec![0; self.rows];
+        self.unrank(start, &mut first);
+        let fits = |row: usize, longest: u32| {
+            let k = self.rows - row;
+            self.size(k, longest as usize) - self.step(k, first[row] as usize) <= span
+        };
+        // The row that varies has only zeros below it, so that the window starts at `start`.
+        let lowest = first.iter().rposition(|&len| len > 0).unwrap_or(0);
+        let row = (lowest..self.rows).find(|&row| fits(row, first[row])).unwrap_or(self.rows - 1);
+        let cap = if row == 0 { self.cap(self.rows) as u32 } else { first[row - 1] };
+        let longest = (first[row]..=cap).take_while(|&len| fits(row, len)).last();
+        let mut last = first.clone();
+        last[row..].fill(longest.unwrap_or(first[row]));
+        (first, last)
+    }
+
     /// Steps rows, padded with zeros, to the diagram of the next rank. The last diagram has none,
     /// and is followed by rows that do not fit.
     #[inline]

@@ -101,9 +101,8 @@ fn every_domain_holds_what_it_says_and_finds_its_bites() {
             let conjugate = diagram.conjugate();
             let location = index.locate(diagram.rows());
             assert_eq!(location.is_some(), holds(&diagram) || holds(&conjugate), "{diagram}");
-            if diagram.cells() == u64::from(diagram.height() * diagram.width()) {
-                let fit = index.fit_rectangle(diagram.height(), diagram.width());
-                assert_eq!(fit, index.fit(diagram.rows()));
+            if diagram.cells() <= index.domain().complete_cells() {
+                assert!(holds(&diagram), "{diagram}");
             }
             let Some(location) = location else { continue };
             index.diagram(location.0, &mut rows);
@@ -120,6 +119,9 @@ fn every_domain_holds_what_it_says_and_finds_its_bites() {
             held.extend(holds(&diagram).then_some(diagram));
         }
         assert_eq!(index.diagrams(), held.len() as u64);
+        let one_more = Domain::Cells(index.domain().complete_cells() as u32 + 1);
+        let small = held.iter().filter(|diagram| diagram.cells() <= one_more.cells());
+        assert!((small.count() as u64) < one_more.diagrams().unwrap(), "{domain}");
         for absent in ["1", "2,1", "3,3", "1,1,1,1,1", "9"] {
             let absent: Position = absent.parse().unwrap();
             let count = held.iter().filter(|diagram| inside(&absent, diagram.rows())).count();

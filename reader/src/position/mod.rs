@@ -1,11 +1,9 @@
 //! Positions and bites.
 
-mod cells;
 mod notation;
 
 use std::fmt;
 
-pub(crate) use cells::{cells_of, whole_number};
 pub(crate) use notation::{parse_rectangle, unwrap};
 
 use crate::{Error, Result};

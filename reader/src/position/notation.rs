@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use super::cells::{SEPARATORS, cells_of, whole_number};
 use super::{MAX_SIDE, Position, check, trimmed};
 use crate::error::quoted;
+use crate::text::{SEPARATORS, cells_of, whole_number};
 use crate::{Error, Result};
 
 /// The longest text of one position, in bytes.

@@ -1,10 +1,10 @@
 //! What a game on diagrams has to say about itself.
 
 use crate::position::width;
-use crate::{Bite, BoxSize, Move};
+use crate::{Bite, Move};
 
 /// Takes a move and the rows that it leaves, which may end in zeros.
-pub type Visit<'a> = dyn FnMut(Move, &[u32]) + 'a;
+pub(super) type Visit<'a> = dyn FnMut(Move, &[u32]) + 'a;
 
 /// What a game promises about its moves, so that it can be solved faster than by listing them.
 /// The default promises nothing, and is always right. A game with weights may set only `all_bites`.
@@ -22,7 +22,7 @@ pub struct Capabilities {
 pub trait Game: Sync {
     /// Visits each move of a position. Each must leave a different position, which lies inside
     /// this one: the engine's order of work relies on that. `scratch` is for the rows left.
-    fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut Visit<'_>);
+    fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut dyn FnMut(Move, &[u32]));
 
     /// What can be relied on in [`moves`](Self::moves).
     fn capabilities(&self) -> Capabilities {
@@ -37,11 +37,6 @@ pub trait Game: Sync {
     /// The least position. The positions are the diagrams that contain it.
     fn least(&self) -> &[u32] {
         &[1]
-    }
-
-    /// The number of positions in a box.
-    fn positions(&self, size: BoxSize) -> u64 {
-        size.count() - 1
     }
 
     /// What is wrong with a diagram that is no position.

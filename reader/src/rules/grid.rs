@@ -7,13 +7,10 @@ use std::str::FromStr;
 
 use super::Weights;
 use crate::error::quoted;
-use crate::position::{cells_of, whole_number};
+use crate::text::{cells_of, is_missing, whole_number, without_comment};
 use crate::{Error, Result};
 
 const MAX_BYTES: usize = 1 << 20;
-
-/// What programs write for a missing number. These must be refused, not skipped as a title.
-const MISSING: &str = "nan na n/a none null nil inf infinity missing";
 
 /// The last word of a header's cell that stands above the labels of the rows.
 const CORNERS: &str = "row rows id idx index ix key no nr num number name label line note notes";
@@ -65,7 +62,7 @@ impl FromStr for Weights {
         }
         let names = header.as_ref().map_or(&[][..], |header| &header.cells);
         let first = usize::from(width > 1 && has_labels(names, &rows));
-        let stray = (first..names.len()).find(|&col| is_among(CORNERS, names[col]));
+        let stray = (first..names.len()).find(|&col| names_labels(names[col]));
         if let Some((header, col)) = header.as_ref().filter(|it| !it.is_spaced).zip(stray) {
             let why = "this column has labels; put it first, with a weight under each other name";
             return Err(refuse(header.line, col, why));
@@ -153,25 +150,15 @@ fn is_corner(cell: &str) -> bool {
     let name = cell.split(['\\', '/']).next().unwrap_or("");
     let last_word = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
     // pandas and readr call a column that had no name `Unnamed: 0` and `...1`.
-    last_word.is_none_or(|word| is_among(CORNERS, word))
-        || name.starts_with("Unnamed")
-        || name.starts_with("...")
+    last_word.is_none_or(names_labels) || name.starts_with("Unnamed") || name.starts_with("...")
 }
 
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
-
-/// A line without its comment. A spreadsheet's error, such as `#REF!`, stays and is refused.
-fn without_comment(line: &str) -> &str {
-    let Some((before, comment)) = line.split_once('#') else { return line };
-    let word = comment.split([' ', ',', ';', '\t']).next().unwrap_or("");
-    let is_error = word.contains(['!', '?', '/']) && !word.contains(char::is_lowercase);
-    if is_error { line } else { before }
+fn names_labels(word: &str) -> bool {
+    CORNERS.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 fn is_word(cell: &str) -> bool {
-    cell.starts_with(|c: char| c.is_alphabetic() || c == '\u{fffd}') && !is_among(MISSING, cell)
+    cell.starts_with(|c: char| c.is_alphabetic() || c == '\u{fffd}') && !is_missing(cell)
 }
 
 /// Whether there are cells, and they count up from 0 or 1.

@@ -10,7 +10,7 @@ mod weighted;
 use std::fmt;
 use std::str::FromStr;
 
-pub use game::{Capabilities, Game, Visit};
+pub use game::{Capabilities, Game};
 pub use weighted::Weights;
 
 use crate::error::quoted;
@@ -90,7 +90,10 @@ impl Rules {
 
     /// The kinds of table that these rules have. The first is the one that every answer needs.
     pub fn kinds(&self) -> &'static [Kind] {
-        if matches!(self, Self::Weighted(_)) { Kind::WITH_SCORES } else { Kind::WITH_WINNERS }
+        match self {
+            Self::Standard | Self::Bounded(_) | Self::Skew(_) | Self::Crosses => Kind::WITH_WINNERS,
+            Self::Weighted(_) => Kind::WITH_SCORES,
+        }
     }
 
     /// The legal moves, in [`Move`]'s order, each with the position that it leaves. No two leave

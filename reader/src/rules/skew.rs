@@ -1,9 +1,8 @@
 //! Chomp on an irregular board, where a corner of the diagram is absent.
 
 use super::game::{Capabilities, Game, Visit, bites};
+use crate::Position;
 use crate::position::columns;
-use crate::rank::diagrams_between;
-use crate::{BoxSize, Position};
 
 pub(super) struct Skew<'a>(pub &'a Position);
 
@@ -23,10 +22,6 @@ impl Game for Skew<'_> {
 
     fn least(&self) -> &[u32] {
         self.0.rows()
-    }
-
-    fn positions(&self, size: BoxSize) -> u64 {
-        diagrams_between(self.0.rows(), size.rectangle().rows()).unwrap_or_default()
     }
 
     fn requirement(&self) -> String {

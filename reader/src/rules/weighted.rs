@@ -104,10 +104,6 @@ impl Game for Weights {
         &[]
     }
 
-    fn positions(&self, size: BoxSize) -> u64 {
-        size.count()
-    }
-
     fn requirement(&self) -> String {
         format!("it is larger than the {}x{} grid of weights", self.rows(), self.cols)
     }

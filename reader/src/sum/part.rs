@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use super::{Convention, kayles};
 use crate::error::quoted;
-use crate::position::{MAX_SIDE, cells_of, unwrap};
+use crate::position::{MAX_SIDE, unwrap};
+use crate::text::cells_of;
 use crate::{Bite, Error, Kind, Move, Position, Result, Tablebase};
 
 const MAX_COINS: usize = 1000;

@@ -37,8 +37,9 @@ pub(super) struct Fetched {
 }
 
 impl Fetched {
-    /// Reads the header and the checksums of a file of `len` bytes.
-    pub fn open(file: &Path, len: u64, read_at: ReadAt) -> Result<(Header, Self)> {
+    /// Reads the header and the checksums of a file of `len` bytes. If it `may_copy`, it will read
+    /// the whole file into memory after many lookups.
+    pub fn open(file: &Path, len: u64, read_at: ReadAt, may_copy: bool) -> Result<(Header, Self)> {
         let (header, start) = read_header(file, len, &read_at)?;
         if len - header.body_end > isize::MAX as u64 {
             return Err(failure(file, io::ErrorKind::OutOfMemory.into()));
@@ -52,14 +53,10 @@ impl Fetched {
             checksums,
             cache: Cache::new(CACHED_CHUNKS),
             copy: OnceLock::new(),
-            lookups_until_copy: AtomicU64::new(0),
+            // By then, reading a chunk for each lookup has cost about as much as reading them all.
+            lookups_until_copy: AtomicU64::new(if may_copy { header.chunks() } else { 0 }),
         };
         Ok((header, fetched))
-    }
-
-    /// Arranges for the whole file to be read into memory once there have been so many lookups.
-    pub fn copy_after(&mut self, lookups: u64) {
-        self.lookups_until_copy = AtomicU64::new(lookups);
     }
 
     /// The file in memory, if it has been read whole.
@@ -98,7 +95,7 @@ impl Fetched {
         (self.read_at)(offset, buffer).map_err(|error| failure(file, error))
     }
 
-    /// Lends a part of the body, or gives `None` if it fails its checksum.
+    /// Lends one or more bytes of the body, or gives `None` if it fails its checksum.
     pub fn with_range<R>(
         &self,
         file: &Path,
@@ -106,9 +103,6 @@ impl Fetched {
         range: Range<u64>,
         read: impl FnOnce(&[u8]) -> R,
     ) -> Result<Option<R>> {
-        if range.is_empty() {
-            return Ok(Some(read(&[])));
-        }
         let start = range.start - header.body_start;
         let end = range.end - header.body_start;
         let first = start / CHUNK as u64;
@@ -169,11 +163,10 @@ pub(super) fn read_header(file: &Path, len: u64, read_at: &ReadAt) -> Result<(He
     if let Some(stated) = stated.filter(|&stated| stated > start.len() as u64) {
         start = read_range(file, read_at, 0..stated)?;
     }
-    let header = Header::decode(&start, len).map_err(|refusal| refusal.into_error(file))?;
-    Ok((header, start))
+    Ok((Header::decode(file, &start, len)?, start))
 }
 
-fn read_range(file: &Path, read_at: &ReadAt, range: Range<u64>) -> Result<Vec<u8>> {
+pub(super) fn read_range(file: &Path, read_at: &ReadAt, range: Range<u64>) -> Result<Vec<u8>> {
     let mut bytes = vec![0; (range.end - range.start) as usize];
     read_at(range.start, &mut bytes).map_err(|error| failure(file, error))?;
     Ok(bytes)

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use super::Table;
-use super::fetched::{Fetched, ReadAt, read_header};
+use super::fetched::{Fetched, ReadAt, read_header, read_range};
 use super::pages::Source;
 use crate::format::Header;
 use crate::{Error, Result};
@@ -36,16 +36,10 @@ impl Table {
     pub fn from_file(file: impl AsRef<Path>) -> Result<Self> {
         let file = file.as_ref();
         let (len, read_at) = open_positioned(file)?;
-        let (header, mut fetched) = Fetched::open(file, len, read_at)?;
         if len <= READ_AT_ONCE {
-            let mut bytes = vec![0; len as usize];
-            fetched.read_unchecked(file, 0, &mut bytes)?;
-            return Self::named(file.into(), Box::new(bytes));
+            return Self::named(file.into(), Box::new(read_range(file, &read_at, 0..len)?));
         }
-        if len <= READ_WHEN_BUSY {
-            // By then, reading a chunk for each lookup has cost about as much as reading them all.
-            fetched.copy_after(header.chunks());
-        }
+        let (header, fetched) = Fetched::open(file, len, read_at, len <= READ_WHEN_BUSY)?;
         Self::new(file.into(), header, Source::Fetched(fetched))
     }
 

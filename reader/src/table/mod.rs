@@ -85,14 +85,13 @@ impl Table {
         read_at: impl Fn(u64, &mut [u8]) -> io::Result<()> + Send + Sync + 'static,
     ) -> Result<Self> {
         let file = name.into();
-        let (header, fetched) = Fetched::open(&file, len, Box::new(read_at))?;
+        let (header, fetched) = Fetched::open(&file, len, Box::new(read_at), false)?;
         Self::new(file, header, Source::Fetched(fetched))
     }
 
     pub(crate) fn named(file: PathBuf, bytes: held::Bytes) -> Result<Self> {
         let whole = (*bytes).as_ref();
-        let header = Header::decode(whole, whole.len() as u64);
-        let header = header.map_err(|refusal| refusal.into_error(&file))?;
+        let header = Header::decode(&file, whole, whole.len() as u64)?;
         let held = Held::new(&header, bytes);
         Self::new(file, header, Source::Held(held))
     }
@@ -157,7 +156,8 @@ impl Table {
     /// # Errors
     /// As [`Table::get`], if any position fails.
     pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
-        self.values(V::KIND, positions, |position| self.locate(position.rows(), V::KIND))
+        let locations = positions.iter().map(|position| self.locate(position.rows(), V::KIND));
+        self.values(V::KIND, locations.collect::<Result<_>>()?)
     }
 
     /// The values of many ranks, as [`Table::get_many`] finds them.
@@ -165,7 +165,7 @@ impl Table {
     /// # Errors
     /// As [`Table::get_at`], if any rank fails.
     pub fn get_many_at<V: Value>(&self, size: BoxSize, ranks: &[Rank]) -> Result<Vec<V>> {
-        self.values(V::KIND, ranks, |&rank| self.locate_rank(size, rank, V::KIND))
+        self.values_at(V::KIND, size, ranks)
     }
 
     typed_lookups!();
@@ -215,21 +215,29 @@ impl Table {
     }
 
     #[inline]
-    pub(crate) fn locate_rank(&self, size: BoxSize, rank: Rank, kind: Kind) -> Result<Location> {
+    fn locate_rank(&self, size: BoxSize, rank: Rank, kind: Kind) -> Result<Location> {
         match self.locate_as_is(size, rank, kind) {
             Some(location) => Ok(location),
             None => with_rows(size, rank, |rows| self.locate(rows, kind)),
         }
     }
 
-    /// The values of `kind` at the locations of some items.
-    pub(crate) fn values<T, V: FromNumber>(
+    pub(crate) fn values_at<V: FromNumber>(
         &self,
         kind: Kind,
-        items: &[T],
-        locate: impl Fn(&T) -> Result<Location>,
+        size: BoxSize,
+        ranks: &[Rank],
     ) -> Result<Vec<V>> {
-        let locations = items.iter().map(locate).collect::<Result<Vec<Location>>>()?;
+        let locations = ranks.iter().map(|&rank| self.locate_rank(size, rank, kind));
+        self.values(kind, locations.collect::<Result<_>>()?)
+    }
+
+    /// The values of `kind` at some locations.
+    pub(crate) fn values<V: FromNumber>(
+        &self,
+        kind: Kind,
+        locations: Vec<Location>,
+    ) -> Result<Vec<V>> {
         let stored_kind = self.info().kind;
         let mut values = vec![V::from_number(0); locations.len()];
         self.pages.get_many(&locations, |index, stored| {
@@ -248,8 +256,11 @@ impl fmt::Debug for Table {
 /// The error for a position that no table of `kind` holds.
 #[cold]
 pub(crate) fn uncovered(rows: &[u32], kind: Kind, rules: &Rules) -> Error {
-    let missing = || Error::not_covered(Position::from_sorted(rows), kind, rules);
-    rules.check_kind(kind).err().unwrap_or_else(missing)
+    rules.check_kind(kind).err().unwrap_or_else(|| {
+        let outline = Position::from_sorted(rows);
+        let (rows, cols) = (outline.height().max(1), outline.width().max(1));
+        Error::NotCovered { rows, cols, kind, rules: rules.clone(), outline }
+    })
 }
 
 /// Lends the rows of a rank, from a buffer that the thread keeps.

@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-#[cfg(feature = "zstd")]
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::fetched::Fetched;
 use super::held::Held;
 use crate::error::gather;
-#[cfg(feature = "zstd")]
-use crate::format::codec::zstd;
-use crate::format::codec::{elias_fano, packed, to_signed};
+use crate::format::codec::{elias_fano, packed, to_signed, zstd};
 use crate::format::{Header, word_at};
 use crate::index::Location;
 use crate::{Codec, Error, Kind, Result};
@@ -35,14 +32,6 @@ impl Source {
     }
 }
 
-/// What is wrong with a page. It is small, so that lookups return it in registers.
-#[derive(Clone, Copy)]
-enum Damage {
-    EntryChecksum(u64),
-    Checksum(u64),
-    Malformed(u64),
-}
-
 /// A table's numbers, by place. A **page** is a run of places that is coded as one piece.
 ///
 /// Every method that reads checks the bytes that it touches, and gives [`Error::Damaged`] if they
@@ -51,32 +40,18 @@ pub struct Pages {
     pub(super) file: PathBuf,
     pub(super) header: Header,
     source: Source,
-    #[cfg(feature = "zstd")]
+    /// Tells it from other tables in the cache of decompressed pages.
     id: u64,
 }
 
 impl Pages {
     pub(super) fn new(file: PathBuf, header: Header, source: Source) -> Self {
-        #[cfg(feature = "zstd")]
         static OPENED: AtomicU64 = AtomicU64::new(0);
-        Self {
-            #[cfg(feature = "zstd")]
-            id: OPENED.fetch_add(1, Relaxed),
-            file,
-            header,
-            source,
-        }
+        Self { id: OPENED.fetch_add(1, Relaxed), file, header, source }
     }
 
     #[cold]
-    fn error(&self, damage: Damage) -> Error {
-        let reason = match damage {
-            Damage::EntryChecksum(page) => {
-                format!("the directory entry of page {page} fails its checksum")
-            }
-            Damage::Checksum(page) => format!("page {page} fails its checksum"),
-            Damage::Malformed(page) => format!("page {page} is malformed"),
-        };
+    fn damaged(&self, reason: String) -> Error {
         Error::damaged(&self.file, reason)
     }
 
@@ -138,53 +113,38 @@ impl Pages {
         }
     }
 
-    /// The checked bytes of a page.
-    #[inline(always)]
-    fn held_page<'a>(&self, held: &'a Held, file: &'a [u8], page: u64) -> Result<&'a [u8], Damage> {
-        let entry = self.entry(page);
-        let (start, end) = self.unchecked_bounds(file, page);
-        if !held.is_sound(&self.header, entry, entry + 16) {
-            return Err(Damage::EntryChecksum(page));
+    /// Lends a part of the body, or gives `None` if it fails its checksum.
+    fn with_range<R>(&self, range: Range<u64>, read: impl FnOnce(&[u8]) -> R) -> Result<Option<R>> {
+        let Range { start, end } = range;
+        match self.source.held() {
+            _ if range.is_empty() => Ok(Some(read(&[]))),
+            Ok(held) => Ok((held.is_sound(&self.header, start, end))
+                .then(|| read(&held.file()[start as usize..end as usize]))),
+            Err(fetched) => fetched.with_range(&self.file, &self.header, range, read),
         }
-        if !self.can_lie(entry, start, end) {
-            return Err(Damage::Malformed(page));
-        }
-        if !held.is_sound(&self.header, start - u64::from(start == end), end) {
-            return Err(Damage::Checksum(page));
-        }
-        Ok(&file[start as usize..end as usize])
     }
 
     /// Where a page starts and ends, by its checked entry in the directory.
     fn bounds(&self, page: u64) -> Result<(u64, u64)> {
         let entry = self.entry(page);
-        let bounds = match self.source.held() {
-            Ok(held) => (held.is_sound(&self.header, entry, entry + 16))
-                .then(|| self.unchecked_bounds(held.file(), page)),
-            Err(fetched) => {
-                let read = |bytes: &[u8]| (word_at(bytes, 0), word_at(bytes, 8));
-                fetched.with_range(&self.file, &self.header, entry..entry + 16, read)?
-            }
-        };
-        bounds.ok_or_else(|| self.error(Damage::EntryChecksum(page)))
+        let bounds =
+            self.with_range(entry..entry + 16, |bytes| (word_at(bytes, 0), word_at(bytes, 8)))?;
+        bounds.ok_or_else(|| {
+            self.damaged(format!("the directory entry of page {page} fails its checksum"))
+        })
     }
 
     /// Lends the checked bytes of a page to a decoder, which gives `None` if they are malformed.
-    #[inline(never)]
     fn with_page<R>(&self, page: u64, decode: impl FnOnce(&[u8]) -> Option<R>) -> Result<R> {
-        let decoded = match self.source.held() {
-            Ok(held) => self.held_page(held, held.file(), page).map(decode),
-            Err(fetched) => {
-                let (start, end) = self.bounds(page)?;
-                if !self.can_lie(self.entry(page), start, end) || end - start > MAX_PAGE_BYTES {
-                    return Err(self.error(Damage::Malformed(page)));
-                }
-                let read = fetched.with_range(&self.file, &self.header, start..end, decode)?;
-                read.ok_or(Damage::Checksum(page))
-            }
-        };
-        let decoded = decoded.and_then(|decoded| decoded.ok_or(Damage::Malformed(page)));
-        decoded.map_err(|damage| self.error(damage))
+        let malformed = || self.damaged(format!("page {page} is malformed"));
+        let (start, end) = self.bounds(page)?;
+        if !self.can_lie(self.entry(page), start, end) || end - start > MAX_PAGE_BYTES {
+            return Err(malformed());
+        }
+        match self.with_range(start..end, decode)? {
+            Some(decoded) => decoded.ok_or_else(malformed),
+            None => Err(self.damaged(format!("page {page} fails its checksum"))),
+        }
     }
 
     /// The number of places that a page covers.
@@ -203,34 +163,45 @@ impl Pages {
         let stored = match self.header.info.codec {
             Codec::EliasFano => elias_fano::contains(bytes, bits, offset).map(|p| u64::from(!p)),
             Codec::Packed => packed::get(bytes, self.places_in(page), width, offset),
-            #[cfg(feature = "zstd")]
             Codec::Zstd => zstd::get(bytes, (self.id, page), self.places_in(page), width, offset),
-            #[cfg(not(feature = "zstd"))]
-            Codec::Zstd => None,
         };
         stored.map(|stored| to_signed(self.header.info.kind, stored))
     }
 
+    /// The quick way to the number at a place. It gives `None` at any fault.
     #[inline]
-    fn read_held(&self, held: &Held, place: u64) -> Result<i64, Damage> {
-        let page = self.page_of(place);
+    fn read_held(&self, held: &Held, place: u64) -> Option<i64> {
         let file = held.file();
         self.prefetch_place(file, place);
-        self.number(self.held_page(held, file, page)?, place).ok_or(Damage::Malformed(page))
+        let page = self.page_of(place);
+        let entry = self.entry(page);
+        let (start, end) = self.unchecked_bounds(file, page);
+        // An empty page has the byte before it checked, which saves a branch.
+        let is_sound = held.is_sound(&self.header, entry, entry + 16)
+            && self.can_lie(entry, start, end)
+            && held.is_sound(&self.header, start - u64::from(start == end), end);
+        if is_sound { self.number(&file[start as usize..end as usize], place) } else { None }
     }
 
+    /// The way that serves any source, and says what a fault is.
     #[inline(never)]
-    fn read_fetched(&self, fetched: &Fetched, place: u64) -> Result<i64> {
-        fetched.count_lookups(&self.header, 1);
+    fn read(&self, place: u64) -> Result<i64> {
+        self.count_lookups(1);
         self.with_page(self.page_of(place), |bytes| self.number(bytes, place))
+    }
+
+    fn count_lookups(&self, lookups: usize) {
+        if let Err(fetched) = self.source.held() {
+            fetched.count_lookups(&self.header, lookups as u64);
+        }
     }
 
     /// The number of a diagram that the table's index has located.
     #[inline]
     pub fn get(&self, location: Location) -> Result<i64> {
-        location.number(|place| match self.source.held() {
-            Ok(held) => self.read_held(held, place).map_err(|damage| self.error(damage)),
-            Err(fetched) => self.read_fetched(fetched, place),
+        location.number(|place| {
+            let quick = self.source.held().ok().and_then(|held| self.read_held(held, place));
+            quick.map_or_else(|| self.read(place), Ok)
         })
     }
 
@@ -240,9 +211,7 @@ impl Pages {
         locations: &[Location],
         mut found: impl FnMut(usize, i64),
     ) -> Result<()> {
-        if let Err(fetched) = self.source.held() {
-            fetched.count_lookups(&self.header, locations.len() as u64);
-        }
+        self.count_lookups(locations.len());
         let file = match self.source.held() {
             Ok(held) if self.header.info.codec != Codec::Zstd => held.file(),
             _ => return self.get_by_page(locations, found),
@@ -352,36 +321,26 @@ impl Pages {
     pub fn verify_total(&self, found: u64) -> Result<()> {
         let found = found + self.header.index.implied_p_positions();
         let stated = self.header.info.p_positions;
-        let fault = if !self.fill_body()? {
+        let filled = self.bounds(0)?.0..self.bounds(self.count() - 1)?.1;
+        let fault = if filled != (self.header.pages_start()..self.header.body_end) {
             "it has bytes outside its pages".into()
         } else if found != stated {
             format!("it holds {found} P-positions, and its header says {stated}")
         } else {
             return Ok(());
         };
-        Err(Error::damaged(&self.file, fault))
+        Err(self.damaged(fault))
     }
 
     /// Appends the places of an outcome page's P-positions, or else the page's unsigned numbers.
     fn decode(&self, page: u64, out: &mut Vec<u64>) -> Result<()> {
         assert!(page < self.count(), "page {page} is outside the table");
-        let Header { page_bits: bits, value_bytes: width, .. } = self.header;
-        let count = self.places_in(page);
-        self.with_page(page, |bytes| match self.header.info.codec {
-            Codec::EliasFano => elias_fano::decode(bytes, bits, page << bits, out)
-                .filter(|()| out.last().is_none_or(|&last| last < self.header.index.places())),
-            Codec::Packed => packed::decode(bytes, count, width, out),
-            #[cfg(feature = "zstd")]
-            Codec::Zstd => zstd::decode(bytes, (self.id, page), count, width, out),
-            #[cfg(not(feature = "zstd"))]
-            Codec::Zstd => None,
+        let header = &self.header;
+        self.with_page(page, |bytes| match header.info.kind == Kind::Outcome {
+            true => (header.decode_outcomes(bytes, self.places(page).start, out))
+                .filter(|()| out.last().is_none_or(|&last| last < header.index.places())),
+            false => header.decode_unsigned(bytes, self.places_in(page), out),
         })
-    }
-
-    /// Whether the pages fill the body from the directory to the checksums.
-    fn fill_body(&self) -> Result<bool> {
-        let (start, end) = (self.bounds(0)?.0, self.bounds(self.count() - 1)?.1);
-        Ok(start == self.header.pages_start() && end == self.header.body_end)
     }
 }
 

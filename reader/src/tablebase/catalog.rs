@@ -46,7 +46,7 @@ impl Catalog {
         let mut passed_over = Vec::new();
         let mut tried = HashSet::new();
         for dir in dirs.iter().map(AsRef::as_ref) {
-            for file in table_files(dir)?.into_iter().filter(|file| tried.insert(file.clone())) {
+            for file in Self::files(dir)?.into_iter().filter(|file| tried.insert(file.clone())) {
                 match open(&file) {
                     Ok(table) => tables.push(table),
                     // The caller asked for this very file, so its fault is no mere warning.
@@ -86,26 +86,26 @@ impl Catalog {
         }
         games
     }
-}
 
-/// The `*.chomp` files of a directory, by name, without hidden ones such as macOS's `._` files.
-/// If `dir` is itself a file, that is the only one.
-///
-/// # Errors
-/// [`Error::Io`] if it cannot be listed.
-pub fn table_files(dir: &Path) -> Result<Vec<PathBuf>> {
-    if dir.is_file() {
-        return Ok(vec![dir.into()]);
-    }
-    let io = |error| Error::Io { file: dir.into(), error };
-    let mut files = Vec::new();
-    for entry in dir.read_dir().map_err(io)? {
-        let entry = entry.map_err(io)?;
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        if name.ends_with(".chomp") && !name.starts_with('.') && !entry.path().is_dir() {
-            files.push(entry.path());
+    /// The `*.chomp` files of a directory, by name, without hidden ones such as macOS's `._` files.
+    /// If `dir` is itself a file, that is the only one.
+    ///
+    /// # Errors
+    /// [`Error::Io`] if it cannot be listed.
+    pub fn files(dir: &Path) -> Result<Vec<PathBuf>> {
+        if dir.is_file() {
+            return Ok(vec![dir.into()]);
         }
+        let io = |error| Error::Io { file: dir.into(), error };
+        let mut files = Vec::new();
+        for entry in dir.read_dir().map_err(io)? {
+            let entry = entry.map_err(io)?;
+            let name = entry.file_name().to_string_lossy().to_lowercase();
+            if name.ends_with(".chomp") && !name.starts_with('.') && !entry.path().is_dir() {
+                files.push(entry.path());
+            }
+        }
+        files.sort();
+        Ok(files)
     }
-    files.sort();
-    Ok(files)
 }

@@ -7,12 +7,11 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use catalog::{Catalog, table_files};
+pub use catalog::Catalog;
 pub use moves::Follower;
 
 use crate::error::gather;
 use crate::index::Location;
-use crate::position::{trimmed, width};
 use crate::table::{uncovered, with_rows};
 use crate::value::{FromNumber, typed_lookups};
 use crate::{BoxSize, Error, ErrorKind, Kind, Position, Rank, Result, Rules, Table, Value, Values};
@@ -302,17 +301,13 @@ impl Tablebase {
         items: &[T],
         rows: impl Fn(&T) -> &[u32],
     ) -> Result<Vec<V>> {
-        let (mut tallest, mut widest) = (0, 0);
-        for rows in items.iter().map(&rows) {
-            tallest += trimmed(rows.get(tallest..).unwrap_or_default()).len();
-            widest = widest.max(width(rows));
+        for table in self.of_kind(kind) {
+            let locations = items.iter().map(|item| table.locate(rows(item), kind));
+            if let Ok(locations) = locations.collect() {
+                return table.values(kind, locations);
+            }
         }
-        let covers_each = |table: &&Table| items.iter().all(|item| table.index().holds(rows(item)));
-        let around = self.find_rectangle(tallest as u32, widest, kind);
-        match around.or_else(|| self.of_kind(kind).find(covers_each)) {
-            Some(table) => table.values(kind, items, |item| table.locate(rows(item), kind)),
-            None => gather(items.iter().map(|item| self.value(kind, rows(item)))),
-        }
+        gather(items.iter().map(|item| self.value(kind, rows(item))))
     }
 
     fn values_at<V: FromNumber>(
@@ -323,8 +318,8 @@ impl Tablebase {
     ) -> Result<Vec<V>> {
         let last = ranks.iter().copied().max().unwrap_or(Rank(0));
         let alike = self.ranked_alike(size, last, kind).map(|(table, _)| table);
-        match alike.or(self.find_rectangle(size.rows(), size.cols(), kind)) {
-            Some(table) => table.values(kind, ranks, |&rank| table.locate_rank(size, rank, kind)),
+        match alike.or_else(|| self.find(size.rectangle().rows(), kind)) {
+            Some(table) => table.values_at(kind, size, ranks),
             None => gather(ranks.iter().map(|&rank| self.value_at(kind, size, rank))),
         }
     }
@@ -338,10 +333,6 @@ impl Tablebase {
     #[inline]
     fn find(&self, rows: &[u32], kind: Kind) -> Option<&Table> {
         self.of_kind(kind).find(|table| table.index().holds(rows))
-    }
-
-    fn find_rectangle(&self, height: u32, width: u32, kind: Kind) -> Option<&Table> {
-        self.of_kind(kind).find(|table| table.index().fit_rectangle(height, width).is_some())
     }
 
     /// A table that can use the rank as it is. A built-in one does not go before one that was added.

@@ -2,8 +2,7 @@
 
 use super::Tablebase;
 use crate::error::gather;
-use crate::position::cells;
-use crate::value::Meaning;
+use crate::value::Merit;
 use crate::{Bite, Kind, Move, Outcome, Position, Result, Rules, Table, Values};
 
 /// A move, with the position that it leaves and the values for the player who faces that.
@@ -17,9 +16,6 @@ pub struct Follower {
     /// The values of `leaves`.
     pub values: Values,
 }
-
-/// Whether a move loses, and then what it costs. Less is better for the player who makes it.
-type Merit = (bool, i128);
 
 impl Tablebase {
     /// The bites that leave a P-position, by row and then column. It costs a lookup a cell.
@@ -72,13 +68,15 @@ impl Tablebase {
             let bites = self.winning_bites(position)?.into_iter();
             return Ok(bites.map(|bite| (Move::Bite(bite), position.without(bite))).collect());
         }
-        let kind = self.rules.kinds()[0];
-        let table = self.table_for(position, kind)?;
+        let table = self.table_for(position, self.rules.kinds()[0])?;
+        let kind = table.info().kind;
         // Where there are scores, the best moves are those that get the position's own.
         let own_score = kind.is_signed().then(|| self.number(kind, position)).transpose()?;
-        let best_cost = own_score.map(|score| i128::from(score) - self.weight(position.rows()));
+        let best_cost =
+            own_score.map(|score| i128::from(score) - i128::from(self.weight(position.rows())));
         let mut moves = Vec::new();
-        self.for_each_merit(table, position, |action, leaves, (loses, cost)| {
+        self.for_each_stored(table, position, |action, leaves, stored| {
+            let (loses, cost) = self.merit(kind, leaves, stored);
             if !loses && best_cost.is_none_or(|best| cost == best) {
                 moves.push((action, Position::from_sorted(leaves)));
             }
@@ -102,9 +100,11 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::values`].
     pub fn best_move(&self, position: &Position) -> Result<Option<(Move, Position)>> {
+        let table = self.judge(position)?;
         let mut best = None;
         let mut rows = Vec::new();
-        self.for_each_merit(self.judge(position)?, position, |action, leaves, merit| {
+        self.for_each_stored(table, position, |action, leaves, stored| {
+            let merit = self.merit(table.info().kind, leaves, stored);
             if best.is_none_or(|best| (merit, action) < best) {
                 best = Some((merit, action));
                 leaves.clone_into(&mut rows);
@@ -145,31 +145,12 @@ impl Tablebase {
         by_length.or_else(|_| self.table_for(position, self.rules.kinds()[0]))
     }
 
-    fn weight(&self, rows: &[u32]) -> i128 {
-        self.rules.with_game(|game| game.weight(rows)).into()
+    fn weight(&self, rows: &[u32]) -> i64 {
+        self.rules.with_game(|game| game.weight(rows))
     }
 
-    fn for_each_merit(
-        &self,
-        table: &Table,
-        position: &Position,
-        mut visit: impl FnMut(Move, &[u32], Merit),
-    ) -> Result<()> {
-        let kind = table.info().kind;
-        self.for_each_stored(table, position, |action, leaves, stored| {
-            visit(action, leaves, self.merit(kind, leaves, stored));
-        })
-    }
-
-    /// The merit of a move, by the number that a table of `kind` has for what it leaves.
     fn merit(&self, kind: Kind, leaves: &[u32], stored: i64) -> Merit {
-        match (kind.meaning(), kind.is_p(stored)) {
-            (Meaning::Score, _) => (false, -self.weight(leaves) - i128::from(stored)),
-            (Meaning::MovesLeft, true) => (false, stored.into()),
-            (Meaning::MovesLeft, false) => (true, -i128::from(stored)),
-            (Meaning::ZeroLoses, true) => (false, 0),
-            (Meaning::ZeroLoses, false) => (true, -i128::from(cells(leaves))),
-        }
+        kind.merit(leaves, stored, self.weight(leaves))
     }
 
     /// Visits each move with the rows that it leaves and the number that `table` stores for them.
@@ -180,15 +161,14 @@ impl Tablebase {
         mut visit: impl FnMut(Move, &[u32], i64),
     ) -> Result<()> {
         let mut failure = None;
-        self.rules.with_game(|game| {
-            game.moves(position.rows(), &mut Vec::new(), &mut |action, leaves| match table
-                .locate(leaves, table.info().kind)
-                .and_then(|location| table.pages().get(location))
-            {
+        let mut look_up = |action, leaves: &[u32]| {
+            let location = table.locate(leaves, table.info().kind);
+            match location.and_then(|location| table.pages().get(location)) {
                 Ok(stored) => visit(action, leaves, stored),
                 Err(error) => failure = Some(error),
-            });
-        });
+            }
+        };
+        self.rules.with_game(|game| game.moves(position.rows(), &mut Vec::new(), &mut look_up));
         failure.map_or(Ok(()), Err)
     }
 }

@@ -95,15 +95,9 @@ impl Bounds {
         rows[which].iter().zip(bounds).fold(true, within)
     }
 
-    /// Whether a diagram, padded as the bounds are, is within them.
+    /// Whether a diagram is within the bounds, given that only these rows can have a wrong length.
     #[inline]
-    pub fn hold(&self, rows: &[u32]) -> bool {
-        self.hold_by(rows, 0..rows.len())
-    }
-
-    /// As `hold`, where only these rows can have a wrong length.
-    #[inline]
-    pub fn hold_by(&self, rows: &[u32], which: Range<usize>) -> bool {
+    pub fn hold(&self, rows: &[u32], which: Range<usize>) -> bool {
         self.allow(rows, which)
             && (self.cells == (0..=u64::MAX) || self.cells.contains(&cells(rows)))
     }

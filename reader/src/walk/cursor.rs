@@ -1,19 +1,21 @@
 //! Walking a region in its own order.
+//!
+//! A half or transposed table stores a tall diagram as its conjugate, so the diagrams of
+//! consecutive ranks lie all over the file, and a lookup for each would be hundreds of times too
+//! slow to find P-positions. Instead each window of ranks is gathered by one scan, and then sorted.
 
-use super::bounds::Bounds;
-use super::sweep::Sweep;
-use super::window::Sorter;
-use super::{Limits, View, Want};
-use crate::{Rank, Result};
+use super::{Limits, Scan, View, Want};
+use crate::table::uncovered;
+use crate::{BoxSize, Domain, Position, Rank, Result, Table};
 
 /// A walk through the wanted positions of a region in its own order: by rank in a box, and by
 /// cells and then rows in `cells:N`. It is the same from every table.
 ///
-/// From a half or transposed table it holds up to 128 MiB, and scans part of the table each time that fills. If
-/// the order does not matter, a [`Scan`](super::Scan) is quicker.
+/// From a half or transposed table it holds up to 128 MiB, and scans part of the table each time
+/// that fills. If the order does not matter, a [`Scan`] is quicker.
 ///
 /// ```
-/// use chomptb_reader::raw::{Cursor, Limits, View, Want};
+/// use chomptb_reader::walk::{Cursor, Limits, View, Want};
 /// use chomptb_reader::{BoxSize, Kind, Tablebase};
 ///
 /// let view = View::upright(&Tablebase::builtin(), BoxSize::new(2, 3)?, Kind::Outcome)?;
@@ -26,35 +28,34 @@ use crate::{Rank, Result};
 /// # Ok::<(), chomptb_reader::Error>(())
 /// ```
 pub struct Cursor {
-    feed: Feed,
-    height: usize,
+    /// It stands at the current position.
+    scan: Scan,
+    /// Says where the scan is to go next, unless the table is in the region's order.
+    sorter: Option<Sorter>,
 }
-
-enum Feed {
-    /// The places are in the order of the region.
-    InOrder(Sweep),
-    Sorted(Sorter),
-}
-
-/// A point in the order of the cursor that gave it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Mark(u64);
 
 impl Cursor {
     /// A cursor before its first position.
     pub fn new(view: &View, want: Want, limits: &Limits) -> Self {
-        let bounds = Bounds::new(view, want, limits);
-        let feed = match view.scans_in_order(want) {
-            true => Feed::InOrder(Sweep::new(view, want, bounds)),
-            false => Feed::Sorted(Sorter::new(view, want, bounds)),
+        if view.scans_in_order(want) {
+            return Self { scan: Scan::new(view, want, limits), sorter: None };
+        }
+        let sorter = Sorter {
+            view: view.clone(),
+            want,
+            limits: limits.clone(),
+            capacity: 1 << 24,
+            held: Vec::new(),
+            start: 0,
+            span: 1 << 16,
         };
-        Self { feed, height: view.height() }
+        Self { scan: Scan::new(view, Want::Unread, &Limits::default()), sorter: Some(sorter) }
     }
 
     /// Holds at most this many positions at a time, of 8 bytes each. More make a half table quicker.
     #[must_use]
     pub fn holding(mut self, positions: usize) -> Self {
-        if let Feed::Sorted(sorter) = &mut self.feed {
+        if let Some(sorter) = &mut self.sorter {
             sorter.capacity = positions.max(1);
         }
         self
@@ -66,70 +67,103 @@ impl Cursor {
     /// [`Error::Damaged`](crate::Error::Damaged).
     #[inline(always)]
     pub fn advance(&mut self) -> Result<bool> {
-        self.advance_before(Mark(u64::MAX))
-    }
-
-    /// As [`Cursor::advance`], but it gives `false` rather than reach a mark.
-    ///
-    /// # Errors
-    /// As [`Cursor::advance`].
-    #[inline(always)]
-    pub fn advance_before(&mut self, end: Mark) -> Result<bool> {
-        match &mut self.feed {
-            Feed::InOrder(sweep) => sweep.advance_before(end.0),
-            Feed::Sorted(sorter) => sorter.advance_before(end.0),
-        }
-    }
-
-    /// The point just before a diagram of the region. If its last row is one cell too long, that is
-    /// the point after all the diagrams that share the rows above.
-    ///
-    /// # Panics
-    /// If the region is `cells:N`.
-    #[inline(always)]
-    pub fn mark(&self, rows: impl IntoIterator<Item = u32>) -> Mark {
-        let index = match &self.feed {
-            Feed::InOrder(sweep) => sweep.method.index(&sweep.view),
-            Feed::Sorted(sorter) => &sorter.view.region,
-        };
-        Mark(index.ranker().expect("marks are for regions in the order of their rows").rank(rows))
-    }
-
-    /// Passes over all that is before a mark.
-    #[inline]
-    pub fn seek(&mut self, mark: Mark) {
-        let left = match &mut self.feed {
-            Feed::InOrder(sweep) => &mut sweep.places,
-            Feed::Sorted(sorter) => &mut sorter.ranks,
-        };
-        left.start = left.start.max(mark.0);
+        let Some(sorter) = &mut self.sorter else { return self.scan.advance() };
+        Ok(sorter.next_rank()?.inspect(|&rank| self.scan.move_to(rank)).is_some())
     }
 
     /// The position's rows, padded with zeros to the height of the region.
     #[inline]
     pub fn rows(&mut self) -> &[u32] {
-        match &mut self.feed {
-            Feed::InOrder(sweep) => &sweep.rows()[..self.height],
-            Feed::Sorted(sorter) => sorter.rows(),
-        }
+        self.scan.rows()
     }
 
     /// The position's place in the order of the region, which in a box is its rank.
     #[inline(always)]
     pub fn rank(&mut self) -> Rank {
-        Rank(match &mut self.feed {
-            Feed::Sorted(sorter) => sorter.rank,
-            Feed::InOrder(sweep) if sweep.height() == self.height => sweep.place,
-            Feed::InOrder(sweep) => sweep.rank_in_region(),
-        })
+        Rank(self.scan.rank())
+    }
+}
+
+/// Gives the wanted ranks of a box in order, a window at a time.
+struct Sorter {
+    view: View,
+    want: Want,
+    limits: Limits,
+    /// The most ranks that are held.
+    capacity: usize,
+    /// The wanted ranks that are left of the last window, falling.
+    held: Vec<u64>,
+    /// The first rank of the next window.
+    start: u64,
+    /// The most ranks that it may span. This starts small, so that the first positions come soon.
+    span: u64,
+}
+
+impl Sorter {
+    fn next_rank(&mut self) -> Result<Option<u64>> {
+        while self.held.is_empty() && self.start < self.view.region.places() {
+            self.fill().inspect_err(|_| self.held.clear())?;
+        }
+        Ok(self.held.pop())
     }
 
-    /// How far along the cursor is, and how far it has to go in all.
-    pub fn progress(&self) -> (u64, u64) {
-        let left = match &self.feed {
-            Feed::InOrder(sweep) => &sweep.places,
-            Feed::Sorted(sorter) => &sorter.ranks,
-        };
-        (left.start.min(left.end), left.end)
+    /// Gathers the next window, or finds that it must be smaller.
+    fn fill(&mut self) -> Result<()> {
+        let (mut scan, end) =
+            Scan::window(&self.view, self.want, &self.limits, self.start, self.span);
+        let span = end - self.start;
+        while scan.advance()? {
+            if self.held.len() == self.capacity {
+                self.held.clear();
+                self.span = span / 2;
+                return Ok(());
+            }
+            self.held.push(scan.rank());
+        }
+        self.held.sort_unstable();
+        self.held.reverse();
+        // Each window costs a scan, so aim to fill most of the next one.
+        let growth = 0.85 * self.capacity as f64 / (self.held.len() + 1) as f64;
+        self.span = ((span as f64 * growth) as u64).clamp(1, self.span.saturating_mul(64));
+        self.start = end;
+        Ok(())
+    }
+}
+
+impl Table {
+    /// The ranks of the P-positions in a box, rising. An outcome table of that very box yields them
+    /// without visiting other ranks, and a score table has none. The first error is the last item.
+    /// A half table needs memory for this, as a [`Cursor`] does.
+    ///
+    /// # Errors
+    /// [`Error::NotCovered`](crate::Error::NotCovered) unless the table covers the whole box.
+    pub fn p_ranks(&self, size: BoxSize) -> Result<impl Iterator<Item = Result<Rank>> + Send + '_> {
+        if !self.index().holds(size.rectangle().rows()) {
+            return Err(uncovered(size.rectangle().rows(), self.info().kind, &self.info().rules));
+        }
+        Ok(self.each_p(size.into(), Cursor::rank))
+    }
+
+    /// All the P-positions of the table's domain: those of a box in the order of their ranks, and
+    /// those of a table by cells with the fewest cells first. The first error is the last item.
+    pub fn p_positions(&self) -> impl Iterator<Item = Result<Position>> + Send + '_ {
+        self.each_p(self.info().domain.clone(), |cursor| Position::from_sorted(cursor.rows()))
+    }
+
+    fn each_p<T>(
+        &self,
+        region: Domain,
+        item: impl Fn(&mut Cursor) -> T,
+    ) -> impl Iterator<Item = Result<T>> {
+        let view = View::new(self, region).expect("a table's own domain is within the limits");
+        let mut cursor = Cursor::new(&view, Want::P, &Limits::default());
+        let mut has_failed = false;
+        std::iter::from_fn(move || {
+            if has_failed {
+                return None;
+            }
+            let found = cursor.advance().inspect_err(|_| has_failed = true);
+            found.map(|found| found.then(|| item(&mut cursor))).transpose()
+        })
     }
 }

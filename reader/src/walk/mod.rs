@@ -1,25 +1,24 @@
 //! Walking the positions of a box, or of `cells:N`, whatever the layout of the table that has them.
 //!
 //! A [`View`] pairs those positions, its **region**, with a table. A [`Scan`] visits them in the
-//! order of the file, which is the quickest, and a [`Cursor`] in the region's own order.
+//! order of the file, which is the quickest, and a [`Cursor`] in the region's own order. Like
+//! [`raw`](crate::raw), this module follows the file format, and may change with it.
 
 mod bounds;
 mod cursor;
-mod p_positions;
 mod rows;
 mod scan;
 mod sweep;
-mod window;
 
 use std::sync::Arc;
 
 pub use bounds::Limits;
-pub use cursor::{Cursor, Mark};
+pub use cursor::Cursor;
 pub use scan::Scan;
 use sweep::Method;
 
 use crate::index::{Index, Orientation};
-use crate::{BoxSize, Domain, Error, Kind, Result, Rules, Table, Tablebase};
+use crate::{Domain, Error, Kind, Result, Rules, Table, Tablebase};
 
 /// Which positions a walk stops at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +47,7 @@ impl View {
     /// # Errors
     /// As [`View::table_for`].
     pub fn upright(tables: &Tablebase, region: impl Into<Domain>, kind: Kind) -> Result<Self> {
-        let region = whole(region.into());
+        let region = region.into();
         let found = Self::table_for(tables, &region, kind)?;
         let holds = |table: &&Table| fit(table, &region) == Some(Orientation::Upright);
         Self::new(tables.of_kind(kind).find(holds).unwrap_or(found), region)
@@ -59,7 +58,7 @@ impl View {
     /// # Errors
     /// As [`View::table_for`].
     pub fn either_way(tables: &Tablebase, region: impl Into<Domain>, kind: Kind) -> Result<Self> {
-        let region = whole(region.into());
+        let region = region.into();
         let table = Self::table_for(tables, &region, kind)?;
         let (height, width) = region.extent();
         let turn = match table.info().domain {
@@ -76,23 +75,23 @@ impl View {
     /// # Errors
     /// As [`Tablebase::table_for`], if there is none.
     pub fn table_for<'a>(tables: &'a Tablebase, region: &Domain, kind: Kind) -> Result<&'a Table> {
-        match region {
-            Domain::Box(size) | Domain::Half(size) => tables.table_for(&size.rectangle(), kind),
-            Domain::Inside(outline) => tables.table_for(outline, kind),
-            &Domain::Cells(cells) => {
-                region.diagrams()?;
-                tables.rules().check_kind(kind)?;
-                let found = tables.of_kind(kind).find(|table| fit(table, region).is_some());
-                let missing =
-                    || Error::CellsNotCovered { cells, kind, rules: tables.rules().clone() };
-                found.ok_or_else(|| tables.or_passed_over(missing()))
-            }
+        if let Some(outline) = region.outline() {
+            return tables.table_for(&outline, kind);
         }
+        region.diagrams()?;
+        tables.rules().check_kind(kind)?;
+        tables.of_kind(kind).find(|table| fit(table, region).is_some()).ok_or_else(|| {
+            let cells = region.cells() as u32;
+            let rules = tables.rules().clone();
+            tables.or_passed_over(Error::CellsNotCovered { cells, kind, rules })
+        })
     }
 
     /// A region that the table is known to hold.
-    pub(crate) fn new(table: &Table, region: Domain) -> Result<Self> {
-        let region = Index::new(whole(region), &Rules::Standard, Kind::Outcome)?;
+    fn new(table: &Table, region: Domain) -> Result<Self> {
+        // Half a box has all of the box's diagrams.
+        let whole = region.box_size().map_or(region, Domain::Box);
+        let region = Index::new(whole, &Rules::Standard, Kind::Outcome)?;
         Ok(Self { table: table.clone(), region: Arc::new(region) })
     }
 
@@ -111,11 +110,6 @@ impl View {
         &self.region
     }
 
-    /// The region if it is a box, or else the largest square that it holds whole.
-    pub fn size(&self) -> BoxSize {
-        self.region.size()
-    }
-
     /// Whether a [`Scan`] meets the wanted positions in the region's own order.
     pub fn scans_in_order(&self, want: Want) -> bool {
         match Method::of(self, want) {
@@ -131,11 +125,6 @@ impl View {
     }
 }
 
-/// The same diagrams, without regard to how a file keeps them.
-fn whole(domain: Domain) -> Domain {
-    if let Domain::Half(size) = domain { Domain::Box(size) } else { domain }
-}
-
 fn transposed(region: &Domain) -> Domain {
     match region {
         Domain::Box(size) | Domain::Half(size) => Domain::Box(size.transposed()),
@@ -147,21 +136,25 @@ fn transposed(region: &Domain) -> Domain {
 /// How all of a region lies in a table's domain, if it does.
 fn fit(table: &Table, region: &Domain) -> Option<Orientation> {
     let index = table.index();
-    let cells = match region {
-        Domain::Box(size) | Domain::Half(size) => {
-            return index.fit_rectangle(size.rows(), size.cols());
-        }
-        Domain::Inside(outline) => return index.fit(outline.rows()),
-        Domain::Cells(cells) => *cells,
-    };
+    if let Some(outline) = region.outline() {
+        return index.fit(outline.rows());
+    }
+    let cells = region.cells() as u32;
     let holds = match index.domain() {
         Domain::Cells(most) => cells <= *most,
         // Row `i` of a diagram has at most an `i`th of its cells.
-        Domain::Inside(_) => index.fit(&Vec::from_iter((1..=cells).map(|i| cells / i))).is_some(),
+        Domain::Inside(_) => index.holds(&Vec::from_iter((1..=cells).map(|i| cells / i))),
         // The hooks reach furthest.
         Domain::Box(_) | Domain::Half(_) => {
-            (1..=cells).all(|height| index.fit_rectangle(height, cells + 1 - height).is_some())
+            (1..=cells).all(|height| index.holds(&hook(height, cells + 1 - height)))
         }
     };
     holds.then_some(Orientation::Upright)
+}
+
+/// The rows of the diagram that is only a first row and a first column.
+fn hook(height: u32, width: u32) -> Vec<u32> {
+    let mut rows = vec![1; height as usize];
+    rows[0] = width;
+    rows
 }

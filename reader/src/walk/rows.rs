@@ -1,106 +1,127 @@
-//! Turning rising ranks into rows.
+//! Turning rising places into rows.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::index::{Part, Ranker, next_diagram};
+use super::bounds::Bounds;
+use crate::index::{Index, Numbering, Part, Ranker, next_diagram};
 
 /// The most rows of a small tail.
 const TAIL_ROWS: usize = 24;
 
-/// Unranks rising ranks of a box, or of the tails of a [`Part`], redoing only the rows that changed.
+/// Gives the diagrams at rising places of an index. In a box, and in each [`Part`] of half a box,
+/// it redoes only the rows that changed.
 #[derive(Clone)]
 pub(super) struct Rows {
-    /// The rows, and then `TAIL_ROWS` spare numbers.
+    /// The rows of the diagram at `place`, and in a box then `TAIL_ROWS` spare numbers.
     lens: Vec<u32>,
-    height: usize,
-    /// The rows that the rank gives. The others stay as they are.
-    free: Range<usize>,
-    /// The cells at the start of each free row that belong to a frame.
+    place: u64,
+    pub height: usize,
+    /// The places of the part, or of the whole index.
+    pub places: Range<u64>,
+    /// The rows that vary among those places.
+    pub free: Range<usize>,
+    /// The cells at the start of each free row that belong to the part's frame.
     indent: u32,
-    /// For each free row as far as `head`: the ranks that share the rows above it.
-    runs: Vec<Range<u64>>,
+    /// For each free row as far as `head`: the places that share the rows above it.
+    sharing: Vec<Range<u64>>,
     /// The rows above those that were copied from a small tail.
     head: usize,
-    rank: u64,
 }
 
 impl Rows {
-    pub fn new(height: usize) -> Self {
-        let runs = vec![0..u64::MAX; height + 1];
+    pub fn new(height: usize, places: Range<u64>) -> Self {
         Self {
             lens: vec![0; height + TAIL_ROWS],
+            place: 0,
             height,
+            places,
             free: 0..height,
             indent: 0,
-            runs,
+            sharing: vec![0..u64::MAX; height + 1],
             head: 0,
-            rank: 0,
         }
     }
 
     /// Starts again, at the first diagram of a part.
     pub fn enter(&mut self, part: &Part) {
         part.first_diagram(&mut self.lens[..self.height]);
-        let first = (part.depth() + 1).min(self.height);
-        self.free = first..first + part.tail_rows as usize;
+        self.place = part.places.start;
+        self.places = part.places.clone();
+        self.head = (part.depth() + 1).min(self.height);
+        self.free = self.head..self.head + part.tail_rows as usize;
         self.indent = part.depth() as u32;
-        self.runs[first] = 0..u64::MAX;
-        self.head = first;
-        self.rank = 0;
+        self.sharing[self.head] = self.place..u64::MAX;
     }
 
+    /// The diagram at one of [`Rows::places`], padded with zeros to the height.
     #[inline]
-    pub fn height(&self) -> usize {
-        self.height
-    }
-
-    pub fn free(&self) -> Range<usize> {
-        self.free.clone()
-    }
-
-    /// The rank of a diagram that differs from these only in the free rows.
-    pub fn rank_of(&self, ranker: &Ranker, rows: &[u32]) -> u64 {
-        let step = |row: usize| {
-            ranker.step(self.free.end - row, rows[row].saturating_sub(self.indent) as usize)
-        };
-        self.free().map(step).sum()
-    }
-
-    #[inline]
-    pub fn of(&mut self, ranker: &Ranker, rank: u64) -> &[u32] {
-        if rank != self.rank {
-            self.rank = rank;
-            let end = self.free.end;
-            let indent = self.indent;
-            let changed = self.runs[..=self.head].iter().rposition(|run| rank < run.end);
-            let changed = changed.unwrap_or(0);
-            let mut first = self.runs[changed].start;
-            for row in changed..end {
-                self.head = row;
-                if row + 1 == end {
-                    self.lens[row] = (rank - first) as u32 + indent;
-                    break;
-                }
-                if let Some(tail) = small_tail(end - row, rank - first) {
-                    let lens = tail.map(|len| u32::from(len) + indent);
-                    // A copy of fixed length has no branch. It may only spill on to the spare numbers.
-                    if end == self.height {
-                        self.lens[row..][..TAIL_ROWS].copy_from_slice(&lens);
-                    } else {
-                        self.lens[row..end].copy_from_slice(&lens[..end - row]);
-                    }
-                    break;
-                }
-                let longest = row.checked_sub(1).map(|above| self.lens[above] - indent);
-                let len = ranker.length_at(end - row, rank - first, longest);
-                self.runs[row + 1] =
-                    first + ranker.step(end - row, len)..first + ranker.step(end - row, len + 1);
-                self.lens[row] = len as u32 + indent;
-                first = self.runs[row + 1].start;
+    pub fn at(&mut self, index: &Index, place: u64) -> &[u32] {
+        if place != self.place {
+            self.place = place;
+            if let Some(ranker) = box_ranker(index) {
+                self.redo_changed_rows(ranker);
+            } else {
+                index.diagram(place, &mut self.lens);
+                self.lens.resize(self.height, 0);
             }
         }
         &self.lens[..self.height]
+    }
+
+    /// The next place that can be within some bounds, given that the last diagram is not.
+    #[inline]
+    pub fn skip(&self, index: &Index, bounds: &Bounds, scratch: &mut Vec<u32>) -> u64 {
+        let Some(ranker) = box_ranker(index) else { return self.place + 1 };
+        self.lens[..self.height].clone_into(scratch);
+        if !bounds.skip(scratch, self.free.clone()) {
+            return self.places.end;
+        }
+        let step = |row: usize| {
+            ranker.step(self.free.end - row, scratch[row].saturating_sub(self.indent) as usize)
+        };
+        self.places.start + self.free.clone().map(step).sum::<u64>()
+    }
+
+    #[inline]
+    fn redo_changed_rows(&mut self, ranker: &Ranker) {
+        let Self { place, indent, free: Range { end, .. }, .. } = *self;
+        let changed = self.sharing[..=self.head].iter().rposition(|places| place < places.end);
+        let changed = changed.unwrap_or(0);
+        let mut first = self.sharing[changed].start;
+        for row in changed..end {
+            self.head = row;
+            if row + 1 == end {
+                self.lens[row] = (place - first) as u32 + indent;
+                break;
+            }
+            if let Some(tail) = small_tail(end - row, place - first) {
+                let lens = tail.map(|len| u32::from(len) + indent);
+                // A copy of fixed length has no branch. It may only spill on to the spare numbers.
+                if end == self.height {
+                    self.lens[row..][..TAIL_ROWS].copy_from_slice(&lens);
+                } else {
+                    self.lens[row..end].copy_from_slice(&lens[..end - row]);
+                }
+                break;
+            }
+            let longest = row.checked_sub(1).map(|above| self.lens[above] - indent);
+            let len = ranker.length_at(end - row, place - first, longest);
+            self.sharing[row + 1] =
+                first + ranker.step(end - row, len)..first + ranker.step(end - row, len + 1);
+            self.lens[row] = len as u32 + indent;
+            first = self.sharing[row + 1].start;
+        }
+    }
+}
+
+/// The coefficients of a box or half of one. Other domains' diagrams are unranked whole.
+#[inline]
+fn box_ranker(index: &Index) -> Option<&Ranker> {
+    match index.numbering() {
+        Numbering::Ranks(ranker) => index.domain().box_size().map(|_| ranker),
+        Numbering::Half(half) => Some(half.ranker()),
+        Numbering::Cells(_) => None,
     }
 }
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::bounds::Bounds;
 use super::sweep::{Method, Sweep};
-use super::window::window;
-use super::{Limits, View, Want};
+use super::{Limits, View, Want, hook};
 use crate::Result;
 use crate::index::{Index, Location, Numbering};
 use crate::position::{cells, width};
@@ -14,7 +13,7 @@ use crate::position::{cells, width};
 /// A walk that meets each wanted position of a region once, in whatever order is the quickest.
 ///
 /// ```
-/// use chomptb_reader::raw::{Limits, Scan, View, Want};
+/// use chomptb_reader::walk::{Limits, Scan, View, Want};
 /// use chomptb_reader::{Domain, Kind, Tablebase};
 ///
 /// let view = View::either_way(&Tablebase::builtin(), Domain::Cells(4), Kind::Outcome)?;
@@ -28,20 +27,21 @@ use crate::position::{cells, width};
 /// ```
 #[derive(Clone)]
 pub struct Scan {
-    upright: Sweep,
-    /// In a half or transposed table: the stored diagrams whose conjugates are wanted.
-    mirrored: Option<Sweep>,
-    /// The sides of the hooks that are wanted, where a half table leaves them out.
-    hooks: Vec<u32>,
     stage: Stage,
+    sweep: Sweep,
+    /// The sweep of the mirrored stage, if that is yet to come.
+    mirrored: Option<Sweep>,
+    /// The diagrams of the last stage, padded as `rows` is.
+    hooks: Vec<Vec<u32>>,
     /// Whether the bounds are no narrower than the region, which is no taller than wide.
     can_pair: bool,
     /// Pairs with a longer side of at most this are met once.
     paired_to: u32,
-    /// Whether the upright sweep's places are the region's own.
+    /// Whether the sweep's places are the region's own.
     places_are_ranks: bool,
     /// The region's numbering.
     order: Arc<Index>,
+    /// The position's rows, where the sweep does not have them.
     rows: Vec<u32>,
     /// In `cells:N`: the places that have as many cells as the last one asked about, and how many.
     layer: (Range<u64>, u64),
@@ -49,8 +49,11 @@ pub struct Scan {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
+    /// The wanted diagrams that are stored as they stand.
     Upright,
+    /// Those that a half or transposed table stores as their conjugates.
     Mirrored,
+    /// The P-positions that a half table leaves out.
     Hooks,
 }
 
@@ -66,38 +69,46 @@ impl Scan {
         scan
     }
 
-    /// A scan of at most `span` of a box's ranks from `start`, and the rank at which it ends.
+    /// A scan of the [window](crate::raw::Ranker::window) of at most `span` ranks from `start`, and
+    /// the rank at which it ends.
     ///
     /// # Panics
     /// If the region is no box.
     pub fn window(view: &View, want: Want, limits: &Limits, start: u64, span: u64) -> (Self, u64) {
-        window(view, want, Bounds::new(view, want, limits).as_ref(), start, span)
+        let ranker = view.region.ranker().expect("only a box is read through windows");
+        let (first, last) = ranker.window(start, span);
+        let bounds =
+            Bounds::new(view, want, limits).and_then(|all| all.within(&first, Some(&last)));
+        (Self::bounded(view, want, bounds), ranker.rank(last) + 1)
     }
 
-    pub(super) fn bounded(view: &View, want: Want, bounds: Option<Bounds>) -> Self {
+    fn bounded(view: &View, want: Want, bounds: Option<Bounds>) -> Self {
         let index = view.table.index();
+        let height = view.height();
         let is_half = Method::of(view, want) == Method::Parts;
         let is_in_order = view.scans_in_order(want);
-        let mut rows = vec![0; view.height()];
         let mut mirrored = None;
         let mut hooks = Vec::new();
         if let Some(bounds) = bounds.as_ref().filter(|_| !is_in_order) {
             mirrored = Some(Sweep::new(view, want, bounds.mirrored(index.size().rows() as usize)));
-            hooks.extend(1..=index.implied_p_positions().min(rows.len() as u64) as u32);
-            hooks.retain(|&side| bounds.hold(hook(side, &mut rows)));
+            for side in 1..=index.implied_p_positions().min(height as u64) as u32 {
+                let mut rows = hook(side, side);
+                rows.resize(height, 0);
+                hooks.extend(Some(rows).filter(|rows| bounds.hold(rows, 0..height)));
+            }
         }
         // A full table that is out of order is transposed, so all of it is mirrored.
-        let upright = Sweep::new(view, want, bounds.filter(|_| is_in_order || is_half));
+        let sweep = Sweep::new(view, want, bounds.filter(|_| is_in_order || is_half));
         Self {
-            places_are_ranks: is_in_order && upright.height() == rows.len(),
-            upright,
+            stage: Stage::Upright,
+            places_are_ranks: is_in_order && sweep.height() == height,
+            sweep,
             mirrored,
             hooks,
-            stage: Stage::Upright,
             can_pair: false,
             paired_to: 0,
             order: view.region.clone(),
-            rows,
+            rows: vec![0; height],
             layer: (0..0, 0),
         }
     }
@@ -105,20 +116,20 @@ impl Scan {
     /// Narrows a scan of `cells:N` to some of that region's places.
     #[must_use]
     pub fn within(mut self, places: Range<u64>) -> Self {
-        let own = &mut self.upright.places;
+        let own = &mut self.sweep.places;
         *own = own.start.max(places.start)..own.end.min(places.end);
         self
     }
 
     /// The number of places that the scan has yet to pass, as a measure of progress.
     pub fn remaining(&self) -> u64 {
-        let sweeps = std::iter::once(&self.upright).chain(&self.mirrored);
+        let sweeps = std::iter::once(&self.sweep).chain(&self.mirrored);
         sweeps.map(|sweep| sweep.places.end.saturating_sub(sweep.places.start)).sum()
     }
 
     /// A number of places that takes some milliseconds to scan.
     pub fn short_run(&self) -> u64 {
-        let Sweep { view, method, want, .. } = &self.upright;
+        let Sweep { view, method, want, .. } = &self.sweep;
         match want {
             Want::Unread => 1 << 20,
             _ if *method == Method::Lookups => 1 << 16,
@@ -130,31 +141,25 @@ impl Scan {
     /// Splits off a scan of at most `count` of the next places, which another thread can run. Call
     /// it only on a scan that has not advanced.
     pub fn split_off(&mut self, count: u64) -> Option<Self> {
-        let upright = self.upright.split_off(count);
-        let mirrored = match upright {
-            Some(_) => None,
-            None => self.mirrored.as_mut().and_then(|sweep| sweep.split_off(count)),
-        };
-        let is_last = upright.is_none() && mirrored.is_none();
-        if is_last && self.hooks.is_empty() {
+        let mut places = self.sweep.take_places(count);
+        if places.is_empty() {
+            self.begin_mirrored();
+            places = self.sweep.take_places(count);
+        }
+        let hooks = if places.is_empty() { std::mem::take(&mut self.hooks) } else { Vec::new() };
+        if places.is_empty() && hooks.is_empty() {
             return None;
         }
-        Some(Self {
-            upright: upright.unwrap_or_else(|| self.upright.clone()),
-            mirrored,
-            hooks: if is_last { std::mem::take(&mut self.hooks) } else { Vec::new() },
-            order: self.order.clone(),
-            rows: self.rows.clone(),
-            layer: (0..0, 0),
-            ..*self
-        })
+        let mut piece = Self { mirrored: None, hooks, ..self.clone() };
+        piece.sweep.places = places;
+        Some(piece)
     }
 
     /// Moves a scan of [`Want::Unread`] to the diagram of a rank. Ranks must not fall.
     #[inline]
     pub fn move_to(&mut self, rank: u64) {
-        debug_assert!(self.upright.want == Want::Unread);
-        self.upright.place = rank;
+        debug_assert!(self.sweep.want == Want::Unread);
+        self.sweep.place = rank;
     }
 
     /// Lets the scan meet only one of a conjugate pair, where that saves time. It then says so
@@ -174,39 +179,40 @@ impl Scan {
     /// [`Error::Damaged`](crate::Error::Damaged).
     #[inline(always)]
     pub fn advance(&mut self) -> Result<bool> {
-        if self.stage == Stage::Upright && self.upright.advance_before(u64::MAX)? {
-            return Ok(true);
+        Ok((self.stage == Stage::Upright && self.sweep.advance()?)
+            || self.advance_past_upright()?)
+    }
+
+    fn begin_mirrored(&mut self) {
+        if let Some(mirrored) = self.mirrored.take() {
+            self.sweep = mirrored;
+            self.stage = Stage::Mirrored;
         }
-        self.advance_past_upright()
     }
 
     fn advance_past_upright(&mut self) -> Result<bool> {
-        while let Some(mirrored) = &mut self.mirrored
-            && mirrored.advance_before(u64::MAX)?
-        {
-            // The upright sweep has met the diagrams of a half table that are their own conjugates.
-            if mirrored.method == Method::Ranks || mirrored.pair_side.is_some() {
-                self.stage = Stage::Mirrored;
+        self.begin_mirrored();
+        while self.sweep.advance()? {
+            // The upright stage has met the diagrams of a half table that are their own conjugates.
+            if self.sweep.method == Method::Ranks || self.sweep.pair_side.is_some() {
                 return Ok(true);
             }
         }
         self.stage = Stage::Hooks;
-        Ok(self.hooks.pop().map(|side| hook(side, &mut self.rows)).is_some())
+        Ok(self.hooks.pop().map(|rows| self.rows = rows).is_some())
     }
 
     /// The position's rows, padded with zeros to the height of the region.
     #[inline]
     pub fn rows(&mut self) -> &[u32] {
-        match (self.stage, &mut self.mirrored) {
-            (Stage::Upright, _) if self.upright.height() >= self.rows.len() => {
-                return &self.upright.rows()[..self.rows.len()];
+        let height = self.sweep.height();
+        match self.stage {
+            Stage::Upright if height >= self.rows.len() => {
+                return &self.sweep.rows()[..self.rows.len()];
             }
-            (Stage::Upright, _) => {
-                let height = self.upright.height();
-                self.rows[..height].copy_from_slice(self.upright.rows());
-            }
-            (Stage::Mirrored, Some(mirrored)) => conjugate(mirrored.rows(), &mut self.rows),
-            _ => {}
+            Stage::Upright => self.rows[..height].copy_from_slice(self.sweep.rows()),
+            Stage::Mirrored => conjugate(self.sweep.rows(), &mut self.rows),
+            Stage::Hooks => {}
         }
         &self.rows
     }
@@ -215,17 +221,7 @@ impl Scan {
     /// another table stay close together.
     #[inline(always)]
     pub fn stored_rows(&mut self) -> &[u32] {
-        self.stored_rows_and_order().0
-    }
-
-    #[inline(always)]
-    fn stored_rows_and_order(&mut self) -> (&[u32], &Index) {
-        let rows = match (self.stage, &mut self.mirrored) {
-            (Stage::Upright, _) => self.upright.rows(),
-            (Stage::Mirrored, Some(mirrored)) => mirrored.rows(),
-            _ => &self.rows,
-        };
-        (rows, &self.order)
+        if self.stage == Stage::Hooks { &self.rows } else { self.sweep.rows() }
     }
 
     /// The position's place in the order of the region, which in a box is its rank.
@@ -242,16 +238,16 @@ impl Scan {
     #[inline(always)]
     pub fn stored_rank(&mut self) -> u64 {
         if self.places_are_ranks {
-            return self.upright.place;
+            return self.sweep.place;
         }
-        let (rows, order) = self.stored_rows_and_order();
-        place_in(order, rows)
+        let rows = if self.stage == Stage::Hooks { &self.rows } else { self.sweep.rows() };
+        place_in(&self.order, rows)
     }
 
     /// The position's number of cells.
     #[inline]
     pub fn cells(&mut self) -> u64 {
-        let place = self.upright.place;
+        let place = self.sweep.place;
         if !self.layer.0.contains(&place) {
             let Numbering::Cells(ranker) = self.order.numbering() else {
                 return cells(self.stored_rows());
@@ -265,29 +261,19 @@ impl Scan {
     /// The position's stored number. It is 0 if only P-positions are wanted, or nothing is read.
     #[inline(always)]
     pub fn stored(&self) -> i64 {
-        match (self.stage, &self.mirrored) {
-            (Stage::Mirrored, Some(mirrored)) => mirrored.stored(),
-            _ => self.upright.stored(),
-        }
+        self.sweep.stored()
     }
 
     /// Whether the position's conjugate is wanted too, and is not met by itself.
     #[inline]
     pub fn is_pair(&self) -> bool {
         self.stage == Stage::Upright
-            && self.upright.pair_side.is_some_and(|side| side <= self.paired_to)
+            && self.sweep.pair_side.is_some_and(|side| side <= self.paired_to)
     }
 }
 
 fn place_in(order: &Index, rows: &[u32]) -> u64 {
     order.locate(rows).and_then(Location::place).expect("it is in the region")
-}
-
-fn hook(side: u32, rows: &mut [u32]) -> &[u32] {
-    rows.fill(0);
-    rows[..side as usize].fill(1);
-    rows[0] = side;
-    rows
 }
 
 /// Writes the column heights of a diagram, for which `out` has room.

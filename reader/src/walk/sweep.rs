@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::bounds::Bounds;
 use super::rows::Rows;
 use super::{View, Want};
-use crate::index::{Index, Location, Numbering, Ranker};
-use crate::table::{Pages, uncovered};
+use crate::index::{Index, Numbering};
+use crate::table::Pages;
 use crate::{Domain, Result};
 
 /// How a view's region is read from its table.
@@ -25,21 +25,22 @@ pub(super) enum Method {
 impl Method {
     pub fn of(view: &View, want: Want) -> Self {
         let index = view.table.index();
-        match (index.domain(), view.region()) {
+        let is_box = view.region().box_size().is_some();
+        match index.domain() {
             _ if want == Want::Unread => Self::Lookups,
-            (Domain::Box(_), Domain::Box(_)) => Self::Ranks,
-            (Domain::Half(_), Domain::Box(_)) if want == Want::P || !index.is_wide_only() => {
-                Self::Parts
+            Domain::Box(_) if is_box => Self::Ranks,
+            Domain::Half(_) if is_box && (want == Want::P || !index.is_wide_only()) => Self::Parts,
+            Domain::Cells(_) if matches!(view.region(), Domain::Cells(_)) => Self::Prefix,
+            own @ Domain::Inside(_) if own == view.region() => Self::Prefix,
+            Domain::Box(_) | Domain::Half(_) | Domain::Cells(_) | Domain::Inside(_) => {
+                Self::Lookups
             }
-            (Domain::Cells(_), Domain::Cells(_)) => Self::Prefix,
-            (own, region) if own == region => Self::Prefix,
-            _ => Self::Lookups,
         }
     }
 
     /// The index whose places a sweep goes through.
     #[inline]
-    pub fn index(self, view: &View) -> &Index {
+    fn index(self, view: &View) -> &Index {
         if matches!(self, Self::Ranks | Self::Parts) { view.table.index() } else { &view.region }
     }
 }
@@ -51,21 +52,19 @@ pub(super) struct Sweep {
     pub want: Want,
     /// `None` if all the places that are left are within the bounds.
     bounds: Option<Bounds>,
+    /// The rows whose lengths must be tested against the bounds.
     telling_rows: Range<usize>,
     /// The places that are left, and the one last given.
     pub places: Range<u64>,
     pub place: u64,
     /// Every place that is left before this one is wanted, and needs no test.
     all_wanted_to: u64,
-    /// The places of the box or part that `rows` is in.
-    run: Range<u64>,
-    /// The longer side of that part's diagrams, unless it is one that is its own conjugate.
+    /// In a half table: the longer side of the diagram, unless it is its own conjugate.
     pub pair_side: Option<u32>,
     page: Page,
     rows: Rows,
-    /// Rows that `rows` does not give, and their place.
-    spare: Vec<u32>,
-    spare_place: Option<u64>,
+    scratch: Vec<u32>,
+    /// The diagram's number, if the method is lookups.
     looked_up: i64,
 }
 
@@ -85,128 +84,120 @@ impl Sweep {
             };
             is_rest_free && bounds.bounds_only_the_width()
         };
+        // Where places go by width, `places` has settled the first row.
+        let telling_rows = match index.numbering() {
+            Numbering::Cells(_) => 0..height,
+            Numbering::Ranks(_) | Numbering::Half(_) => {
+                bounds.as_ref().map_or(0..0, Bounds::telling_rows)
+            }
+        };
         Self {
             view: view.clone(),
             method,
             want,
-            telling_rows: bounds.as_ref().map_or(0..0, Bounds::telling_rows),
+            telling_rows,
             bounds: bounds.filter(|bounds| !unbounded(bounds)),
             place: places.start,
             places,
             all_wanted_to: 0,
-            run: 0..if method == Method::Parts { 0 } else { index.places() },
             pair_side: None,
             page: Page::default(),
-            rows: Rows::new(height),
-            spare: Vec::new(),
-            spare_place: None,
+            rows: Rows::new(height, 0..if method == Method::Parts { 0 } else { index.places() }),
+            scratch: Vec::new(),
             looked_up: 0,
         }
     }
 
-    /// Moves to the next wanted diagram, unless its place would be `end` or later.
+    /// Moves to the next wanted diagram, if there is one.
     #[inline(always)]
-    pub fn advance_before(&mut self, end: u64) -> Result<bool> {
-        let end = end.min(self.places.end);
-        if self.places.start < end.min(self.all_wanted_to) {
-            self.place = self.places.start;
-            self.places.start += 1;
+    pub fn advance(&mut self) -> Result<bool> {
+        if self.places.start < self.places.end.min(self.all_wanted_to) {
+            self.stop_at(self.places.start);
             return Ok(true);
         }
         // Most other calls are settled by the page's next wanted place, which is worth inlining alone.
-        match self.page.wanted.get(self.page.at) {
-            Some(&place) if place < self.places.start || self.bounds.is_some() => {}
-            Some(&place) if place < end.min(self.run.end) => {
-                self.place = place;
-                self.places.start = place + 1;
-                self.page.at += 1;
-                return Ok(true);
-            }
-            Some(&place) if place >= end => return Ok(false),
-            _ => {}
+        if let Some(&place) = self.page.wanted.get(self.page.at)
+            && self.bounds.is_none()
+            && self.places_in_part().contains(&place)
+        {
+            self.stop_at(place);
+            self.page.at += 1;
+            return Ok(true);
         }
-        self.search_before(end)
+        self.search()
     }
 
-    fn search_before(&mut self, end: u64) -> Result<bool> {
-        while self.places.start < end {
-            if self.places.start >= self.run.end {
+    #[inline(always)]
+    fn stop_at(&mut self, place: u64) {
+        self.place = place;
+        self.places.start = place + 1;
+    }
+
+    /// The places that are left of the current part. Only a half table has more than one part.
+    #[inline(always)]
+    fn places_in_part(&self) -> Range<u64> {
+        self.places.start..self.places.end.min(self.rows.places.end)
+    }
+
+    fn search(&mut self) -> Result<bool> {
+        while !self.places.is_empty() {
+            let places = self.places_in_part();
+            if places.is_empty() {
                 self.enter_part();
                 continue;
             }
-            let places = self.places.start..end.min(self.run.end);
-            let found = match self.method {
-                Method::Lookups => Some(places.start),
-                _ => self.page.next(self.view.table.pages(), self.want, places.clone())?,
+            let found = match self.method == Method::Lookups {
+                true => Some(places.start),
+                false => self.page.next(self.view.table.pages(), self.want, places.clone())?,
             };
             let Some(place) = found else {
                 self.places.start = places.end;
                 continue;
             };
-            self.place = place;
-            self.places.start = place + 1;
+            self.stop_at(place);
             if self.bounds.is_none() && matches!(self.want, Want::All | Want::Unread) {
                 let read_to = if self.want == Want::All { self.page.places.end } else { u64::MAX };
-                self.all_wanted_to = read_to.min(self.run.end);
+                self.all_wanted_to = read_to.min(places.end);
             }
-            if (self.bounds.is_none() || self.is_within_or_skip())
-                && (self.method != Method::Lookups || self.look_up()?)
-            {
+            if self.is_within_or_skip() && (self.method != Method::Lookups || self.look_up()?) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// Splits off a sweep of at most `count` of the next places. It first jumps over some that are
-    /// out of bounds, so that narrow bounds do not make many empty sweeps.
-    pub fn split_off(&mut self, count: u64) -> Option<Self> {
+    /// Gives up at most `count` of the next places, for a copy to sweep. It first jumps over some
+    /// that are out of bounds, so that narrow bounds do not make many empty sweeps.
+    pub fn take_places(&mut self, count: u64) -> Range<u64> {
         const MOST_JUMPS: usize = 64;
         for _ in 0..MOST_JUMPS {
             if self.places.is_empty() {
                 break;
             }
-            if self.places.start >= self.run.end {
+            if self.places_in_part().is_empty() {
                 self.enter_part();
                 continue;
             }
             self.place = self.places.start;
-            if self.bounds.is_none() || self.is_within_or_skip() {
+            if self.is_within_or_skip() {
                 break;
             }
         }
-        let places = self.places.start..self.places.end.min(self.places.start + count);
-        if places.is_empty() {
-            return None;
-        }
-        self.places.start = places.end;
-        Some(Self { places, ..self.clone() })
+        let taken = self.places.start..self.places.end.min(self.places.start + count);
+        self.places.start = taken.end;
+        taken
     }
 
     /// The diagram's rows, padded to the height of the index that is swept.
     #[inline]
     pub fn rows(&mut self) -> &[u32] {
-        if let Some(ranker) = tails(&self.view, self.method) {
-            return self.rows.of(ranker, self.place - self.run.start);
-        }
-        if self.spare_place.replace(self.place) != Some(self.place) {
-            self.view.region.diagram(self.place, &mut self.spare);
-            self.spare.resize(self.view.height(), 0);
-        }
-        &self.spare
+        self.rows.at(self.method.index(&self.view), self.place)
     }
 
     /// The number of rows that `rows` gives.
     #[inline]
     pub fn height(&self) -> usize {
-        self.rows.height()
-    }
-
-    /// The diagram's rank in a region that is a box.
-    pub fn rank_in_region(&mut self) -> u64 {
-        let tails = tails(&self.view, self.method).expect("other sweeps go by the region's places");
-        let rows = self.rows.of(tails, self.place - self.run.start);
-        self.view.region.locate(rows).and_then(Location::place).expect("it is in the region")
+        self.rows.height
     }
 
     /// The diagram's stored number. It is 0 if only P-positions are wanted, or nothing is read.
@@ -222,21 +213,13 @@ impl Sweep {
     /// Whether the diagram is within the bounds. If not, it skips those that cannot be either.
     #[inline]
     fn is_within_or_skip(&mut self) -> bool {
-        let Some(ranker) = tails(&self.view, self.method) else {
-            self.rows();
-            return self.bounds.as_ref().is_none_or(|bounds| bounds.hold(&self.spare));
-        };
-        let rows = self.rows.of(ranker, self.place - self.run.start);
-        let broken = |bounds: &&Bounds| !bounds.hold_by(rows, self.telling_rows.clone());
-        let Some(bounds) = self.bounds.as_ref().filter(broken) else {
-            return true;
-        };
-        rows.clone_into(&mut self.spare);
-        self.places.start = match bounds.skip(&mut self.spare, self.rows.free()) {
-            true => self.run.start + self.rows.rank_of(ranker, &self.spare),
-            false => self.run.end,
-        };
-        false
+        let Some(bounds) = &self.bounds else { return true };
+        let index = self.method.index(&self.view);
+        let is_within = bounds.hold(self.rows.at(index, self.place), self.telling_rows.clone());
+        if !is_within {
+            self.places.start = self.rows.skip(index, bounds, &mut self.scratch);
+        }
+        is_within
     }
 
     /// Looks the diagram up, and says whether it is wanted.
@@ -244,18 +227,12 @@ impl Sweep {
         if self.want == Want::Unread {
             return Ok(true);
         }
-        self.rows();
-        let rows = match tails(&self.view, self.method) {
-            Some(ranker) => self.rows.of(ranker, self.place),
-            None => &self.spare,
-        };
+        let rows = self.rows.at(&self.view.region, self.place);
         let table = &self.view.table;
-        let info = table.info();
-        let location = table.index().locate(rows);
-        let location = location.ok_or_else(|| uncovered(rows, info.kind, &info.rules))?;
+        let location = table.index().locate(rows).expect("the table holds the region");
         self.looked_up = table.pages().get(location)?;
         Ok(match self.want {
-            Want::P => info.kind.is_p(self.looked_up),
+            Want::P => table.info().kind.is_p(self.looked_up),
             Want::Between(least, most) => (least..=most).contains(&self.looked_up),
             Want::All | Want::Unread => true,
         })
@@ -263,17 +240,17 @@ impl Sweep {
 
     /// Enters the part of the next place, or passes over it if none of it is within the bounds.
     fn enter_part(&mut self) {
-        let Numbering::Half(half) = self.view.table.index().numbering() else {
-            unreachable!("any other layout is a single run");
+        let index = self.view.table.index();
+        let Numbering::Half(half) = index.numbering() else {
+            unreachable!("only a half table has more than one part");
         };
         let part = half.part_at(self.places.start);
         let side = part.frame().next().unwrap_or(part.width);
         self.rows.enter(&part);
-        self.run = part.places.clone();
         self.pair_side = (part.width > 0).then_some(side);
         let Some(bounds) = &self.bounds else { return };
-        let free = self.rows.free();
-        let rows = self.rows.of(half.ranker(), 0);
+        let free = self.rows.free.clone();
+        let rows = self.rows.at(index, part.places.start);
         let height = side as usize;
         let is_too_tall_or_short =
             || bounds.most[height - 1] == 0 || bounds.least.get(height).is_some_and(|&len| len > 0);
@@ -281,19 +258,8 @@ impl Sweep {
             // The rest of this side's diagrams have the same outer hook.
             self.places.start = half.first_place(side + 1);
         } else if !bounds.allow(rows, 0..free.start) || !bounds.allow(rows, free.end..rows.len()) {
-            self.places.start = self.run.end;
+            self.places.start = part.places.end;
         }
-    }
-}
-
-/// The coefficients that rank the free rows of a run, if the sweep has runs.
-#[inline]
-fn tails(view: &View, method: Method) -> Option<&Ranker> {
-    match (method, view.table.index().numbering()) {
-        (Method::Ranks, Numbering::Ranks(ranker)) => Some(ranker),
-        (Method::Parts, Numbering::Half(half)) => Some(half.ranker()),
-        (Method::Lookups, _) if matches!(view.region(), Domain::Box(_)) => view.region.ranker(),
-        _ => None,
     }
 }
 

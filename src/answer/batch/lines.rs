@@ -1,22 +1,9 @@
 //! Telling what a line of a batch is: a position, a title, a comment or a picture.
 
+use chomptb_reader::text::is_missing;
+pub(super) use chomptb_reader::text::without_comment;
+
 use super::cells::{Cells, SEPARATORS, separator_of};
-
-/// What programs write for a missing number. A line that starts with one is no title.
-const MISSING: &str = "nan na n/a <na> none null nil inf infinity missing";
-
-/// A line without its `#` comment. A spreadsheet's error, such as `#REF!` or `#N/A`, is no comment:
-/// it stands for a number, and must be refused rather than dropped.
-pub(super) fn without_comment(line: &str) -> &str {
-    let Some(start) = line.bytes().position(|byte| byte == b'#') else { return line };
-    let comment = &line[start + 1..];
-    let cell = comment.split(&SEPARATORS[..3]).next().unwrap_or("");
-    let cell = cell.trim_end().trim_end_matches('"');
-    let is_error = (cell.ends_with(['!', '?']) || cell.contains('/'))
-        && cell.contains(char::is_uppercase)
-        && !cell.contains(|c: char| c.is_lowercase() || c.is_whitespace());
-    if is_error { line } else { &line[..start] }
-}
 
 /// As [`without_comment`] for a header, where a cell that ends in `#` is a column's name.
 pub(super) fn header_text(line: &str) -> &str {
@@ -56,7 +43,7 @@ pub(super) fn is_data(line: &str) -> bool {
     let numbers = cells.iter().filter(|cell| is_number(cell)).count();
     // A program's log has lines such as `a=5, b=3` or `rows=[5, 3]`.
     let has_fields = line.matches('=').count() > 1 || line.contains("=[") || line.contains("=(");
-    MISSING.split(' ').any(|missing| missing.eq_ignore_ascii_case(cells.get(0)))
+    is_missing(cells.get(0))
         || (has_fields && line.contains(char::is_numeric) && !line.starts_with('='))
         || (numbers > words.len() && !words.iter().any(|word| word.contains(' ')))
 }

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use chomptb_engine::{Context, Run, Sink, Source};
-use chomptb_reader::raw::{Header, value_bytes};
+use chomptb_reader::raw::Header;
 
 use super::{PendingPiece, TableStore};
 use crate::error::{Result, failed};
@@ -30,7 +30,7 @@ impl TableStore {
         let waiting = pieces.flat_map(|piece| [&piece.before, &piece.after]);
         let waiting = waiting.chain([&self.front.partial_page]).flatten();
         let bounds = runs.iter().copied().chain(waiting).map(Run::bounds);
-        let needed = bounds.map(|(min, max)| value_bytes(self.header.info.kind, min, max)).max();
+        let needed = bounds.map(|(min, max)| self.header.value_bytes_for(min, max)).max();
         match cx.team.exchange(needed)?.into_iter().flatten().max() {
             Some(needed) if needed > self.header.value_bytes => self.widen(needed, cx),
             _ => Ok(()),

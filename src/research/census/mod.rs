@@ -165,7 +165,7 @@ impl Census {
     /// A sentence on how the region cuts the counts short, if it does.
     pub fn caveat(&self) -> Option<String> {
         let region = &self.selection.region;
-        let complete = complete_cells(region);
+        let complete = region.complete_cells();
         match &self.grouping {
             Grouping::Boxes(_) => None,
             Grouping::Fields(by) if by[0] != Field::Cells => {
@@ -213,7 +213,7 @@ impl Census {
     /// As [`Census::records`], and [`Error::BadArgument`] by any other two fields.
     pub fn terms(&self, monitor: &Monitor) -> Result<Vec<(i64, u64)>> {
         let selection = &self.selection;
-        let layers = self.layers(complete_cells(&selection.region));
+        let layers = self.layers(selection.region.complete_cells());
         let term = |positions: u64, p_positions: u64| {
             if self.names_play { positions } else { p_positions }
         };
@@ -290,7 +290,7 @@ impl Census {
     }
 
     fn fields_record(&self, by: &[Field], key: [i64; 3], positions: u64) -> Count {
-        let is_complete = || key[0] as u64 <= complete_cells(&self.selection.region);
+        let is_complete = || key[0] as u64 <= self.selection.region.complete_cells();
         Count {
             key: by
                 .iter()
@@ -334,14 +334,4 @@ fn box_record(count: &BoxCount) -> Count {
 
 fn count_of(counts: &Counts, cells: i64, value: i64) -> u64 {
     counts.get(&[cells, value, 0]).copied().unwrap_or(0)
-}
-
-/// The most cells for which a region has every diagram.
-fn complete_cells(region: &Domain) -> u64 {
-    let Domain::Inside(outline) = region else {
-        return region.extent().0.min(region.extent().1).into();
-    };
-    // The smallest diagram that passes the end of a row is a rectangle.
-    let rows = (1..).zip(outline.rows().iter().chain([&0]));
-    rows.map(|(row, &len)| row * (u64::from(len) + 1) - 1).min().unwrap_or(0)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use chomptb_reader::raw::containing_by_cells;
+use chomptb_reader::raw::CellRanker;
 use chomptb_reader::{BoxSize, Domain, Rules};
 
 use crate::error::{Error, Result};
@@ -115,7 +115,7 @@ fn outcomes_by_cells(selection: &Selection, totals: &[u64], monitor: &Monitor) -
 fn positions_by_cells(region: &Domain, rules: &Rules) -> Result<Option<Vec<u64>>> {
     let least = rules.with_game(|game| game.least().to_vec());
     if let Domain::Cells(cells) = *region {
-        return Ok(Some(containing_by_cells(&least, cells)?));
+        return Ok(Some(CellRanker::new(cells)?.containing(&least)));
     }
     let Some(size) = box_of(region).filter(|_| least == [1]) else { return Ok(None) };
     // The Gaussian binomial coefficient, a factor at a time. Only the steps between can wrap.
@@ -184,7 +184,7 @@ pub(in crate::research) fn by_box(
     let stride = size.cols() as usize + 1;
     let mut kept = vec![0; (size.rows() as usize + 1) * stride];
     let mut lost = kept.clone();
-    let is_transposed = pass.view().size() != size;
+    let is_transposed = pass.view().order().size() != size;
     for ([height, width, outcome], count) in spans {
         let (rows, cols) = if is_transposed { (width, height) } else { (height, width) };
         let at = rows as usize * stride + cols as usize;
@@ -199,8 +199,8 @@ pub(in crate::research) fn by_box(
                 counts[at] += counts[at - 1] + counts[at - stride] - counts[at - stride - 1];
             }
             let size = BoxSize::new(rows, cols)?;
-            let all = || selection.tables.rules().with_game(|game| game.positions(size));
-            let positions = if keeps_all { all() } else { kept[at] };
+            let all = || Domain::Box(size).positions(selection.tables.rules());
+            let positions = if keeps_all { all()? } else { kept[at] };
             boxes.push(BoxCount { size, positions, p_positions: lost[at] });
         }
     }

@@ -23,7 +23,7 @@ mod record;
 mod sample;
 mod split;
 
-use chomptb_reader::raw::View;
+use chomptb_reader::walk::View;
 use chomptb_reader::{Domain, Kind, Position};
 use rayon::prelude::*;
 use record::RecordLayout;

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use chomptb_reader::raw::MAX_SIDE;
-use chomptb_reader::{Kind, Position, Rules, Tablebase};
+use chomptb_reader::{Kind, MAX_SIDE, Position, Rules, Tablebase};
 
 use super::pattern::Run;
 use super::{Family, Question, position};

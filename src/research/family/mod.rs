@@ -28,8 +28,7 @@ mod study;
 
 use std::ops::RangeInclusive;
 
-use chomptb_reader::raw::MAX_SIDE;
-use chomptb_reader::{Error, Position, Result, Rules};
+use chomptb_reader::{Error, MAX_SIDE, Position, Result, Rules};
 pub use finding::{Finding, Member, Repetition};
 use pattern::{MAX_VARIABLES, Pattern, Run, Variable};
 pub use repeat::Repeat;

@@ -17,7 +17,7 @@ mod prover;
 mod table;
 mod three_rows;
 
-use chomptb_reader::raw::View;
+use chomptb_reader::walk::View;
 use chomptb_reader::{BoxSize, Kind, Position, Rules};
 use prover::{Proof, Prover};
 use serde::Serialize;

@@ -1,13 +1,14 @@
 //! Reading a table's P-positions tail by tail. `p` and `q` are the first two rows.
 
 use chomptb_reader::BoxSize;
-use chomptb_reader::raw::{Cursor, Limits, Ranker, View, Want, next_diagram};
+use chomptb_reader::raw::{Ranker, next_diagram};
+use chomptb_reader::walk::{Limits, Scan, View, Want};
 
 use crate::Monitor;
 use crate::error::{Error, Result};
 
 /// The most first rows that are held at once. Tails are read in groups that fit, and each group
-/// passes over the whole table, so a wide box gets more: three rows then take eight passes at most.
+/// passes over the whole table, so a wide box gets more: three rows then take about ten passes at most.
 fn most_held(cols: u32) -> usize {
     ((cols as usize).pow(2) / 16).max(1 << 24)
 }
@@ -56,43 +57,28 @@ impl Group {
         most_held: usize,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let cols = view.size().cols();
+        let cols = view.region().extent().1;
         let first_rank = tails.rank(first.iter().copied());
+        // No later tail has more second rows than the first, and each start takes two numbers' room.
+        let most_tails = most_held / (cols + 3 - first[0]) as usize;
+        let (_, last) = tails.window(first_rank, (count - first_rank).min(most_tails as u64));
         let mut starts = vec![0];
-        let mut held = 0;
-        // The first tail after the group.
-        let mut past = first.to_vec();
-        while held + 2 * starts.len() < most_held && first_rank + (starts.len() as u64) <= count {
-            held += (cols + 1 - past[0]) as usize;
-            starts.push(held);
-            next_diagram(&mut past);
+        let mut tail = first.to_vec();
+        while tail <= last {
+            starts.push(starts[starts.len() - 1] + (cols + 1 - tail[0]) as usize);
+            next_diagram(&mut tail);
         }
-        let mut first_rows = vec![0; held];
-        let mut cursor = Cursor::new(view, Want::P, &Limits::default());
-        if let [third] = *first {
-            // Two rows have one P-position at most, so reading all is quicker than seeking each.
-            cursor.seek(cursor.mark([third; 3]));
-            while cursor.advance()? {
-                monitor.check()?;
-                if let &[p, q, r] = cursor.rows()
-                    && (third..past[0]).contains(&r)
-                {
-                    first_rows[starts[(r - third) as usize] + (q - r) as usize] = p;
-                }
-            }
-            return Ok(Self { first_rows, starts });
-        }
-        for (p, q) in (first[0]..=cols).flat_map(|p| (first[0]..=p).map(move |q| (p, q))) {
+
+        let mut limits = Limits::default();
+        limits.least = [&[first[0]; 2], first].concat();
+        limits.most = Some([&[cols; 2], &last[..]].concat());
+        let mut scan = Scan::new(view, Want::P, &limits);
+        let mut first_rows = vec![0; starts[starts.len() - 1]];
+        while scan.advance()? {
             monitor.check()?;
-            let mark = |tail: &[u32]| cursor.mark([p, q].iter().chain(tail).copied());
-            let from = mark(first);
-            let to = if past[0] <= q { mark(&past) } else { mark(&[q + 1]) };
-            cursor.seek(from);
-            while cursor.advance_before(to)? {
-                let tail = &cursor.rows()[2..];
-                let start = starts[(tails.rank(tail.iter().copied()) - first_rank) as usize];
-                first_rows[start + (q - tail[0]) as usize] = p;
-            }
+            let (head, tail) = scan.rows().split_at(2);
+            let start = starts[(tails.rank(tail.iter().copied()) - first_rank) as usize];
+            first_rows[start + (head[1] - tail[0]) as usize] = head[0];
         }
         Ok(Self { first_rows, starts })
     }

@@ -2,7 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use chomptb_reader::raw::{Ranker, Scan};
+use chomptb_reader::raw::Ranker;
+use chomptb_reader::walk::Scan;
 use chomptb_reader::{Kind, Position, Rules};
 
 use super::field::{corners, durfee};

@@ -13,7 +13,7 @@ mod winning;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use chomptb_reader::raw::Limits;
+use chomptb_reader::walk::Limits;
 use chomptb_reader::{Domain, Error, Kind, Position, Result, Rules};
 pub(super) use column::Column;
 pub use field::Field;

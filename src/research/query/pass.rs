@@ -1,7 +1,7 @@
 //! One walk over a selection, on all threads. It chooses which table to walk, and where each field
 //! comes from.
 
-use chomptb_reader::raw::{Limits, Scan, View, Want};
+use chomptb_reader::walk::{Limits, Scan, View, Want};
 use chomptb_reader::{Domain, Kind, Rules};
 use rayon::prelude::*;
 

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use chomptb_reader::raw::{Index, Location, View};
+use chomptb_reader::raw::{Index, Location};
+use chomptb_reader::walk::View;
 use chomptb_reader::{Domain, Kind, Rules, Table, Tablebase};
 
 use super::{Field, Matches, Pass, Query, check_row};
@@ -155,11 +156,9 @@ pub(in crate::research) fn cover<'a>(
     region: &Domain,
     kinds: &[Kind],
 ) -> Result<Cow<'a, Tablebase>> {
-    match region {
-        Domain::Box(size) | Domain::Half(size) => solver.cover(&size.rectangle(), kinds),
-        Domain::Inside(outline) => solver.cover(outline, kinds),
-        Domain::Cells(cells) => solver.cover_cells(*cells, kinds),
-        other => unimplemented!("solving {other} needs its case here"),
+    match region.outline() {
+        Some(outline) => solver.cover(&outline, kinds),
+        None => solver.cover_cells(region.cells() as u32, kinds),
     }
 }
 

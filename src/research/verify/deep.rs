@@ -1,7 +1,7 @@
 //! Checking stored values against the definition: each must follow from its followers'.
 
-use chomptb_reader::raw::{FILLER, Game, Location};
-use chomptb_reader::{Error, Kind, Position, Result, Rules, Table};
+use chomptb_reader::raw::{FILLER, Location};
+use chomptb_reader::{Error, Game, Kind, Position, Result, Rules, Table};
 use rayon::prelude::*;
 
 use chomptb_engine::Monitor;

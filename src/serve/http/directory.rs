@@ -8,7 +8,6 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use chomptb_reader::raw::table_files;
 use chomptb_reader::{Catalog, Error, Result, Table, Tablebase};
 
 use crate::serve::api::Games;
@@ -63,7 +62,7 @@ impl Directory {
         present.retain(|path| path.try_exists().unwrap_or(true));
         let mut files = Vec::new();
         for path in &present {
-            files.extend(table_files(path)?);
+            files.extend(Catalog::files(path)?);
         }
         let stamped = |file: PathBuf| (file.clone(), file.metadata().ok().map(Stamp::from));
         let before = std::mem::replace(&mut self.seen, files.into_iter().map(stamped).collect());

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use chomptb::answer::Solver;
-use chomptb::reader::raw::{MAX_SIDE, Ranker};
-use chomptb::reader::{self, BoxSize, Kind, Position, Rank, Tablebase};
+use chomptb::reader::raw::Ranker;
+use chomptb::reader::{self, BoxSize, Kind, MAX_SIDE, Position, Rank, Tablebase};
 use chomptb::{Error, Monitor};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;

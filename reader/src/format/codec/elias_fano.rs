@@ -175,12 +175,7 @@ pub(crate) fn decode(page: &[u8], page_bits: u32, first: u64, out: &mut Vec<u64>
 
 /// [`decode`], with whatever instructions its caller is compiled for.
 #[inline(always)]
-pub(crate) fn decode_inlined(
-    page: &[u8],
-    page_bits: u32,
-    first: u64,
-    out: &mut Vec<u64>,
-) -> Option<()> {
+fn decode_inlined(page: &[u8], page_bits: u32, first: u64, out: &mut Vec<u64>) -> Option<()> {
     if page.is_empty() || page.len() == bitmap_bytes(page_bits) {
         let bitmap = BitSlice::<u8, Lsb0>::from_slice(page);
         out.extend(bitmap.iter_ones().map(|offset| first + offset as u64));

@@ -1,8 +1,29 @@
-//! The cells of a line of text, as spreadsheets and scripts write them.
+//! Lines of numbers, as spreadsheets and scripts write them. Files of weights and batches of
+//! positions follow these same rules.
 
 use crate::error::quoted;
 
-pub(super) const SEPARATORS: [char; 3] = [',', ';', '\t'];
+pub(crate) const SEPARATORS: [char; 3] = [',', ';', '\t'];
+
+/// Whether a cell is what a program writes for a missing number, such as `NaN`. A line with one
+/// must be refused, not skipped as a title.
+pub fn is_missing(cell: &str) -> bool {
+    let names = "nan na n/a <na> none null nil inf infinity missing";
+    names.split(' ').any(|name| name.eq_ignore_ascii_case(cell))
+}
+
+/// A line without its `#` comment. A spreadsheet's error, such as `#REF!` or `#N/A`, is no comment:
+/// it stands for a number, and must be refused rather than dropped.
+pub fn without_comment(line: &str) -> &str {
+    let Some(start) = line.bytes().position(|byte| byte == b'#') else { return line };
+    let ends_cell = |c: char| c == '#' || SEPARATORS.contains(&c);
+    let cell = line[start + 1..].split(ends_cell).next().unwrap_or("");
+    let word = cell.split([' ', '"']).next().unwrap_or("").trim_end();
+    let is_error = (word.ends_with(['!', '?']) || word.contains('/'))
+        && word.contains(char::is_uppercase)
+        && !cell.contains(char::is_lowercase);
+    if is_error { line } else { &line[..start] }
+}
 
 /// Splits a line into cells, each without its spaces and quotes, at the one separator it uses.
 pub(crate) fn cells_of(line: &str) -> Result<impl Iterator<Item = &str>, &'static str> {

@@ -13,7 +13,7 @@ use super::recursion::Recursion;
 use crate::error::Result;
 use crate::job::Job;
 use crate::monitor::Monitor;
-use crate::values::{Run, RunData, SLACK, Set, Summary};
+use crate::values::{Join, Run, RunData, SLACK, Set, Summary};
 use crate::vector::{keep_loop, make_room, vectorised};
 
 /// Above every Grundy value, as those are below the number of cells.

@@ -3,7 +3,8 @@
 
 use seq_macro::seq;
 
-use crate::values::Summary;
+use super::recursion::Settle;
+use crate::values::Join;
 
 /// The greatest bound of a leaf with `k` rows, from 2.
 #[inline(always)]
@@ -21,14 +22,14 @@ pub const fn bound(k: usize) -> usize {
 /// Solves the first diagrams of `k` rows, from 2 to 7, as far as the leaf's bound or the end of `cells`. Unless
 /// `carry` is empty, it is left as the first row's carry for the length after that bound.
 #[inline(always)]
-pub fn solve<S: Summary>(k: usize, cells: &mut [S], carry: &mut [S]) {
+pub fn solve<S: Join>(k: usize, cells: &mut [S], carry: &mut [S], settler: &mut impl Settle<S>) {
     match k {
-        2 => Leaf::<2>::solve(cells, carry),
-        3 => Leaf::<3>::solve(cells, carry),
-        4 => Leaf::<4>::solve(cells, carry),
-        5 => Leaf::<5>::solve(cells, carry),
-        6 => Leaf::<6>::solve(cells, carry),
-        _ => Leaf::<7>::solve(cells, carry),
+        2 => Leaf::<2>::solve(cells, carry, settler),
+        3 => Leaf::<3>::solve(cells, carry, settler),
+        4 => Leaf::<4>::solve(cells, carry, settler),
+        5 => Leaf::<5>::solve(cells, carry, settler),
+        6 => Leaf::<6>::solve(cells, carry, settler),
+        _ => Leaf::<7>::solve(cells, carry, settler),
     }
 }
 
@@ -87,13 +88,13 @@ impl<const K: usize> Leaf<K> {
 
     #[inline(never)]
     #[allow(clippy::get_first, reason = "the loop is unrolled")]
-    fn solve<S: Summary>(cells: &mut [S], carry: &mut [S]) {
+    fn solve<S: Join>(cells: &mut [S], carry: &mut [S], settler: &mut impl Settle<S>) {
         // Every visitor downloads the browser's module, so there only the 64 lanes of outcomes are
         // worth straight-line code.
         if const { cfg!(target_family = "wasm") && size_of::<S>() != 8 } {
             let lists = &Self::FOLLOWERS;
             for (rank, &list) in lists[..Self::SIZE.min(cells.len())].iter().enumerate() {
-                cells[rank] = gather(list, cells).join(cells[rank]).settle();
+                cells[rank] = settler.settle(gather(list, cells).join(cells[rank]));
             }
             for (entry, &list) in carry.iter_mut().zip(&lists[Self::SIZE..Self::END]) {
                 *entry = gather(list, cells);
@@ -103,7 +104,8 @@ impl<const K: usize> Leaf<K> {
         seq!(RANK in 0..128 {
             if const { RANK < Self::SIZE } {
                 let Some(&summary) = cells.get(RANK) else { return };
-                cells[RANK] = gather(const { Self::FOLLOWERS[RANK] }, cells).join(summary).settle();
+                let followers = gather(const { Self::FOLLOWERS[RANK] }, cells);
+                cells[RANK] = settler.settle(followers.join(summary));
             } else if const { RANK < Self::END } {
                 let Some(carry) = carry.get_mut(..Self::END - Self::SIZE) else { return };
                 let tail = const { usize::saturating_sub(RANK, Self::SIZE) };
@@ -114,7 +116,7 @@ impl<const K: usize> Leaf<K> {
 }
 
 #[inline(always)]
-fn gather<S: Summary>((ranks, count): List, values: &[S]) -> S {
+fn gather<S: Join>((ranks, count): List, values: &[S]) -> S {
     let mut summary = S::NONE;
     let mut at = 0;
     while at < count {

@@ -11,7 +11,7 @@ use super::pull::{RUNS, Sources};
 use super::recursion::Recursion;
 use crate::error::Result;
 use crate::job::Job;
-use crate::values::{Best, Run, RunData, SLACK, Summary};
+use crate::values::{Best, Join, Run, RunData, SLACK, Summary};
 use crate::vector::{keep_loop, make_room, vectorised};
 
 /// The lanes of a job that has enough blocks to fill them.
@@ -72,7 +72,7 @@ impl<const LANES: usize> BlockSolver for Lengths<'_, LANES> {
         let (job, shape) = (self.job, blocks[0].shape);
         // A smaller block's tails start the largest one's. What its lane has past them is ignored.
         let size = shape.size(job.ranker) as usize;
-        make_room(&mut self.cells, size, Summary::NONE);
+        make_room(&mut self.cells, size, Join::NONE);
         vectorised(
             #[inline(always)]
             || {

@@ -3,7 +3,8 @@
 
 use chomptb_reader::raw::Ranker;
 
-use crate::values::Summary;
+use super::recursion::Settle;
+use crate::values::Join;
 
 /// The most diagrams in a leaf and in the length after it: a rank must fit a byte.
 const RANKS: usize = 256;
@@ -54,7 +55,7 @@ impl OutlineLeaf {
 
     /// As [`leaf::solve`](super::leaf::solve).
     #[inline(never)]
-    pub fn solve<S: Summary>(&self, cells: &mut [S], carry: &mut [S]) {
+    pub fn solve<S: Join>(&self, cells: &mut [S], carry: &mut [S], settler: &mut impl Settle<S>) {
         let gather = |summary: S, followers: &[[u8; 4]], cells: &[S]| {
             followers.iter().fold(summary, |summary, four| {
                 let [a, b, c, d] = four.map(|rank| cells[usize::from(rank)]);
@@ -62,7 +63,7 @@ impl OutlineLeaf {
             })
         };
         for (rank, followers) in self.followers[..self.size.min(cells.len())].iter().enumerate() {
-            cells[rank] = gather(cells[rank], followers, cells).settle();
+            cells[rank] = settler.settle(gather(cells[rank], followers, cells));
         }
         for (entry, followers) in carry.iter_mut().zip(&self.followers[self.size..]) {
             *entry = gather(S::NONE, followers, cells);

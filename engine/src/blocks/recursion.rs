@@ -19,7 +19,7 @@ use super::outline_leaf::OutlineLeaf;
 use crate::error::Result;
 use crate::job::Job;
 use crate::monitor::Monitor;
-use crate::values::{Summary, chain, join};
+use crate::values::{Join, Summary, chain, join};
 use crate::vector::{keep_loop, make_room, vectorised};
 
 /// The spare entries that a buffer needs at its end, as [`widen`] copies eight at a time.
@@ -34,7 +34,7 @@ const MOST_LEAF_ROWS: usize = 16;
 
 /// What turns a diagram's summary into its value. It is called once for each, in order of rank.
 pub trait Settle<S> {
-    /// Whether that is just [`Summary::settle`], which the leaves have built in.
+    /// Whether that is just [`Summary::settle`], for which leaves are worth their code.
     const IS_PLAIN: bool;
 
     fn settle(&mut self, summary: S) -> S;
@@ -77,7 +77,7 @@ struct Shared<'a, T> {
     monitor: &'a Monitor<'a>,
 }
 
-impl<'a, S: Summary> Recursion<'a, S> {
+impl<'a, S: Join> Recursion<'a, S> {
     pub fn new(job: &Job<'a, Ranker>) -> Self {
         let ranker = job.ranker;
         let is_cut = |k| k > 1 && !job.is_box() && ranker.cap(1) <= leaf::bound(k).max(2);
@@ -88,7 +88,10 @@ impl<'a, S: Summary> Recursion<'a, S> {
     }
 
     /// Takes a block's summaries of the bites in its head, and leaves its values.
-    pub fn solve(&mut self, shape: TailShape, cells: &mut [S], monitor: &Monitor) -> Result<()> {
+    pub fn solve(&mut self, shape: TailShape, cells: &mut [S], monitor: &Monitor) -> Result<()>
+    where
+        S: Summary,
+    {
         self.solve_with(shape, cells, monitor, Plain)
     }
 
@@ -115,7 +118,7 @@ impl<'a, S: Summary> Recursion<'a, S> {
 
 /// Solves the tails of `k` rows with this bound.
 #[inline(always)]
-fn solve<S: Summary, T: Settle<S>>(
+fn solve<S: Join, T: Settle<S>>(
     shared: &mut Shared<T>,
     k: usize,
     bound: usize,
@@ -131,16 +134,16 @@ fn solve<S: Summary, T: Settle<S>>(
         return first_row(shared, k, bound, cells, carries);
     }
     if bound <= leaf::bound(k).min(shared.ranker.cap(1)) {
-        return leaf::solve(k, cells, &mut []);
+        return leaf::solve(k, cells, &mut [], &mut shared.settler);
     }
     match shared.leaves.get(k) {
-        Some(Some(leaf)) if bound <= leaf.bound => leaf.solve(cells, &mut []),
+        Some(Some(leaf)) if bound <= leaf.bound => leaf.solve(cells, &mut [], &mut shared.settler),
         _ => first_row(shared, k, bound, cells, carries),
     }
 }
 
 /// Takes the first row through its lengths.
-fn first_row<S: Summary, T: Settle<S>>(
+fn first_row<S: Join, T: Settle<S>>(
     shared: &mut Shared<T>,
     k: usize,
     bound: usize,
@@ -158,10 +161,10 @@ fn first_row<S: Summary, T: Settle<S>>(
             let solved = if T::IS_PLAIN
                 && let Some(Some(leaf)) = shared.leaves.get(k)
             {
-                leaf.solve(cells, carry);
+                leaf.solve(cells, carry, &mut shared.settler);
                 leaf.bound
             } else if T::IS_PLAIN && (1..ranker.cap(1)).contains(&leaf::bound(k)) {
-                leaf::solve(k, cells, carry);
+                leaf::solve(k, cells, carry, &mut shared.settler);
                 leaf::bound(k)
             } else {
                 cells[0] = shared.settler.settle(cells[0]);

@@ -9,9 +9,9 @@ use super::blocks::Block;
 use super::cache::{CHUNK, CacheReader, ChunkLosses, skip_to};
 use super::pull::{Pull, PullSource};
 use super::section::BlockSolver;
-use super::tails::{self, Join, Stacks};
+use super::tails::{self, Stacks};
 use crate::error::Result;
-use crate::values::{LossList, Run};
+use crate::values::{Join, LossList, Run};
 use crate::vector::{ones, vectorised};
 
 /// What the lanes of an entry keep of their winning bites.

@@ -1,5 +1,5 @@
 //! Joins the bites that reach into the tail, for every kind of summary. No branch depends on the
-//! values.
+//! values. Each bite is joined exactly once, so it can count bites too.
 //!
 //! It walks the tails' first rows, the **stem**. A bite in the stem that keeps less than all its
 //! rows, and no less than the rows below, spares those: so it joins one run into another. Such runs
@@ -8,24 +8,8 @@
 use chomptb_reader::raw::CellRanker;
 
 use super::layout::{BatchLayout, OVERRUN};
-use crate::values;
+use crate::values::Join;
 use crate::vector::{keep_loop, vectorised};
-
-/// What the walk gathers. It joins each bite exactly once, so besides summaries it can add counts.
-pub trait Join: Copy + Send {
-    const NONE: Self;
-
-    fn join(self, other: Self) -> Self;
-}
-
-impl<S: values::Summary> Join for S {
-    const NONE: Self = <S as values::Summary>::NONE;
-
-    #[inline(always)]
-    fn join(self, other: Self) -> Self {
-        values::Summary::join(self, other)
-    }
-}
 
 /// The walk's stacks, which have a row of entries for each row of the stem.
 pub struct Stacks<S> {

@@ -8,10 +8,9 @@ use super::blocks;
 use super::cache::Read;
 use super::marks::{Marker, Marks};
 use super::section::SectionSolver;
-use super::tails::Join;
 use crate::error::Result;
 use crate::monitor::Monitor;
-use crate::values::Run;
+use crate::values::{Join, Run};
 
 /// With the sources of a section, these keep the memory near half a gigabyte.
 const SECTION: u64 = 1 << 27;

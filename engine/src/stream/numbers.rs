@@ -4,7 +4,7 @@ use chomptb_reader::raw::{FILLER, Ranker};
 
 use super::carry::{Carry, Leaf, first_clear};
 use crate::job::Job;
-use crate::values::{Best, Run, Summary, chain, join};
+use crate::values::{Best, Join, Run, Summary, chain, join};
 
 /// How a kind of number is summarised, with a fixed number of units for each entry of a line.
 pub trait Entries: Sync {

@@ -1,6 +1,6 @@
 //! Grundy values: the least number that no follower has.
 
-use super::summary::{Number, Summary};
+use super::summary::{Join, Number, Summary};
 
 pub fn value(followers: &[i64]) -> i64 {
     let mut floor = 0;
@@ -18,14 +18,17 @@ pub fn value(followers: &[i64]) -> i64 {
 #[derive(Clone, Copy)]
 pub struct Set<const WORDS: usize>(pub [u64; WORDS]);
 
-impl<const WORDS: usize> Summary for Set<WORDS> {
+impl<const WORDS: usize> Join for Set<WORDS> {
     const NONE: Self = Self([0; WORDS]);
-    const SILENT: Self = Self([u64::MAX; WORDS]);
 
     #[inline(always)]
     fn join(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
+}
+
+impl<const WORDS: usize> Summary for Set<WORDS> {
+    const SILENT: Self = Self([u64::MAX; WORDS]);
 
     #[inline(always)]
     fn settle(self) -> Self {

@@ -1,6 +1,6 @@
 //! Lengths: one more than the shortest even length among the followers, or else than the longest.
 
-use super::summary::{Number, Summary};
+use super::summary::{Join, Number, Summary};
 
 pub fn value(followers: &[i64]) -> i64 {
     Best::of_all(followers.iter().copied()).number()
@@ -37,15 +37,18 @@ impl Best {
     }
 }
 
-impl Summary for Best {
+impl Join for Best {
     const NONE: Self = Self(0);
-    /// The code of 65,534, a length that only the whole box could have.
-    const SILENT: Self = Self(1 << 15);
 
     #[inline(always)]
     fn join(self, other: Self) -> Self {
         Self(self.0.max(other.0))
     }
+}
+
+impl Summary for Best {
+    /// The code of 65,534, a length that only the whole box could have.
+    const SILENT: Self = Self(1 << 15);
 
     #[inline(always)]
     fn settle(self) -> Self {

@@ -21,4 +21,4 @@ pub(crate) use rule::{Form, Kernel};
 pub use run::{Run, RunData, overlapping};
 pub(crate) use run::{SLACK, bounds};
 pub(crate) use score::Greatest;
-pub(crate) use summary::{Number, Summary, chain, join};
+pub(crate) use summary::{Join, Number, Summary, chain, join};

@@ -1,6 +1,6 @@
 //! Outcomes: a position is N, stored as 1, if some follower is P, stored as 0.
 
-use super::summary::{Number, Summary};
+use super::summary::{Join, Number, Summary};
 
 pub fn value(followers: &[i64]) -> i64 {
     followers.contains(&0).into()
@@ -22,14 +22,17 @@ macro_rules! lanes {
             }
         }
 
-        impl Summary for $word {
+        impl Join for $word {
             const NONE: Self = 0;
-            const SILENT: Self = Self::MAX;
 
             #[inline(always)]
             fn join(self, other: Self) -> Self {
                 self | other
             }
+        }
+
+        impl Summary for $word {
+            const SILENT: Self = Self::MAX;
 
             #[inline(always)]
             fn settle(self) -> Self {

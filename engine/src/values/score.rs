@@ -3,7 +3,7 @@
 //! The weight eaten is the diagram's less the follower's. So the best move is to the follower whose
 //! score and weight have the greatest sum, and the score is the diagram's weight less that sum.
 
-use super::summary::{Number, Summary};
+use super::summary::{Join, Number};
 
 pub fn value(followers: &[i64]) -> i64 {
     Greatest::of_all(followers.iter().copied()).number()
@@ -13,18 +13,12 @@ pub fn value(followers: &[i64]) -> i64 {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Greatest(i64);
 
-impl Summary for Greatest {
+impl Join for Greatest {
     const NONE: Self = Self(i64::MIN);
-    const SILENT: Self = Self(i64::MAX);
 
     #[inline(always)]
     fn join(self, other: Self) -> Self {
         Self(self.0.max(other.0))
-    }
-
-    /// As for a diagram that weighs nothing.
-    fn settle(self) -> Self {
-        if self == Self::SILENT { Self::NONE } else { Self(self.number()) }
     }
 }
 

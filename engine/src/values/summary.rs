@@ -2,24 +2,28 @@
 
 use crate::vector::keep_loop;
 
-/// The values of some followers, as far as they matter. A diagram's own value is kept as the
-/// summary of that one diagram, ready to be joined into others.
-pub trait Summary: Copy + Send {
-    /// The summary of no follower.
+/// What is gathered of a diagram's followers, in any order and in any groups.
+pub trait Join: Copy + Send {
+    /// That of no follower.
     const NONE: Self;
+
+    /// That of both sets of followers.
+    fn join(self, other: Self) -> Self;
+}
+
+/// The values of some followers, as far as they decide a diagram's value. That value is kept as the
+/// summary of the one diagram, ready to be joined into others.
+pub trait Summary: Join {
     /// A summary that settles to `NONE`. A diagram that is no position gets it, so that it adds
     /// nothing to those that contain it.
     const SILENT: Self;
-
-    /// The summary of both sets of followers.
-    fn join(self, other: Self) -> Self;
 
     /// The value of a diagram whose followers are all in this summary.
     fn settle(self) -> Self;
 }
 
 /// A summary for one diagram at a time, which converts to and from a table's numbers.
-pub trait Number: Summary {
+pub trait Number: Join {
     /// The least number that it cannot give. A diagram with no less takes another pass, in which all
     /// numbers are smaller by this much.
     const WINDOW: i64 = i64::MAX;
@@ -38,9 +42,8 @@ pub trait Number: Summary {
 }
 
 /// The summaries of several diagrams side by side, which a vector holds.
-impl<S: Summary, const LANES: usize> Summary for [S; LANES] {
+impl<S: Join, const LANES: usize> Join for [S; LANES] {
     const NONE: Self = [S::NONE; LANES];
-    const SILENT: Self = [S::SILENT; LANES];
 
     #[inline(always)]
     fn join(mut self, other: Self) -> Self {
@@ -50,6 +53,10 @@ impl<S: Summary, const LANES: usize> Summary for [S; LANES] {
         }
         self
     }
+}
+
+impl<S: Summary, const LANES: usize> Summary for [S; LANES] {
+    const SILENT: Self = [S::SILENT; LANES];
 
     #[inline(always)]
     fn settle(mut self) -> Self {
@@ -60,14 +67,15 @@ impl<S: Summary, const LANES: usize> Summary for [S; LANES] {
     }
 }
 
-/// Joins each entry of `from` into the entry of `into` at the same index.
+/// Joins each entry of `from` into the entry of `into` at the same index. Joining twice must
+/// change nothing, which holds for every summary of values.
 #[inline(always)]
-pub fn join<S: Summary>(into: &mut [S], from: &[S]) {
+pub fn join<S: Join>(into: &mut [S], from: &[S]) {
     let join_eight = |into: &mut [S; 8], from: &[S; 8]| {
         *into = std::array::from_fn(|at| into[at].join(from[at]))
     };
     let from = &from[..into.len()];
-    // Joining twice changes nothing, so the last eight may overlap those before.
+    // The last eight may overlap those before.
     let (Some(&(mut last)), Some(last_from)) = (into.last_chunk(), from.last_chunk()) else {
         return into.iter_mut().zip(from).for_each(|(into, &from)| *into = into.join(from));
     };
@@ -82,7 +90,7 @@ pub fn join<S: Summary>(into: &mut [S], from: &[S]) {
 
 /// Solves a single row, where each length can move to every shorter one.
 #[inline(always)]
-pub fn chain<S: Summary>(cells: &mut [S], mut settle: impl FnMut(S) -> S) {
+pub fn chain<S: Join>(cells: &mut [S], mut settle: impl FnMut(S) -> S) {
     let mut shorter = S::NONE;
     for cell in cells {
         *cell = settle(cell.join(shorter));

@@ -19,7 +19,7 @@ mod values;
 mod vector;
 
 pub use blocks::{RoundLoad, round_loads};
-pub use cells::{MAX_VALUE_CELLS, for_each_winning_moves};
+pub use cells::{MAX_VALUE_CELLS, winning_moves};
 pub use cost::{Method, Plan, Resources, SizeOverrides, Work};
 pub use drive::{Context, Sink, Source, copy};
 pub use error::{Error, Result};

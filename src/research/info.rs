@@ -5,7 +5,7 @@
 //! use chomptb::research::info::Info;
 //!
 //! let info = Tablebase::builtin().tables().map(Info::new).next().unwrap();
-//! assert_eq!((info.rows, info.cols, info.positions), (10, 10, 184_755));
+//! assert_eq!(info.header["positions"], 184_755);
 //! ```
 
 use chomptb_reader::Table;
@@ -13,41 +13,19 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::Monitor;
+use crate::answer::records::{Record, record};
 use crate::error::{Error, Result};
 
-/// The record of `chomptb info`: a table's [`TableInfo`](chomptb_reader::TableInfo), in words and
-/// numbers.
+/// The record of `chomptb info`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Info {
     /// The table's file.
     pub file: String,
-    /// The rows of its box, or of the largest square that it holds whole.
-    pub rows: u32,
-    /// The columns of that box.
-    pub cols: u32,
-    /// The game.
-    pub rules: String,
-    /// The kind of value.
-    pub kind: String,
-    /// The coding of its pages.
-    pub codec: String,
-    /// The version of the file's format.
-    pub format_version: u32,
-    /// The positions that it answers.
-    pub positions: u64,
-    /// The P-positions among them.
-    pub p_positions: u64,
-    /// The least value.
-    pub min_value: i64,
-    /// The greatest value.
-    pub max_value: i64,
-    /// The size of the file.
-    pub bytes: u64,
-    /// The sort of domain, such as `box`, `half` or `cells`.
-    pub domain: &'static str,
-    /// The most cells of any of its positions.
-    pub cells: u64,
+    /// Its [`TableInfo`](chomptb_reader::TableInfo), in words and numbers. `rows` and `cols` are
+    /// those of its box, or of the largest square that it holds whole.
+    #[serde(flatten)]
+    pub header: Record,
     /// The file's SHA-256 in hexadecimal, if it was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
@@ -57,23 +35,22 @@ impl Info {
     /// What the table's header says.
     pub fn new(table: &Table) -> Self {
         let info = table.info();
-        Self {
-            file: table.file().to_string_lossy().into(),
-            rows: table.index().size().rows(),
-            cols: table.index().size().cols(),
-            rules: info.rules.to_string(),
-            kind: info.kind.to_string(),
-            codec: info.codec.to_string(),
-            format_version: info.format_version,
-            positions: info.positions,
-            p_positions: info.p_positions,
-            min_value: info.min_value,
-            max_value: info.max_value,
-            bytes: info.bytes,
-            domain: info.domain.name(),
-            cells: info.domain.cells(),
-            sha256: None,
-        }
+        let header = record([
+            ("rows", table.index().size().rows().into()),
+            ("cols", table.index().size().cols().into()),
+            ("rules", info.rules.to_string().into()),
+            ("kind", info.kind.to_string().into()),
+            ("codec", info.codec.to_string().into()),
+            ("format_version", info.format_version.into()),
+            ("positions", info.positions.into()),
+            ("p_positions", info.p_positions.into()),
+            ("min_value", info.min_value.into()),
+            ("max_value", info.max_value.into()),
+            ("bytes", info.bytes.into()),
+            ("domain", info.domain.name().into()),
+            ("cells", info.domain.cells().into()),
+        ]);
+        Self { file: table.file().to_string_lossy().into(), header, sha256: None }
     }
 
     /// The same, with the digest. It reads the whole file.

@@ -22,9 +22,9 @@ use chomptb_reader::walk::{Limits, Scan, Want};
 use chomptb_reader::{Domain, Kind};
 
 use super::query::{Field, Pass, Query, Selection};
+use crate::Monitor;
 use crate::answer::Solver;
 use crate::error::{Error, Result};
-use chomptb_engine::Monitor;
 
 /// A list of positions, which is read from the tables as it is visited.
 pub struct List {
@@ -48,19 +48,19 @@ impl List {
         Ok(Self { selection: Selection::new(solver, region, &query, &[], monitor)?, fields })
     }
 
-    /// The fields that come with each position: those that the query names, but for the outcome.
-    pub fn fields(&self) -> &[Field] {
-        &self.fields
+    /// The names in a position's record: `position`, and then each field that the query names, but
+    /// for the outcome.
+    pub fn columns(&self) -> Vec<String> {
+        ["position".into()].into_iter().chain(self.fields.iter().map(Field::to_string)).collect()
     }
 
     /// The value of a field, if the query leaves it only one, as `max` and `min` do.
     pub fn only_value(&self, field: Field) -> Option<i64> {
-        let range = self.selection.query.ranges.get(&field)?;
-        (range.start() == range.end()).then_some(*range.start())
+        self.selection.query.only_value(field)
     }
 
-    /// Visits each position's rows, padded with zeros to the region's height, and its values of
-    /// [`List::fields`]. The order is by rank in a box, and by cells and then rows in `cells:N`.
+    /// Visits each position's rows, padded with zeros to the region's height, and its other
+    /// [`List::columns`]. The order is by rank in a box, and by cells and then rows in `cells:N`.
     ///
     /// # Errors
     /// Those of `visit` and of a damaged table, and [`Error::Interrupted`].
@@ -70,15 +70,16 @@ impl List {
         mut visit: impl FnMut(&[u32], &[i64]) -> Result<(), E>,
     ) -> Result<(), E> {
         let pass = Pass::new(&self.selection, &self.fields, monitor)?;
-        let mut diagrams = Scan::new(pass.view(), Want::Unread, &Limits::default());
+        let mut diagrams = Scan::new(&pass.view, Want::Unread, &Limits::default());
         let count = self.fields.len();
-        pass.for_each_run(|hits| {
+        for hits in pass.hits() {
+            let hits = hits?;
             for (index, &rank) in hits.ranks.iter().enumerate() {
                 monitor.check().map_err(Error::from)?;
                 diagrams.move_to(rank);
                 visit(diagrams.rows(), &hits.values[index * count..][..count])?;
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 }

@@ -13,7 +13,19 @@ pub mod plot;
 mod query;
 pub mod verify;
 
+use chomptb_reader::BoxSize;
 pub use openings::{Opening, openings};
 #[cfg(feature = "cli")]
 pub(crate) use query::check_row;
 pub use query::{Field, Query};
+
+/// Every box inside a box, by rows and then columns.
+fn boxes_inside(size: BoxSize) -> impl Iterator<Item = BoxSize> {
+    let row = move |rows| (1..=size.cols()).filter_map(move |cols| BoxSize::new(rows, cols).ok());
+    (1..=size.rows()).flat_map(row)
+}
+
+/// Fails with a bad argument.
+fn refuse<T>(reason: impl Into<String>) -> Result<T, crate::Error> {
+    Err(chomptb_reader::Error::argument(reason).into())
+}

@@ -1,11 +1,12 @@
 //! The winning first moves of every rectangle in a box.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use chomptb_reader::raw::Ranker;
 use chomptb_reader::{Bite, BoxSize, Kind, Move, Outcome, Position, Rules};
 
+use super::boxes_inside;
 use super::periods::ThreeRows;
 use crate::Monitor;
 use crate::answer::Solver;
@@ -26,6 +27,12 @@ pub struct Opening {
 }
 
 impl Opening {
+    /// Each winning bite, as `row,col`.
+    pub fn bites(&self) -> Vec<String> {
+        let bites = self.moves.iter().filter_map(|(action, _)| action.as_bite());
+        bites.map(|bite| format!("{},{}", bite.row, bite.col)).collect()
+    }
+
     /// A record for each move, with the fields `rows`, `cols`, `row`, `col` and `leaves`.
     pub fn records(&self) -> impl Iterator<Item = Record> {
         self.moves.iter().map(|(action, leaves)| {
@@ -60,67 +67,52 @@ pub fn openings(
     monitor: &Monitor,
 ) -> Result<impl Iterator<Item = Result<Opening>>> {
     let rules = solver.tables().rules();
-    let (bites, tables) = match rules {
-        Rules::Standard => (standard_bites(solver, size, monitor)?, None),
-        _ => (HashMap::new(), Some(solver.cover(&size.rectangle(), &rules.kinds()[..1])?)),
-    };
-    let boards =
-        (1..=size.rows()).flat_map(move |rows| (1..=size.cols()).map(move |cols| (rows, cols)));
+    let mut bites = BTreeSet::new();
+    let mut tables = None;
+    if *rules == Rules::Standard {
+        let wide = rules.stored_box(size);
+        let turn = |(rows, cols, bite): WinningBite| (cols, rows, Bite::new(bite.col, bite.row));
+        let found = wide_bites(solver, size, monitor)?.into_iter();
+        bites = found.map(|found| if wide == size { found } else { turn(found) }).collect();
+    } else {
+        tables = Some(solver.cover(&size.rectangle(), &rules.kinds()[..1])?);
+    }
     monitor.start(size.cells());
-    Ok(boards.filter_map(move |(rows, cols)| {
-        if let Err(error) = monitor.check() {
-            return Some(Err(error.into()));
-        }
+    let opening = move |size: BoxSize| {
+        monitor.check()?;
         monitor.advance(1);
-        let board = BoxSize::new(rows, cols).ok()?.rectangle();
-        rules.check(board.rows()).ok()?;
+        let (rows, cols) = (size.rows(), size.cols());
+        let board = size.rectangle();
+        let own = bites.range((rows, cols, Bite::new(1, 1))..=(rows, cols, Bite::new(rows, cols)));
         let moves = match &tables {
             Some(tables) => tables.winning_moves(&board),
-            None => (bites.get(&(rows, cols)).into_iter().flatten())
-                .map(|&bite| Ok((Move::Bite(bite), board.bite(bite)?)))
-                .collect(),
+            None => own.map(|&(.., bite)| Ok((Move::Bite(bite), board.bite(bite)?))).collect(),
         };
-        Some(moves.map(|moves| Opening { rows, cols, moves }).map_err(Into::into))
-    }))
+        Ok(Opening { rows, cols, moves: moves? })
+    };
+    Ok(boxes_inside(size).filter(|size| rules.check(size.rectangle().rows()).is_ok()).map(opening))
 }
 
-/// The winning bites of standard Chomp, in order, by the rows and columns of their rectangle.
-fn standard_bites(
-    solver: &Solver,
-    size: BoxSize,
-    monitor: &Monitor,
-) -> Result<HashMap<(u32, u32), Vec<Bite>>> {
-    let wide = Rules::Standard.stored_box(size);
-    let mut bites: HashMap<_, Vec<Bite>> = HashMap::new();
-    for (rows, cols, bite) in wide_bites(solver, size, monitor)? {
-        match wide == size {
-            true => bites.entry((rows, cols)).or_default().push(bite),
-            false => bites.entry((cols, rows)).or_default().push(Bite::new(bite.col, bite.row)),
-        }
-    }
-    bites.values_mut().for_each(|bites| bites.sort_unstable());
-    Ok(bites)
-}
+/// The rows and columns of a rectangle, and a bite that wins it.
+type WinningBite = (u32, u32, Bite);
 
-/// The winning bites of a box, turned to be no taller than wide, each after its rows and columns.
-fn wide_bites(solver: &Solver, size: BoxSize, monitor: &Monitor) -> Result<Vec<(u32, u32, Bite)>> {
+/// The winning bites of standard Chomp in a box that is turned to be no taller than wide.
+fn wide_bites(solver: &Solver, size: BoxSize, monitor: &Monitor) -> Result<Vec<WinningBite>> {
     let wide = Rules::Standard.stored_box(size);
     if let Some(three_rows) = ThreeRows::instead_of_solving(solver, wide) {
         let bites = three_rows.openings(monitor)?;
         // One or two rows are P when the first is one longer than the second.
-        let mut search = Search::new(BoxSize::new(2, wide.cols())?, monitor);
-        search.all_layers(|rows| Ok(rows[0] == rows.get(1).unwrap_or(&0) + 1))?;
-        search.found.extend(bites.into_iter().map(|(cols, bite)| (3, cols, bite)));
-        return Ok(search.found);
+        let search = Search::new(BoxSize::new(2, wide.cols())?, monitor);
+        let shorter = search.run(|rows| Ok(rows[0] == rows.get(1).unwrap_or(&0) + 1))?;
+        return Ok(bites.into_iter().map(|(cols, bite)| (3, cols, bite)).chain(shorter).collect());
     }
-    let mut search = Search::new(wide, monitor);
+    let search = Search::new(wide, monitor);
     if let Some(cost) = solver.pass_cost(size)?.filter(|cost| cost.streams()) {
         let open = |ranker: &Ranker| OpeningsSink { search, ranker: ranker.clone(), layers: 0 };
         return Ok(solver.pass(&cost, open)?.search.found);
     }
     let tables = solver.cover(&size.rectangle(), &[Kind::Outcome])?;
-    search.all_layers(|rows| Ok(tables.get_rows::<Outcome>(rows)?.is_p()))?;
-    Ok(search.found)
+    search.run(|rows| Ok(tables.get_rows::<Outcome>(rows)?.is_p()))
 }
 
 /// Finds the P-positions among what one bite leaves of a rectangle: `i` rows of `a` cells, and
@@ -134,8 +126,7 @@ struct Search<'a> {
     size: BoxSize,
     /// For each `i` and `j` from 1: the values of `b` that no `a` has used.
     unused: Vec<(usize, usize, Vec<u32>)>,
-    /// Each winning bite, after the rows and columns of its rectangle.
-    found: Vec<(u32, u32, Bite)>,
+    found: Vec<WinningBite>,
 }
 
 impl<'a> Search<'a> {
@@ -145,17 +136,17 @@ impl<'a> Search<'a> {
         Self { monitor, size, unused: unused.collect(), found: Vec::new() }
     }
 
-    fn all_layers(&mut self, mut is_p: impl FnMut(&[u32]) -> Result<bool>) -> Result<()> {
+    fn run(mut self, is_p: impl Fn(&[u32]) -> Result<bool>) -> Result<Vec<WinningBite>> {
         self.monitor.start(self.size.cols().into());
         for width in 1..=self.size.cols() {
-            self.layer(width, &mut is_p)?;
+            self.layer(width, &is_p)?;
             self.monitor.advance(1);
         }
-        Ok(())
+        Ok(self.found)
     }
 
     /// Searches the diagrams whose first row is `a`. It must be called for each `a` in turn.
-    fn layer(&mut self, a: u32, mut is_p: impl FnMut(&[u32]) -> Result<bool>) -> Result<()> {
+    fn layer(&mut self, a: u32, is_p: impl Fn(&[u32]) -> Result<bool>) -> Result<()> {
         let height = self.size.rows();
         let width = self.size.cols();
         let mut rows = vec![a; height as usize];

@@ -132,7 +132,7 @@ impl Case {
         };
         list.for_each(&monitor, keep).unwrap();
         let values = |known: &Known| {
-            Vec::from_iter(list.fields().iter().map(|field| known.fields[&*field.to_string()]))
+            Vec::from_iter(list.columns()[1..].iter().map(|field| known.fields[&**field]))
         };
         let expected = kept.iter().map(|known| (known.rows.clone(), values(known)));
         assert_eq!(found, Vec::from_iter(expected), "{about}");
@@ -142,8 +142,7 @@ impl Case {
         let monitor = Monitor::default();
         let mut keys: Vec<By> = by.iter().map(|name| parse(name)).collect();
         keys.dedup();
-        let census =
-            Census::new(&self.solver, self.region.clone(), &keys, query, &monitor).unwrap();
+        let census = Census::new(&self.solver, self.region.clone(), &keys, query).unwrap();
         let mut total = 0;
         for count in census.records(&monitor).unwrap() {
             let number = |name: &str| count.key[name].as_i64().unwrap();
@@ -315,7 +314,7 @@ fn long_calls_report_progress_and_stop() {
     type Call<'a> = &'a dyn Fn(&Monitor) -> Result<(), Error>;
     let calls: [Call; 5] = [
         &|monitor| List::new(&solver, square(), &query, monitor)?.for_each(monitor, |_, _| Ok(())),
-        &|monitor| Census::new(&solver, square(), &by, &query, monitor)?.records(monitor).map(drop),
+        &|monitor| Census::new(&solver, square(), &by, &query)?.records(monitor).map(drop),
         &|monitor| {
             let export =
                 Export::new(&solver, square(), &query, &ExportOptions::default(), monitor)?;

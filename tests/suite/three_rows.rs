@@ -88,7 +88,7 @@ fn solving_a_box_gives_what_its_table_does() {
         let one = |solver| periods::of_tail(solver, size, &tail, &monitor).unwrap();
         assert_eq!(one(&solver), one(&tables), "{size}");
         let counts = |solver| {
-            let census = Census::new(solver, size.into(), &[], &Query::default(), &monitor);
+            let census = Census::new(solver, size.into(), &[], &Query::default());
             census.unwrap().records(&monitor).unwrap()
         };
         assert_eq!(counts(&solver), counts(&tables), "{size}");

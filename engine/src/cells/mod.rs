@@ -24,7 +24,7 @@ use listed::Listed;
 use marks::Marker;
 use numbers::NumberSolver;
 use section::{BlockSolver, SectionSolver};
-pub use winning::for_each_winning_moves;
+pub use winning::winning_moves;
 
 use crate::cost::Plan;
 use crate::drive::{Context, Producer, Sink, drive};

@@ -5,7 +5,6 @@ use std::ops::Range;
 use chomptb_reader::raw::CellRanker;
 
 use super::blocks;
-use super::cache::Read;
 use super::marks::{Marker, Marks};
 use super::section::SectionSolver;
 use crate::error::Result;
@@ -49,27 +48,25 @@ impl Marks for Counts {
     }
 }
 
-/// Visits the diagrams of each of these numbers of cells, a section at a time, as runs of their
-/// numbers of winning bites. `read` gives outcomes, and the current pool does the work.
-pub fn for_each_winning_moves(
-    ranker: &CellRanker,
-    layers: impl Iterator<Item = usize>,
-    read: Read,
-    monitor: &Monitor,
-    mut visit: impl FnMut(usize, &[Run]),
-) -> Result<()> {
+/// The diagrams of each of these numbers of cells, a section at a time, as runs of their numbers of
+/// winning bites. `read` gives outcomes, and the current pool does the work.
+pub fn winning_moves<'a>(
+    ranker: &'a CellRanker,
+    mut layers: impl Iterator<Item = usize>,
+    read: impl Fn(Range<u64>) -> Result<Run> + Sync,
+    monitor: &'a Monitor,
+) -> impl Iterator<Item = Result<Vec<Run>>> {
     let solvers =
         (0..rayon::current_num_threads()).map(|_| Marker::<Counts>::new(ranker)).collect();
     let mut solver = SectionSolver::new(ranker, solvers, CACHE_BYTES);
-    for cells in layers {
-        let mut left = ranker.layer(cells);
-        while !left.is_empty() {
-            let section = left.start..left.end.min(left.start + SECTION);
-            let runs =
-                solver.solve(&blocks::meeting(ranker, section, BLOCK_LIMIT), read, monitor)?;
-            left.start = runs.last().map_or(left.end, |run| run.places.end);
-            visit(cells, &runs);
+    let mut left = 0..0;
+    std::iter::from_fn(move || {
+        if left.is_empty() {
+            left = ranker.layer(layers.next()?);
         }
-    }
-    Ok(())
+        let section = left.start..left.end.min(left.start + SECTION);
+        let runs = solver.solve(&blocks::meeting(ranker, section, BLOCK_LIMIT), &read, monitor);
+        left.start = runs.iter().flatten().last().map_or(left.end, |run| run.places.end);
+        Some(runs)
+    })
 }

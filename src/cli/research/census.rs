@@ -40,10 +40,7 @@ pub(in crate::cli) struct Census {
 impl Census {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let (solver, query) = self.query.open(dir)?;
-        let region = self.query.region.clone();
-        let census = with_bar(output::bar("searching", 1), |monitor| {
-            census::Census::new(&solver, region, &self.by, &query, monitor)
-        })?;
+        let census = census::Census::new(&solver, self.query.region.clone(), &self.by, &query)?;
         let note_caveat =
             || census.caveat().into_iter().for_each(|text| note(format_args!("note: {text}")));
         let Some(format) = self.format.records() else {

@@ -10,7 +10,7 @@ use super::{moving, with_bar};
 use crate::Monitor;
 use crate::cli::{Dir, bad_argument, note, output, save};
 use crate::error::bytes;
-use crate::research::export::{self, ExportOptions, MAX_SAMPLE};
+use crate::research::export::{self, ExportOptions, Format, MAX_SAMPLE};
 
 /// An export of this many bytes gives its size first.
 const LARGE: u64 = 1_000_000_000;
@@ -29,8 +29,8 @@ pub(in crate::cli) struct Export {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The format, if not the file's ending
-    #[arg(long, value_enum)]
-    format: Option<Format>,
+    #[arg(long, value_parser = ["npy", "csv"])]
+    format: Option<String>,
     /// Write this many different positions at random, not all
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_SAMPLE))]
     sample: Option<u64>,
@@ -51,12 +51,6 @@ pub(in crate::cli) struct Export {
     seed: u64,
     #[command(flatten)]
     query: QueryFlags,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Npy,
-    Csv,
 }
 
 impl Export {
@@ -84,14 +78,10 @@ impl Export {
     }
 
     /// Refuses what the disk cannot hold, and gives the size of what is large.
-    fn check_room(&self, export: &export::Export, format: export::Format) -> Result<()> {
+    fn check_room(&self, export: &export::Export, format: Format) -> Result<()> {
         let needed = export.least_bytes(format);
-        let free = match &self.output {
-            Some(file) => save::room_for(file),
-            None => {
-                Some(Path::new("/dev/stdout")).filter(|out| out.is_file()).and_then(save::room_for)
-            }
-        };
+        let stdout = Some(Path::new("/dev/stdout")).filter(|out| out.is_file());
+        let free = self.output.as_deref().or(stdout).and_then(save::room_for);
         let size = format!("the export of {} needs {} or more", self.query.region, bytes(needed));
         if let Some(free) = free
             && let Some(count) = export.sample_within(format, free)
@@ -108,18 +98,14 @@ impl Export {
         Ok(())
     }
 
-    fn format(&self) -> Result<export::Format> {
-        let ending =
-            self.output.as_ref().map(|file| file.extension().unwrap_or_default().to_string_lossy());
-        let named =
-            ending.map_or(Ok(Format::Csv), |ending| clap::ValueEnum::from_str(&ending, true));
-        match self.format.or(named.ok()) {
-            None => Err(bad_argument("end --output in .npy or .csv, or give --format")),
-            Some(Format::Npy) if self.output.is_none() => {
-                Err(bad_argument("a NumPy array needs --output FILE"))
-            }
-            Some(Format::Npy) => Ok(export::Format::Npy),
-            Some(Format::Csv) => Ok(export::Format::Csv),
+    fn format(&self) -> Result<Format> {
+        let ending = |file: &PathBuf| file.extension().unwrap_or_default().to_ascii_lowercase();
+        let ending = self.output.as_ref().map_or("csv".into(), ending);
+        match self.format.as_deref().or(ending.to_str()) {
+            Some("csv") => Ok(Format::Csv),
+            Some("npy") if self.output.is_some() => Ok(Format::Npy),
+            Some("npy") => Err(bad_argument("a NumPy array needs --output FILE")),
+            _ => Err(bad_argument("end --output in .npy or .csv, or give --format")),
         }
     }
 }

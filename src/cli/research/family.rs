@@ -108,7 +108,7 @@ impl Family {
     fn print(&self, study: &Study) -> Result<()> {
         let is_text = self.format == SequenceFormat::Text;
         let is_bfile = self.format == SequenceFormat::Bfile;
-        let is_law = self.repeats && self.flags.first.is_some();
+        let is_law = study.question.is_law();
         let is_verdict = self.expect.is_some() && !self.repeats;
         let has_records = !(is_bfile || is_text && (is_law || is_verdict));
 
@@ -156,7 +156,7 @@ impl Family {
         if let Some(expected) = self.expect {
             let verdict = match &counterexample {
                 Some(Member { variables, position, .. }) => {
-                    let at = study.family().label(variables);
+                    let at = study.family.label(variables);
                     format!("counterexample: {position:#} at {at} is not {expected}")
                 }
                 None => format!("every member is {expected}"),
@@ -192,7 +192,7 @@ impl Family {
             Some(wanted) => format!("no member with {} is {wanted}", self.flags.variables[1]),
             None => "it is no position".into(),
         };
-        let at = study.family().label(&[at]);
+        let at = study.family.label(&[at]);
         bail!("a b-file cannot leave out an index, so it stops before {at}: {why}")
     }
 

@@ -40,8 +40,8 @@ impl List {
             list::List::new(&solver, region.clone(), &query, monitor)
         })?;
         for (word, field) in [("greatest", query.max), ("least", query.min)] {
-            if let Some((field, value)) =
-                field.and_then(|field| Some((field, list.only_value(field)?)))
+            if let Some(field) = field
+                && let Some(value) = list.only_value(field)
             {
                 note(format_args!("the {word} {field} is {value}"));
             }
@@ -49,12 +49,13 @@ impl List {
 
         let mut out = output::stdout();
         let (height, width) = region.extent();
+        let columns = list.columns();
         if self.format == SequenceFormat::Csv {
             let rows = (1..=height).map(|row| format!("r{row}"));
-            let names: Vec<String> =
-                rows.chain(list.fields().iter().map(ToString::to_string)).collect();
-            writeln!(out, "{}", names.join(","))?;
+            writeln!(out, "{}", Vec::from_iter(rows.chain(columns[1..].to_vec())).join(","))?;
         }
+        // Serializing each record would take several times as long as finding it.
+        let json_start = format!("{{\"{}\":[", columns[0]);
         let mut joiner = RowJoiner::new(height, width);
         let mut index = 0u64;
         let print = |rows: &[u32], values: &[i64]| -> Result<()> {
@@ -66,10 +67,10 @@ impl List {
                     values.iter().try_for_each(|value| write!(out, ",{value}"))?;
                 }
                 SequenceFormat::Json => {
-                    out.write_all(b"{\"position\":[")?;
+                    out.write_all(json_start.as_bytes())?;
                     out.write_all(joiner.join(trimmed()).unwrap_or_default())?;
                     out.write_all(b"]")?;
-                    for (field, value) in list.fields().iter().zip(values) {
+                    for (field, value) in columns[1..].iter().zip(values) {
                         write!(out, ",\"{field}\":{value}")?;
                     }
                     out.write_all(b"}")?;

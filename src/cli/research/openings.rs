@@ -11,7 +11,7 @@ use crate::cli::output::{self, Format, SequenceFormat, Sheet};
 use crate::cli::solve::SolveFlag;
 use crate::cli::source::RulesFlag;
 use crate::cli::{Dir, bad_argument, note};
-use crate::research::{Opening, openings};
+use crate::research::openings;
 
 /// The winning first bites of every rectangle in a box
 #[derive(clap::Args)]
@@ -64,13 +64,12 @@ impl Openings {
                 note("note: --multiple leaves the other boards' indexes out of this b-file");
             }
             let mut out = output::stdout();
-            let mut indexes = self.offset.map(|first| i64::from(first)..);
-            for board in boards {
-                if let Some(board) = Some(board?).filter(|board| board.rows == self.size.rows()) {
-                    let index =
-                        indexes.as_mut().and_then(Iterator::next).unwrap_or(board.cols.into());
-                    writeln!(out, "{index} {}", board.moves.len())?;
-                }
+            let tallest = boards
+                .filter(|board| !board.as_ref().is_ok_and(|board| board.rows < self.size.rows()));
+            for (index, board) in (i64::from(self.offset.unwrap_or(0))..).zip(tallest) {
+                let board = board?;
+                let index = if self.offset.is_some() { index } else { board.cols.into() };
+                writeln!(out, "{index} {}", board.moves.len())?;
             }
             return Ok(out.flush()?);
         };
@@ -78,11 +77,9 @@ impl Openings {
             let mut cells =
                 vec![vec![String::new(); self.size.cols() as usize]; self.size.rows() as usize];
             for board in boards {
-                let Opening { rows, cols, moves } = board?;
-                let bites = moves.iter().filter_map(|(action, _)| action.as_bite());
-                let bites: Vec<String> =
-                    bites.map(|bite| format!("{},{}", bite.row, bite.col)).collect();
-                cells[rows as usize - 1][cols as usize - 1] =
+                let board = board?;
+                let bites = board.bites();
+                cells[board.rows as usize - 1][board.cols as usize - 1] =
                     if bites.is_empty() { "-".into() } else { bites.join("/") };
             }
             bar.finish_and_clear();

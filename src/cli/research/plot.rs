@@ -8,6 +8,7 @@ use chomptb_reader::{BoxSize, Position, Rules};
 use super::family::FamilyFlags;
 use super::with_bar;
 use crate::Monitor;
+use crate::answer::Solver;
 use crate::cli::{Dir, bad_argument, output, save};
 use crate::research::family::Question;
 use crate::research::plot::{self, Picture};
@@ -81,49 +82,37 @@ struct Boxed {
 }
 
 fn row_and_length(text: &str) -> Result<(u32, u32), &'static str> {
-    let parsed = text
-        .split_once('=')
-        .and_then(|(row, len)| row.trim().parse().ok().zip(len.trim().parse().ok()));
+    let number = |text: &str| text.trim().parse().ok();
+    let parsed = text.split_once('=').and_then(|(row, len)| number(row).zip(number(len)));
     parsed.ok_or("write a row's number and its length, such as 1=300")
 }
 
 impl Plot {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let ends_in = |ending: &str| {
-            self.output
-                .as_ref()
-                .filter(|file| file.extension().is_some_and(|e| e.eq_ignore_ascii_case(ending)))
+        let ending = self.output.as_ref().and_then(|file| file.extension());
+        let is = |wanted: &str| ending.is_some_and(|ending| ending.eq_ignore_ascii_case(wanted));
+        let Some(file) = self.output.as_ref().filter(|_| is("svg") || is("png")) else {
+            return Err(bad_argument("give --output FILE, ending in .svg or .png"));
         };
-        let file = ends_in("svg")
-            .or(ends_in("png"))
-            .ok_or_else(|| bad_argument("give --output FILE, ending in .svg or .png"))?;
         let picture = with_bar(output::bar("plotting", 1), |monitor| self.draw(dir, monitor))?;
-        let mut bytes = Vec::new();
-        match ends_in("png") {
-            Some(_) => picture.write_png(&mut bytes)?,
-            None => picture.write_svg(&mut bytes)?,
-        }
+        let bytes = if is("png") { picture.png() } else { picture.svg().into() };
         save::write_file(file, |out, _| out(&bytes))
     }
 
     fn draw(&self, dir: &Dir, monitor: &Monitor) -> Result<Picture> {
-        let tables = || dir.open(Rules::Standard);
+        let open = || dir.open(Rules::Standard).map(Solver::without_solving);
         Ok(match self.subject {
-            Subject::Sheet { size, row: Some((row, len)), .. } => {
-                plot::fixed_row(&tables()?, size, row, len, monitor)
+            Subject::Sheet { size, row: Some(row), .. } => {
+                plot::fixed_row(&open()?, size, row, monitor)
             }
             Subject::Sheet { size, ref tail, .. } => {
-                plot::fixed_tail(&tables()?, size, tail.clone().unwrap_or_default(), monitor)
+                plot::fixed_tail(&open()?, size, tail.clone().unwrap_or_default(), monitor)
             }
-            Subject::ThreeRows { size, third } => {
-                plot::three_rows(&tables()?, size, third, monitor)
-            }
-            Subject::Openings(Boxed { size }) => plot::openings(&tables()?, size, monitor),
-            Subject::Density(Boxed { size }) => plot::density(&tables()?, size, monitor),
-            Subject::Grundy(Boxed { size }) => plot::grundy(&tables()?, size),
-            Subject::Position { ref position } => {
-                plot::position(&tables()?, position, &format!("{position:#}"))
-            }
+            Subject::ThreeRows { size, third } => plot::three_rows(&open()?, size, third, monitor),
+            Subject::Openings(Boxed { size }) => plot::openings(&open()?, size, monitor),
+            Subject::Density(Boxed { size }) => plot::density(&open()?, size, monitor),
+            Subject::Grundy(Boxed { size }) => plot::grundy(&open()?, size),
+            Subject::Position { ref position } => plot::position(&open()?, position),
             Subject::Family(ref flags) => flags.with_study(dir, Question::default(), |study| {
                 Ok(plot::family(study, &flags.pattern, monitor))
             })?,

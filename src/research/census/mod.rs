@@ -10,28 +10,27 @@
 //! let solver = Solver::without_solving(Tablebase::builtin());
 //! let monitor = Monitor::default();
 //! let by = ["cells".parse()?];
-//! let census = Census::new(&solver, "cells:3".parse()?, &by, &Query::default(), &monitor)?;
+//! let census = Census::new(&solver, "cells:3".parse()?, &by, &Query::default())?;
 //! let three_cells = &census.records(&monitor)?[2];
 //! assert_eq!((three_cells.positions, three_cells.p_positions), (3, Some(1)));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod tally;
+mod counts;
 
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use chomptb_reader::{BoxSize, Domain, Error, Kind, Rules};
+use counts::{BoxCounts, by_fields};
 use serde::Serialize;
-pub(super) use tally::by_box;
-use tally::{BoxCount, Counts, box_of, by_fields};
 
 use super::periods::ThreeRows;
-use super::query::{Field, Query, Selection};
+use super::query::{Counts, Field, Key, Query, Selection};
+use super::{boxes_inside, refuse};
+use crate::Monitor;
 use crate::answer::Solver;
-use crate::answer::records::{Record, fields};
+use crate::answer::records::{Record, fields, record};
 use crate::error::Result;
-use chomptb_engine::Monitor;
 
 /// Something to count by. It parses from `box`, or as a [`Field`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +60,9 @@ pub struct Count {
     /// What the positions share: `rows` and `cols` of a box, or the values of fields.
     #[serde(flatten)]
     pub key: Record,
+    /// The same, as numbers.
+    #[serde(skip)]
+    pub(super) numbers: Key,
     /// How many positions the query keeps.
     pub positions: u64,
     /// How many of those are P, by box or by cells alone.
@@ -74,6 +76,19 @@ pub struct Count {
     pub complete: Option<bool>,
 }
 
+impl Count {
+    fn of_box(size: BoxSize, positions: u64, p_positions: u64) -> Self {
+        Self {
+            key: record([("rows", size.rows().into()), ("cols", size.cols().into())]),
+            numbers: [size.rows().into(), size.cols().into()],
+            positions,
+            p_positions: Some(p_positions),
+            density: Some(p_positions as f64 / positions.max(1) as f64),
+            complete: None,
+        }
+    }
+}
+
 enum Grouping {
     Boxes(BoxSize),
     /// Each number of cells, with its P-positions.
@@ -83,88 +98,51 @@ enum Grouping {
 }
 
 /// A count to take.
-pub struct Census {
-    selection: Selection,
+pub struct Census<'a> {
+    solver: &'a Solver,
+    region: Domain,
+    query: Query,
     grouping: Grouping,
-    /// Whether the query names a field that depends on play, so that a sequence counts what it
-    /// keeps, and not the P-positions.
-    names_play: bool,
-    /// The counts of a box of three rows, if they were found with no table.
-    searched: Option<Vec<BoxCount>>,
 }
 
-impl Census {
+impl<'a> Census<'a> {
     /// `by` is the box, or one field or two. If it is empty, a box is counted by box, `cells:N` by
     /// cells, and either by score under weighted rules.
     ///
     /// # Errors
-    /// As [`Solver::cover`], and [`Error::BadArgument`] for any other `by`, or for a field or row
-    /// that the region lacks.
-    pub fn new(
-        solver: &Solver,
-        region: Domain,
-        by: &[By],
-        query: &Query,
-        monitor: &Monitor,
-    ) -> Result<Self> {
+    /// [`Error::BadArgument`] for any other `by`.
+    pub fn new(solver: &'a Solver, region: Domain, by: &[By], query: &Query) -> Result<Self> {
         let main_kind = solver.tables().rules().kinds()[0];
         let has_outcomes = main_kind == Kind::Outcome;
-        let grouping = match (by, box_of(&region)) {
+        let grouping = match (by, region.box_size()) {
             ([], _) if !has_outcomes => Grouping::Fields(vec![Field::Value(main_kind)]),
             ([] | [By::Box], Some(size)) => Grouping::Boxes(size),
             ([] | [By::Field(Field::Cells)], _) if has_outcomes => Grouping::Cells,
-            ([By::Box], None) => {
-                return Err(
-                    Error::argument(format!("{region} is no box; count it by cells")).into()
-                );
-            }
+            ([By::Box], None) => return refuse(format!("{region} is no box; count it by cells")),
             (&[By::Field(field)], _) => Grouping::Fields(vec![field]),
             (&[By::Field(first), By::Field(second)], _) if first != second => {
-                Grouping::Fields(if second == Field::Cells {
-                    vec![second, first]
-                } else {
-                    vec![first, second]
-                })
+                let mut by = vec![first, second];
+                by.sort_by_key(|&field| field != Field::Cells);
+                Grouping::Fields(by)
             }
-            _ => {
-                let reason =
-                    "count by box, by one field, or by two different ones such as cells,grundy";
-                return Err(Error::argument(reason).into());
-            }
+            _ => return refuse("count by box, by one field, or by two such as cells,grundy"),
         };
-        let counted: &[Field] = match &grouping {
-            Grouping::Boxes(_) | Grouping::Cells => &[Field::OUTCOME],
-            Grouping::Fields(fields) => fields,
-        };
-        let searched = match grouping {
-            Grouping::Boxes(size) if *query == Query::default() => search(solver, size, monitor)?,
-            _ => None,
-        };
-        // After a search nothing is left to solve, so only the poison is selected.
-        let region = if searched.is_some() { BoxSize::new(1, 1)?.into() } else { region };
-        let selection = Selection::new(solver, region, query, counted, monitor)?;
-        Ok(Self { selection, grouping, names_play: query.names_play(), searched })
-    }
-
-    fn boxes(&self, size: BoxSize, monitor: &Monitor) -> Result<Vec<BoxCount>> {
-        self.searched.clone().map_or_else(|| by_box(&self.selection, size, monitor), Ok)
+        Ok(Self { solver, region, query: query.clone(), grouping })
     }
 
     /// The names of the records' fields.
     pub fn columns(&self) -> Vec<String> {
         let any = match &self.grouping {
-            Grouping::Boxes(size) => {
-                box_record(&BoxCount { size: *size, positions: 0, p_positions: 0 })
-            }
+            Grouping::Boxes(size) => Count::of_box(*size, 0, 0),
             Grouping::Cells => self.cells_record(&Counts::new(), 0),
-            Grouping::Fields(by) => self.fields_record(by, [0; 3], 0),
+            Grouping::Fields(by) => self.fields_record(by, [0; 2], 0),
         };
         fields(&any).into_iter().map(|(name, _)| name).collect()
     }
 
     /// A sentence on how the region cuts the counts short, if it does.
     pub fn caveat(&self) -> Option<String> {
-        let region = &self.selection.region;
+        let region = &self.region;
         let complete = region.complete_cells();
         match &self.grouping {
             Grouping::Boxes(_) => None,
@@ -181,20 +159,52 @@ impl Census {
     /// Counts, on all threads.
     ///
     /// # Errors
-    /// Those of a damaged table, and [`Interrupted`](crate::Error::Interrupted).
+    /// As [`Solver::cover`], those of a damaged table, and [`Error::BadArgument`] for a field or row
+    /// that the region lacks.
     pub fn records(&self, monitor: &Monitor) -> Result<Vec<Count>> {
+        let count = |by: &[Field]| by_fields(&self.select(by, monitor)?, by, monitor);
         Ok(match &self.grouping {
-            Grouping::Boxes(size) => self.boxes(*size, monitor)?.iter().map(box_record).collect(),
+            Grouping::Boxes(size) => self.box_records(*size, monitor)?,
             Grouping::Cells => {
-                let counts = by_fields(&self.selection, &[Field::Cells, Field::OUTCOME], monitor)?;
-                let layers = self.layers(self.selection.region.cells());
+                let counts = count(&[Field::Cells, Field::OUTCOME])?;
+                let layers = self.query.layers(self.region.cells());
                 layers.map(|cells| self.cells_record(&counts, cells)).collect()
             }
             Grouping::Fields(by) => {
-                let counts = by_fields(&self.selection, by, monitor)?.into_iter();
+                let counts = count(by)?.into_iter();
                 counts.map(|(key, count)| self.fields_record(by, key, count)).collect()
             }
         })
+    }
+
+    fn select(&self, by: &[Field], monitor: &Monitor) -> Result<Selection> {
+        Selection::new(self.solver, self.region.clone(), &self.query, by, monitor)
+    }
+
+    fn box_records(&self, size: BoxSize, monitor: &Monitor) -> Result<Vec<Count>> {
+        let rules = self.solver.tables().rules();
+        let keeps_all = self.query == Query::default();
+        let mut kept = None;
+        let lost = match ThreeRows::instead_of_solving(self.solver, size).filter(|_| keeps_all) {
+            Some(three_rows) => BoxCounts::search(&three_rows, size, monitor)?,
+            None => {
+                let selection = self.select(&[Field::OUTCOME], monitor)?;
+                let walk = |selection: &Selection| BoxCounts::walk(selection, size, monitor);
+                kept = (!keeps_all).then(|| walk(&selection)).transpose()?;
+                match kept.as_ref().filter(|_| self.query.keeps_only_p(rules)) {
+                    Some(kept) => kept.clone(),
+                    None => walk(&selection.with_outcome(0))?,
+                }
+            }
+        };
+        let record = |size: BoxSize| {
+            let positions = match &kept {
+                Some(kept) => kept.get(size),
+                None => Domain::Box(size).positions(rules)?,
+            };
+            Ok(Count::of_box(size, positions, lost.get(size)))
+        };
+        boxes_inside(size).map(record).collect()
     }
 
     /// The census as one sequence, each term after its index, as a b-file has it. By cells, it has
@@ -212,126 +222,70 @@ impl Census {
     /// # Errors
     /// As [`Census::records`], and [`Error::BadArgument`] by any other two fields.
     pub fn terms(&self, monitor: &Monitor) -> Result<Vec<(i64, u64)>> {
-        let selection = &self.selection;
-        let layers = self.layers(selection.region.complete_cells());
-        let term = |positions: u64, p_positions: u64| {
-            if self.names_play { positions } else { p_positions }
+        let counts = || -> Result<Counts> {
+            let term = |count: Count| match count.p_positions {
+                Some(p_positions) if !self.query.names_play() => (count.numbers, p_positions),
+                _ => (count.numbers, count.positions),
+            };
+            let records = self.records(monitor)?.into_iter();
+            Ok(records.filter(|count| count.complete != Some(false)).map(term).collect())
         };
-        let by = match &self.grouping {
+        let by_first_key = || counts().map(|all| all.into_iter().map(|(key, term)| (key[0], term)));
+        let layers = self.query.layers(self.region.complete_cells());
+        Ok(match &self.grouping {
             Grouping::Boxes(size) => {
-                let boxes = self.boxes(*size, monitor)?;
-                let tallest = boxes.iter().filter(|count| count.size.rows() == size.rows());
-                let terms = tallest.map(|count| term(count.positions, count.p_positions));
-                return Ok((0..).zip([0].into_iter().chain(terms)).collect());
+                let tallest = counts()?.split_off(&[size.rows().into(), 0]).into_values();
+                (0..).zip([0].into_iter().chain(tallest)).collect()
             }
-            Grouping::Cells => {
-                let counts = by_fields(selection, &[Field::Cells, Field::OUTCOME], monitor)?;
-                let terms = layers.map(|cells| {
-                    let p_positions = count_of(&counts, cells, 0);
-                    (cells, term(p_positions + count_of(&counts, cells, 1), p_positions))
-                });
-                return Ok(self.term_of_no_cells().into_iter().chain(terms).collect());
-            }
-            Grouping::Fields(by) => &by[..],
-        };
-        let count = || by_fields(selection, by, monitor);
-        Ok(match by {
-            [field] => {
-                let terms = count()?.into_iter().map(|(key, count)| (key[0], count));
-                terms
-                    .filter(|&(value, _)| *field != Field::Cells || value <= *layers.end())
-                    .collect()
-            }
-            [Field::Cells, Field::WinningMoves] => {
-                let counts = count()?;
-                let total = |cells: i64| {
-                    let layer = counts.range([cells, 0, 0]..[cells + 1, 0, 0]);
-                    layer.map(|(key, count)| key[1] as u64 * count).sum()
-                };
-                layers.map(|cells| (cells, total(cells))).collect()
-            }
-            [Field::Cells, Field::Value(Kind::Grundy | Kind::Length)] => {
-                // Row `n` of the triangle has the values below `n`.
-                let counts = &count()?;
-                let before = layers.start() * (layers.start() - 1) / 2;
-                let row = |cells| (0..cells).map(move |value| count_of(counts, cells, value));
-                (before + 1..).zip(layers.flat_map(row)).collect()
-            }
-            _ => {
-                let reason = format!(
-                    "counts by {} and {} are no sequence; ask for CSV or JSON",
-                    by[0], by[1]
-                );
-                return Err(Error::argument(reason).into());
-            }
+            Grouping::Cells => self.term_of_no_cells().into_iter().chain(by_first_key()?).collect(),
+            Grouping::Fields(by) => match by[..] {
+                [_] => by_first_key()?.collect(),
+                [Field::Cells, Field::WinningMoves] => {
+                    let counts = counts()?;
+                    let total = |cells: i64| {
+                        let layer = counts.range([cells, 0]..[cells + 1, 0]);
+                        layer.map(|(key, count)| key[1] as u64 * count).sum()
+                    };
+                    layers.map(|cells| (cells, total(cells))).collect()
+                }
+                [Field::Cells, Field::Value(Kind::Grundy | Kind::Length)] => {
+                    // Row `n` of the triangle has the values below `n`.
+                    let counts = &counts()?;
+                    let before = layers.start() * (layers.start() - 1) / 2;
+                    let row = |cells| (0..cells).map(move |value| count_of(counts, cells, value));
+                    (before + 1..).zip(layers.flat_map(row)).collect()
+                }
+                _ => {
+                    let by = format!("{} and {}", by[0], by[1]);
+                    return refuse(format!("counts by {by} are no sequence; ask for CSV or JSON"));
+                }
+            },
         })
     }
 
     /// The OEIS counts outcomes from 0 cells. The other player has then eaten the poison, and lost.
     fn term_of_no_cells(&self) -> Option<(i64, u64)> {
-        let selection = &self.selection;
-        let counts_n =
-            selection.query.ranges.get(&Field::OUTCOME).is_some_and(|kept| kept.contains(&1));
-        let has_poison = !matches!(selection.tables.rules(), Rules::Skew(_));
-        selection.has_only(&[Field::OUTCOME]).then_some((0, u64::from(counts_n && has_poison)))
-    }
-
-    /// The numbers of cells that the query allows, from 1 up to `most`.
-    fn layers(&self, most: u64) -> RangeInclusive<i64> {
-        let allowed = self.selection.query.cells();
-        (*allowed.start()).clamp(1, most + 1) as i64..=most.min(*allowed.end()) as i64
+        let counts_n = self.query.ranges.get(&Field::OUTCOME).is_some_and(|kept| kept.contains(&1));
+        let has_poison = !matches!(self.solver.tables().rules(), Rules::Skew(_));
+        self.query.has_only(&[Field::OUTCOME]).then_some((0, u64::from(counts_n && has_poison)))
     }
 
     fn cells_record(&self, counts: &Counts, cells: i64) -> Count {
         let p_positions = count_of(counts, cells, 0);
         let positions = p_positions + count_of(counts, cells, 1);
-        let record = self.fields_record(&[Field::Cells], [cells, 0, 0], positions);
+        let record = self.fields_record(&[Field::Cells], [cells, 0], positions);
         Count { p_positions: Some(p_positions), ..record }
     }
 
-    fn fields_record(&self, by: &[Field], key: [i64; 3], positions: u64) -> Count {
-        let is_complete = || key[0] as u64 <= self.selection.region.complete_cells();
-        Count {
-            key: by
-                .iter()
-                .zip(key)
-                .map(|(field, value)| (field.to_string(), field.cell(value)))
-                .collect(),
-            positions,
-            complete: (by[0] == Field::Cells).then(is_complete),
-            ..Count::default()
-        }
-    }
-}
-
-/// The counts of every box inside `size`, if it has three rows and the solver would have to solve it.
-fn search(solver: &Solver, size: BoxSize, monitor: &Monitor) -> Result<Option<Vec<BoxCount>>> {
-    let Some(three_rows) = ThreeRows::instead_of_solving(solver, size) else { return Ok(None) };
-    // One row is P only as the poison, and two when the first is one longer than the second.
-    let cols = size.cols();
-    let by_rows =
-        [vec![1; cols as usize], (1..=cols.into()).collect(), three_rows.p_positions(monitor)?];
-    let mut boxes = Vec::new();
-    for (rows, counts) in (1..).zip(by_rows) {
-        for (cols, p_positions) in (1..).zip(counts) {
-            let size = BoxSize::new(rows, cols)?;
-            boxes.push(BoxCount { size, positions: size.count() - 1, p_positions });
-        }
-    }
-    Ok(Some(boxes))
-}
-
-fn box_record(count: &BoxCount) -> Count {
-    let sides = [("rows", count.size.rows()), ("cols", count.size.cols())];
-    Count {
-        key: sides.into_iter().map(|(name, side)| (name.into(), side.into())).collect(),
-        positions: count.positions,
-        p_positions: Some(count.p_positions),
-        density: Some(count.density()),
-        complete: None,
+    fn fields_record(&self, by: &[Field], numbers: Key, positions: u64) -> Count {
+        let named = |(field, number): (&Field, i64)| (field.to_string(), field.cell(number));
+        let key = by.iter().zip(numbers).map(named).collect();
+        let is_complete = || numbers[0] as u64 <= self.region.complete_cells();
+        let complete = (by[0] == Field::Cells).then(is_complete);
+        Count { key, numbers, positions, complete, ..Count::default() }
     }
 }
 
 fn count_of(counts: &Counts, cells: i64, value: i64) -> u64 {
-    counts.get(&[cells, value, 0]).copied().unwrap_or(0)
+    counts.get(&[cells, value]).copied().unwrap_or(0)
 }

@@ -32,9 +32,10 @@ use sample::Sampler;
 use split::Split;
 
 use super::query::{Field, Pass, Query, Selection, cover};
+use super::refuse;
+use crate::Monitor;
 use crate::answer::Solver;
 use crate::error::{Error, Result};
-use chomptb_engine::Monitor;
 
 /// The formats of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,16 +89,15 @@ impl Export {
         options: &ExportOptions,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let refuse = |reason: String| Err(chomptb_reader::Error::argument(reason).into());
         let main_kind = solver.tables().rules().kinds()[0];
         if options.sample.is_some_and(|count| !(1..=MAX_SAMPLE).contains(&count)) {
             return refuse(format!("a sample has from 1 to {MAX_SAMPLE} positions"));
         }
         if options.balanced && options.sample.is_none() {
-            return refuse("only a sample can be balanced".into());
+            return refuse("only a sample can be balanced");
         }
         if options.balanced && main_kind != Kind::Outcome {
-            return refuse("weighted rules have no P-positions to balance a sample by".into());
+            return refuse("weighted rules have no P-positions to balance a sample by");
         }
         let split = (!options.split.is_empty()).then(|| Split::new(&options.split, options.seed));
         let split = split.transpose()?;
@@ -116,11 +116,6 @@ impl Export {
         let count = options.sample.unwrap_or(positions);
         let mut ranks = None;
         if options.sample.is_some() || options.shuffle {
-            if count > MAX_SAMPLE {
-                return refuse(format!(
-                    "only {MAX_SAMPLE} positions can be shuffled; take a sample"
-                ));
-            }
             let random = fastrand::Rng::with_seed(options.seed);
             let sampler =
                 Sampler { selection: &selection, order: view.order(), positions, random, monitor };
@@ -157,16 +152,16 @@ impl Export {
     ) -> Result<(), E> {
         out(&self.layout.header(format, self.count))?;
         let per_piece = ((1 << 22) / self.layout.least_bytes(format)).max(1) as usize;
+        let mut write = |ranks: &[u64]| out(&self.encode(ranks, format, monitor)?);
         let Some(ranks) = &self.ranks else {
-            return Pass::new(&self.selection, &[], monitor)?.for_each_run(|hits| {
-                hits.ranks
-                    .chunks(per_piece)
-                    .try_for_each(|ranks| out(&self.encode(ranks, format, monitor)?))
-            });
+            let pass = Pass::new(&self.selection, &[], monitor)?;
+            return pass
+                .hits()
+                .try_for_each(|hits| hits?.ranks.chunks(per_piece).try_for_each(&mut write));
         };
         monitor.start(self.count);
         for ranks in ranks.chunks(per_piece) {
-            out(&self.encode(ranks, format, monitor)?)?;
+            write(ranks)?;
             monitor.advance(ranks.len() as u64);
         }
         Ok(())

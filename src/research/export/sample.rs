@@ -6,9 +6,10 @@ use chomptb_reader::Kind;
 use chomptb_reader::raw::Index;
 use fastrand::Rng;
 
-use crate::error::{Error, Result};
+use crate::Monitor;
+use crate::error::Result;
 use crate::research::query::{Column, Pass, Selection};
-use chomptb_engine::Monitor;
+use crate::research::refuse;
 
 /// The most positions in a sample.
 pub const MAX_SAMPLE: u64 = 10_000_000;
@@ -26,17 +27,17 @@ pub(super) struct Sampler<'a> {
 impl Sampler<'_> {
     /// The ranks of `count` positions, in random order. If `balanced`, half of them are P.
     pub fn choose(mut self, count: u64, balanced: bool) -> Result<Vec<u64>> {
+        if count > MAX_SAMPLE {
+            return refuse(format!("only {MAX_SAMPLE} positions can be shuffled; take a sample"));
+        }
         self.require(count, "positions", self.positions)?;
-        let mut ranks = match balanced {
-            true => self.balanced(count)?,
-            false if self.can_guess() => {
-                let first = self.order.places() - self.positions;
-                self.distinct(count, self.positions)?
-                    .into_iter()
-                    .map(|index| first + index)
-                    .collect()
-            }
-            false => self.walk(self.selection, count, self.positions)?,
+        let mut ranks = if balanced {
+            self.balanced(count)?
+        } else if self.can_guess() {
+            let first = self.order.places() - self.positions;
+            self.distinct(count, self.positions)?.iter().map(|index| first + index).collect()
+        } else {
+            self.walk(self.selection, count, self.positions)?
         };
         self.random.shuffle(&mut ranks);
         Ok(ranks)
@@ -58,11 +59,8 @@ impl Sampler<'_> {
 
         let mut ranks = BTreeSet::from_iter(self.walk(&p_selection, p_count, p_positions)?);
         if !self.can_guess() {
-            ranks.extend(self.walk(
-                &self.selection.with_outcome(1),
-                count - p_count,
-                n_positions,
-            )?);
+            let n_selection = self.selection.with_outcome(1);
+            ranks.extend(self.walk(&n_selection, count - p_count, n_positions)?);
         }
         let mut outcomes = Column::new(self.selection.table(Kind::Outcome)?, Kind::Outcome);
         let mut rows = Vec::new();
@@ -83,8 +81,7 @@ impl Sampler<'_> {
         }
         let region = &self.selection.region;
         let kept = if self.selection.has_only(&[]) { "" } else { " that pass the filters" };
-        let reason = format!("the sample needs {wanted} {what}, and {region} has {held}{kept}");
-        Err(chomptb_reader::Error::argument(reason).into())
+        refuse(format!("the sample needs {wanted} {what}, and {region} has {held}{kept}"))
     }
 
     /// The rising ranks of `count` positions of a selection that has `among`.
@@ -92,14 +89,14 @@ impl Sampler<'_> {
         let mut indices = self.distinct(count, among)?.into_iter().peekable();
         let mut ranks = Vec::new();
         let mut passed = 0;
-        Pass::new(selection, &[], self.monitor)?.for_each_run(|hits| {
+        for hits in Pass::new(selection, &[], self.monitor)?.hits() {
+            let hits = hits?;
             let end = passed + hits.ranks.len() as u64;
             while let Some(index) = indices.next_if(|&index| index < end) {
                 ranks.push(hits.ranks[(index - passed) as usize]);
             }
             passed = end;
-            Ok::<_, Error>(())
-        })?;
+        }
         Ok(ranks)
     }
 

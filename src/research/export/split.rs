@@ -4,7 +4,8 @@ use chomptb_reader::{Error, Position, Result};
 
 /// Gives each position a part, by a hash of the seed and of the position either way up.
 pub(super) struct Split {
-    shares: Vec<u32>,
+    /// The running totals of the shares.
+    ends: Vec<u128>,
     seed: u64,
 }
 
@@ -13,7 +14,8 @@ impl Split {
         if !(2..=3).contains(&shares.len()) || shares.contains(&0) {
             return Err(Error::argument("a split has two or three shares above 0, such as 80,20"));
         }
-        Ok(Self { shares: shares.into(), seed })
+        let end = |count: usize| shares[..count].iter().map(|&share| u128::from(share)).sum();
+        Ok(Self { ends: (1..=shares.len()).map(end).collect(), seed })
     }
 
     /// The number of the position's part, from 0.
@@ -21,14 +23,8 @@ impl Split {
         let conjugate = position.conjugate();
         let rows = position.rows().max(conjugate.rows());
         let hash = rows.iter().fold(mix(self.seed), |hash, &len| mix(hash ^ u64::from(len)));
-        let total: u64 = self.shares.iter().map(|&share| u64::from(share)).sum();
-        let point = ((u128::from(hash) * u128::from(total)) >> 64) as u64;
-        let mut end = 0;
-        let is_before = |&&share: &&u32| {
-            end += u64::from(share);
-            end <= point
-        };
-        self.shares.iter().take_while(is_before).count() as u8
+        let point = (u128::from(hash) * self.ends[self.ends.len() - 1]) >> 64;
+        self.ends.partition_point(|&end| end <= point) as u8
     }
 }
 

@@ -2,59 +2,37 @@
 
 use std::borrow::Cow;
 
-use chomptb_reader::{Kind, MAX_SIDE, Position, Rules, Tablebase};
+use chomptb_reader::{Kind, MAX_SIDE, Position};
 
 use super::pattern::Run;
-use super::{Family, Question, position};
-use crate::answer::{Solver, outline};
-use crate::error::{Error, Result};
-use chomptb_engine::Monitor;
+use super::{Study, position};
+use crate::Monitor;
+use crate::answer::outline;
+use crate::error::Result;
+use crate::research::refuse;
 
-/// Where the members' values come from.
-pub(super) struct Coverage<'a> {
-    /// The number of choices of the variables that give a position.
-    pub members: u64,
-    pub has_grundy: bool,
-    /// Tables that cover every member, unless each is left to the solver in its turn.
-    whole: Option<Cow<'a, Tablebase>>,
-    /// The kinds that the solver is then asked for.
-    kinds: Vec<Kind>,
-    solver: &'a Solver,
-}
-
-impl<'a> Coverage<'a> {
-    /// `needed` is the kind that each member must have.
-    pub fn new(
-        family: &Family,
-        solver: &'a Solver,
-        question: Question,
-        needed: Kind,
-        monitor: &Monitor,
-    ) -> Result<Self> {
+impl Study<'_> {
+    /// Counts the members and settles where their values come from. Each must have the study's
+    /// kind. It says whether each also has a Grundy value.
+    pub(super) fn cover(&mut self, monitor: &Monitor) -> Result<bool> {
+        let Self { solver, question, kind: needed, .. } = *self;
         let tables = solver.tables();
-        let members = Members { family, rules: tables.rules(), monitor };
-        let survey = members.survey()?;
+        let (outline, most_cells) = self.survey(monitor)?;
         let is_stored = |kind: Kind| -> Result<bool> {
             let has = |position: &Position| tables.table_for(position, kind).is_ok();
-            Ok(has(&survey.outline) || !members.any(|runs| Ok(!has(&position(runs)?)))?)
+            Ok(has(&outline) || !self.any_member(monitor, |runs| Ok(!has(&position(runs)?)))?)
         };
-        let mut coverage = Self {
-            members: survey.members,
-            has_grundy: is_stored(Kind::Grundy)?,
-            whole: Some(Cow::Borrowed(tables)),
-            kinds: Vec::new(),
-            solver,
-        };
+        let has_grundy = is_stored(Kind::Grundy)?;
         if solver.options().is_none() {
             if !is_stored(needed)? {
-                tables.table_for(&survey.outline, needed)?;
+                tables.table_for(&outline, needed)?;
             }
-            return Ok(coverage);
+            self.whole = Some(Cow::Borrowed(tables));
+            return Ok(has_grundy);
         }
 
         // A verdict or a law needs only outcomes. A listing also gets the kinds that are quick.
-        let is_listing =
-            question.expect.is_none() && !(question.first.is_some() && question.repeats);
+        let is_listing = question.expect.is_none() && !question.is_law();
         let kinds_for = |position: &Position| {
             let mut kinds = if is_listing { solver.wanted(position, &[]) } else { Vec::new() };
             if kinds.is_empty() || solver.cost(position, &kinds).is_err() {
@@ -63,148 +41,101 @@ impl<'a> Coverage<'a> {
             kinds.push(needed);
             kinds
         };
-        coverage.kinds = kinds_for(&survey.outline);
-        coverage.whole = None;
+        self.solved_kinds = kinds_for(&outline);
         // A search for first members may end far short of the outline.
         if question.first.is_none() {
-            solver.cost(&survey.most_cells, &[needed])?;
-            match members.hardest_if_apart(solver, &survey.outline, &coverage.kinds, needed)? {
-                None => coverage.whole = Some(solver.cover(&survey.outline, &coverage.kinds)?),
+            solver.cost(&most_cells, &[needed])?;
+            match self.hardest_if_apart(&outline, monitor)? {
+                None => self.whole = Some(solver.cover(&outline, &self.solved_kinds)?),
                 Some(hardest) => {
-                    coverage.kinds = kinds_for(&hardest);
-                    solver.cost(&hardest, &coverage.kinds)?;
+                    self.solved_kinds = kinds_for(&hardest);
+                    solver.cost(&hardest, &self.solved_kinds)?;
                 }
             }
         }
-        coverage.has_grundy |= coverage.kinds.contains(&Kind::Grundy);
-        Ok(coverage)
+        Ok(has_grundy || self.solved_kinds.contains(&Kind::Grundy))
     }
 
-    /// Tables that cover a member.
-    pub fn tables(&self, member: &Position) -> Result<Cow<'_, Tablebase>> {
-        match &self.whole {
-            Some(tables) => Ok(Cow::Borrowed(tables)),
-            None => self.solver.cover(member, &self.kinds),
-        }
-    }
-}
-
-/// What one look at every member's runs shows.
-struct Survey {
-    members: u64,
-    /// The least diagram that holds each member, either way up if the rules allow.
-    outline: Position,
-    most_cells: Position,
-}
-
-/// The members of a family that are positions under some rules.
-struct Members<'a> {
-    family: &'a Family,
-    rules: &'a Rules,
-    monitor: &'a Monitor<'a>,
-}
-
-impl Members<'_> {
     /// Whether some member passes a test. It stops at the first that does.
-    fn any(&self, mut test: impl FnMut(&[Run]) -> Result<bool>) -> Result<bool> {
-        let last = self.family.variables.len() - 1;
+    fn any_member(
+        &self,
+        monitor: &Monitor,
+        mut test: impl FnMut(&[Run]) -> Result<bool>,
+    ) -> Result<bool> {
+        let family = self.family;
         let mut runs = Vec::new();
-        self.monitor.start(self.family.choices);
-        let mut done = 0u64;
-        // An error of `None` ends the search at a member that passes.
-        let searched = self.family.for_each_range(last, &mut Vec::new(), &mut |values, range| {
-            for value in range {
-                self.monitor.check().map_err(Error::from)?;
-                done += 1;
-                if done.is_multiple_of(256) {
-                    self.monitor.reach(done);
-                }
-                values.truncate(last);
-                values.push(value);
-                let is_member =
-                    self.family.member(values, self.rules, &mut runs).map_err(Error::from)?;
-                if is_member && test(&runs)? {
-                    return Err(None);
-                }
+        monitor.start(family.choices);
+        for (done, choice) in (1u64..).zip(family.choices_of(family.variables.len())) {
+            monitor.check()?;
+            if done.is_multiple_of(256) {
+                monitor.reach(done);
             }
-            Ok(())
-        });
-        match searched {
-            Ok(()) => Ok(false),
-            Err(None) => Ok(true),
-            Err(Some(error)) => Err(error),
+            if family.member(&choice, self.solver.tables().rules(), &mut runs)? && test(&runs)? {
+                return Ok(true);
+            }
         }
+        Ok(false)
     }
 
-    /// It never spells out a member's rows, as there can be 100,000 of them.
-    fn survey(&self) -> Result<Survey> {
-        let is_symmetric = self.rules.is_symmetric();
+    /// Counts the members. It gives the least diagram that holds each, either way up if the rules
+    /// allow, and the member with most cells. It spells out no other, as each can have 100,000 rows.
+    fn survey(&mut self, monitor: &Monitor) -> Result<(Position, Position)> {
+        let is_symmetric = self.solver.tables().rules().is_symmetric();
         let mut members = 0;
         // For each row from 0: the longest that it is where a run ends in it.
         let mut outline: Vec<u32> = Vec::new();
         let mut most_cells = (0, Vec::new());
-        self.any(|runs| {
+        self.any_member(monitor, |runs| {
             let width = runs[0].0;
             let height: i64 = runs.iter().map(|&(_, times)| times).sum();
             if width.max(height) > MAX_SIDE.into() {
                 position(runs)?;
             }
             members += 1;
+            let is_turned = is_symmetric && height > width;
             let mut end = 0;
             for &(len, times) in runs {
                 end += times;
-                let (row, len) =
-                    if is_symmetric && height > width { (len, end) } else { (end, len) };
+                let (row, len) = if is_turned { (len, end) } else { (end, len) };
                 outline.resize(outline.len().max(row as usize), 0);
                 outline[row as usize - 1] = outline[row as usize - 1].max(len as u32);
             }
             let cells: i64 = runs.iter().map(|&(len, times)| len * times).sum();
             if cells > most_cells.0 {
-                most_cells.0 = cells;
-                runs.clone_into(&mut most_cells.1);
+                most_cells = (cells, runs.to_vec());
             }
             Ok(false)
         })?;
         if members == 0 {
-            let reason = "no member is a position: rows must not grow downwards";
-            return Err(chomptb_reader::Error::argument(reason).into());
+            return refuse("no member is a position: rows must not grow downwards");
         }
+        self.members = members;
         for row in (1..outline.len()).rev() {
             outline[row - 1] = outline[row - 1].max(outline[row]);
         }
-        Ok(Survey {
-            members,
-            outline: Position::new(outline)?,
-            most_cells: position(&most_cells.1)?,
-        })
+        Ok((Position::new(outline)?, position(&most_cells.1)?))
     }
 
     /// The member that takes most work, unless solving the whole outline is cheaper than solving
     /// each in turn.
-    fn hardest_if_apart(
-        &self,
-        solver: &Solver,
-        outline: &Position,
-        kinds: &[Kind],
-        needed: Kind,
-    ) -> Result<Option<Position>> {
+    fn hardest_if_apart(&self, outline: &Position, monitor: &Monitor) -> Result<Option<Position>> {
+        let Self { solver, solved_kinds: kinds, .. } = self;
         if solver.is_stored(outline, kinds) {
             return Ok(None);
         }
         let together = solver.cost(outline, kinds).ok().map(|_| outline::work(outline));
         let mut apart = 0u64;
         let mut hardest = (0u64, Position::default());
-        let is_together_cheaper = self.any(|runs| {
-            let position = position(runs)?;
-            let work =
-                if solver.is_stored(&position, kinds) { 1 } else { outline::work(&position) };
+        let is_together_cheaper = self.any_member(monitor, |runs| {
+            let member = position(runs)?;
+            let work = if solver.is_stored(&member, kinds) { 1 } else { outline::work(&member) };
             apart = apart.saturating_add(work);
-            // Trying a member each time that they double finds a hopeless one early.
+            // Trying a member each time that the work doubles finds a hopeless one early.
             if work.ilog2() > hardest.0.max(1).ilog2() {
-                solver.cost(&position, &[needed])?;
+                solver.cost(&member, &[self.kind])?;
             }
             if work > hardest.0 {
-                hardest = (work, position);
+                hardest = (work, member);
             }
             Ok(together.is_some_and(|together| apart >= together))
         })?;

@@ -1,10 +1,9 @@
 //! What a study of a family finds, and its records.
 
 use chomptb_reader::{Position, Values};
-use serde::Serialize;
 
 use super::{Repeat, Study};
-use crate::answer::records::{Record, ValueFields, fields};
+use crate::answer::records::{Record, ValueFields, fields, record};
 
 /// A position of a family.
 #[derive(Clone, Debug)]
@@ -21,7 +20,7 @@ pub struct Member {
 }
 
 /// How a series' values repeat, or how the first members of neighbouring series do.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Repetition {
     /// The values of the variables that stay fixed along it.
@@ -47,11 +46,7 @@ impl Study<'_> {
     /// The fields of the records.
     pub fn columns(&self) -> Vec<String> {
         let record = match self.question.repeats {
-            true => self.repetition_record(&Repetition {
-                variables: Vec::new(),
-                repeat: None,
-                missing: Vec::new(),
-            }),
+            true => self.repetition_record(&Repetition::default()),
             false => self.member_record(&[], None),
         };
         record.into_iter().map(|(name, _)| name).collect()
@@ -81,7 +76,7 @@ impl Study<'_> {
         }
         let mut text = label.clone();
         if self.question.first.is_none() {
-            text += &format!("{}: ", self.kind());
+            text += &format!("{}: ", self.kind);
         }
         let Repetition { repeat, missing, .. } = repetition;
         text += &match repeat {
@@ -118,57 +113,31 @@ impl Study<'_> {
     }
 
     fn member_record(&self, variables: &[i64], member: Option<&Member>) -> Record {
-        let mut record = self.variables_record(usize::MAX, variables);
-        record.extend(fields(&MemberFields {
-            position: member.map(|member| member.position.rows()),
-            values: ValueFields::new(self.solver.tables().rules(), &[], |kind| {
-                member?.values.number(kind)
-            }),
-            passed_over: self.passed_over(),
-        }));
-        record
+        let rules = self.solver.tables().rules();
+        let mut all = self.variables_record(usize::MAX, variables);
+        all.insert("position".into(), member.map(|member| member.position.rows()).into());
+        all.extend(fields(&ValueFields::new(rules, &[], |kind| member?.values.number(kind))));
+        all.insert("passed_over".into(), self.passed_over().into());
+        all
     }
 
     fn repetition_record(&self, repetition: &Repetition) -> Record {
-        let names = self.family.names();
-        let is_law = self.question.first.is_some();
-        let fixed = names.len() - 1 - usize::from(is_law);
+        let is_law = self.question.is_law();
+        let fixed = self.fixed_variables();
         let repeat = repetition.repeat.as_ref();
-        let mut record = self.variables_record(fixed, &repetition.variables);
-        record.extend(fields(&RepetitionFields {
-            kind: if is_law { "first".into() } else { self.kind().to_string() },
-            period: repeat.map(|repeat| repeat.period),
-            starts_at: repeat.map(|repeat| repeat.starts_at),
-            step: repeat.map(|repeat| repeat.step),
-            repeats: repeat.map(|repeat| repeat.repeats),
-            law: is_law.then(|| repeat.map(|repeat| repeat.formula(names[fixed]))),
-            missing: is_law.then_some(&repetition.missing),
-            passed_over: self.passed_over(),
-        }));
-        record
+        let mut all = self.variables_record(fixed, &repetition.variables);
+        all.extend(record([
+            ("kind", if is_law { "first" } else { self.kind.name() }.into()),
+            ("period", repeat.map(|repeat| repeat.period).into()),
+            ("starts_at", repeat.map(|repeat| repeat.starts_at).into()),
+            ("step", repeat.map(|repeat| repeat.step).into()),
+            ("repeats", repeat.map(|repeat| repeat.repeats).into()),
+        ]));
+        if is_law {
+            let law = repeat.map(|repeat| repeat.formula(self.family.names()[fixed]));
+            all.extend(record([("law", law.into()), ("missing", repetition.missing[..].into())]));
+        }
+        all.insert("passed_over".into(), self.passed_over().into());
+        all
     }
-}
-
-/// What follows the variables in the record of a [`Member`], or of a series that has none.
-#[derive(Serialize)]
-struct MemberFields<'a> {
-    position: Option<&'a [u32]>,
-    #[serde(flatten)]
-    values: ValueFields,
-    passed_over: u64,
-}
-
-/// What follows the variables in the record of a [`Repetition`].
-#[derive(Serialize)]
-struct RepetitionFields<'a> {
-    kind: String,
-    period: Option<i64>,
-    starts_at: Option<i64>,
-    step: Option<i64>,
-    repeats: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    law: Option<Option<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    missing: Option<&'a [i64]>,
-    passed_over: u64,
 }

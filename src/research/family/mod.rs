@@ -26,13 +26,15 @@ mod pattern;
 mod repeat;
 mod study;
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
-use chomptb_reader::{Error, MAX_SIDE, Position, Result, Rules};
+use chomptb_reader::{MAX_SIDE, Position, Result, Rules};
 pub use finding::{Finding, Member, Repetition};
-use pattern::{MAX_VARIABLES, Pattern, Run, Variable};
+use pattern::{Choice, LIMIT, MAX_VARIABLES, Pattern, Run, Variable};
 pub use repeat::Repeat;
 pub use study::{Question, Study};
+
+use super::refuse;
 
 /// The most choices of all the variables, and of all but the last.
 const MAX_CHOICES: u64 = 100_000_000;
@@ -51,35 +53,32 @@ impl Family {
     /// `n=2..500`, and a bound may be linear in earlier ones, as in `m=1..2n`.
     ///
     /// # Errors
-    /// [`Error::BadArgument`] for bad text, or past 100 million members or 10 million series.
+    /// `BadArgument` for bad text, or past 100 million members or 10 million series.
     pub fn new(pattern: &str, ranges: &[impl AsRef<str>]) -> Result<Self, crate::Error> {
         if !(1..=MAX_VARIABLES).contains(&ranges.len()) {
-            return Err(Error::argument(format!(
-                "a family has from 1 to {MAX_VARIABLES} variables"
-            ))
-            .into());
+            return refuse(format!("a family has from 1 to {MAX_VARIABLES} variables"));
         }
         let mut variables = Vec::new();
         for range in ranges {
             variables.push(Variable::parse(range.as_ref(), &variables)?);
         }
-        let mut family =
-            Self { pattern: Pattern::parse(pattern, &variables)?, variables, choices: 0 };
+        let pattern = Pattern::parse(pattern, &variables)?;
+        let mut family = Self { pattern, variables, choices: 0 };
         // Counting the outer variables first keeps a huge family from taking long to refuse.
-        for depth in 0..ranges.len() {
-            let is_last = depth + 1 == ranges.len();
-            let limit = if is_last { MAX_CHOICES } else { MAX_SERIES };
+        for (depth, variable) in family.variables.iter().enumerate() {
+            let limit = if depth + 1 == ranges.len() { MAX_CHOICES } else { MAX_SERIES };
             let mut choices = 0;
-            family.for_each_range::<crate::Error>(depth, &mut Vec::new(), &mut |_, range| {
-                choices += range.count() as u64;
-                match choices > limit {
-                    true => Err(Error::argument(format!(
-                        "a family has a limit of {MAX_CHOICES} members in {MAX_SERIES} series"
-                    ))
-                    .into()),
-                    false => Ok(()),
+            for earlier in family.choices_of(depth) {
+                let values = variable.values(&earlier);
+                if values.start().abs().max(values.end().abs()) > LIMIT {
+                    return refuse(format!("{} goes past the limit of {LIMIT}", variable.name));
                 }
-            })?;
+                choices += values.count() as u64;
+                if choices > limit {
+                    let limits = format!("{MAX_CHOICES} members in {MAX_SERIES} series");
+                    return refuse(format!("a family has a limit of {limits}"));
+                }
+            }
             family.choices = choices;
         }
         Ok(family)
@@ -98,30 +97,25 @@ impl Family {
     }
 
     /// Replaces `runs` by those of the member at these values, and says whether it is a position.
-    fn member(&self, values: &[i64], rules: &Rules, runs: &mut Vec<Run>) -> Result<bool> {
+    fn member(&self, values: &Choice, rules: &Rules, runs: &mut Vec<Run>) -> Result<bool> {
         Ok(self.pattern.member(values, runs)
             && (*rules == Rules::Standard || rules.check(position(runs)?.rows()).is_ok()))
     }
 
-    /// Visits each way to extend `values` to the first `depth` variables, with the range that the
-    /// next one then has.
-    fn for_each_range<E: From<crate::Error>>(
-        &self,
-        depth: usize,
-        values: &mut Vec<i64>,
-        visit: &mut impl FnMut(&mut Vec<i64>, RangeInclusive<i64>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let known = values.len();
-        let range = self.variables[known].values(values).map_err(crate::Error::from)?;
-        if known == depth {
-            return visit(values, range);
-        }
-        for value in range {
-            values.truncate(known);
-            values.push(value);
-            self.for_each_range(depth, values, visit)?;
-        }
-        Ok(())
+    /// Each way to choose the first `count` variables, in order.
+    fn choices_of(&self, count: usize) -> impl Iterator<Item = Choice> {
+        self.extend(Choice::default(), 0..count)
+    }
+
+    /// Each way to choose some variables, given those before them.
+    fn extend(&self, earlier: Choice, some: Range<usize>) -> Box<dyn Iterator<Item = Choice> + '_> {
+        let Some(last) = some.clone().last() else { return Box::new(std::iter::once(earlier)) };
+        Box::new(self.extend(earlier, some.start..last).flat_map(move |mut choice| {
+            self.variables[last].values(&choice).map(move |value| {
+                choice[last] = value;
+                choice
+            })
+        }))
     }
 }
 

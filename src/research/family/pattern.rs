@@ -7,9 +7,12 @@ use std::str::Chars;
 use chomptb_reader::{Error, Result};
 
 /// The greatest size of a variable, and of any number in a pattern.
-const LIMIT: i64 = 1_000_000;
+pub(super) const LIMIT: i64 = 1_000_000;
 const MAX_TEXT: usize = 1000;
 pub(super) const MAX_VARIABLES: usize = 4;
+
+/// A value for each variable. Those that are not chosen yet have no effect.
+pub(super) type Choice = [i64; MAX_VARIABLES];
 
 /// A constant, and a coefficient for each variable.
 type Linear = [i64; 1 + MAX_VARIABLES];
@@ -22,7 +25,7 @@ fn is_constant(linear: &Linear) -> bool {
     linear[1..].iter().all(|&coefficient| coefficient == 0)
 }
 
-fn evaluate(linear: &Linear, values: &[i64]) -> i64 {
+fn evaluate(linear: &Linear, values: &Choice) -> i64 {
     linear[0] + linear[1..].iter().zip(values).map(|(scale, value)| scale * value).sum::<i64>()
 }
 
@@ -77,12 +80,8 @@ impl Variable {
     }
 
     /// Its values, given those of the variables before it.
-    pub fn values(&self, earlier: &[i64]) -> Result<RangeInclusive<i64>> {
-        let bounds = [&self.first, &self.last].map(|bound| evaluate(bound, earlier));
-        match bounds.iter().all(|bound| bound.abs() <= LIMIT) {
-            true => Ok(bounds[0]..=bounds[1]),
-            false => Err(Error::argument(format!("{} goes past the limit of {LIMIT}", self.name))),
-        }
+    pub fn values(&self, earlier: &Choice) -> RangeInclusive<i64> {
+        evaluate(&self.first, earlier)..=evaluate(&self.last, earlier)
     }
 }
 
@@ -99,22 +98,19 @@ impl Pattern {
             runs.iter().any(|(len, times)| len[index] != 0 || times[index] != 0)
                 || variables.iter().any(|later| later.first[index] != 0 || later.last[index] != 0)
         };
-        match (1..).zip(variables).find(|&(index, _)| !uses(index)) {
-            Some((_, variable)) => {
-                Err(Error::argument(format!("the family does not use {}", variable.name)))
-            }
-            None => Ok(Self(runs)),
+        if let Some((_, unused)) = (1..).zip(variables).find(|&(index, _)| !uses(index)) {
+            return Err(Error::argument(format!("the family does not use {}", unused.name)));
         }
+        Ok(Self(runs))
     }
 
     /// Replaces `runs` by those of the member at these values, without the empty ones. It gives
     /// `false` if the rows are negative, out of order or all empty.
-    pub fn member(&self, values: &[i64], runs: &mut Vec<Run>) -> bool {
+    pub fn member(&self, values: &Choice, runs: &mut Vec<Run>) -> bool {
         runs.clear();
-        runs.extend(
-            self.0.iter().map(|(len, times)| (evaluate(len, values), evaluate(times, values))),
-        );
-        runs.retain(|&(_, times)| times != 0);
+        let all =
+            self.0.iter().map(|(len, times)| (evaluate(len, values), evaluate(times, values)));
+        runs.extend(all.filter(|&(_, times)| times != 0));
         let is_diagram = runs.iter().all(|&(len, times)| len >= 0 && times > 0)
             && runs.is_sorted_by(|above, below| above.0 >= below.0);
         runs.retain(|&(len, _)| len > 0);
@@ -152,11 +148,8 @@ impl Parser<'_> {
             } else if is_one_term {
                 (first, self.product()?)
             } else {
-                return Err(
-                    "^ repeats a row and is no power; to repeat a sum, put it in brackets, \
-                            as in (n+1)^2"
-                        .into(),
-                );
+                let remedy = "to repeat a sum, put it in brackets, as in (n+1)^2";
+                return Err(format!("^ repeats a row and is no power; {remedy}"));
             });
             if !self.eat(',') {
                 return Ok(runs);
@@ -203,31 +196,23 @@ impl Parser<'_> {
 
     fn atom(&mut self) -> Result<Linear, String> {
         let first = self.peek().ok_or("it ends too soon")?;
+        if first.is_ascii_digit() {
+            let digits = std::iter::from_fn(|| self.rest.next_if(char::is_ascii_digit));
+            return bounded(constant(String::from_iter(digits).parse().unwrap_or(i64::MAX)));
+        }
         self.rest.next();
         if first == '(' {
             let inside = self.sum()?;
-            return if self.eat(')') {
-                Ok(inside)
-            } else {
-                Err("a bracket is not closed; brackets hold one sum".into())
-            };
+            let unclosed = || "a bracket is not closed; brackets hold one sum".into();
+            return self.eat(')').then_some(inside).ok_or_else(unclosed);
         }
-        if let Some(index) = self.variable(first) {
-            return Ok(std::array::from_fn(|at| i64::from(at == index + 1)));
+        match self.variable(first) {
+            Some(index) => Ok(std::array::from_fn(|at| i64::from(at == index + 1))),
+            None if first.is_alphabetic() => {
+                Err(format!("{first:?} needs a --for, which comes before any bound that uses it"))
+            }
+            None => Err(format!("{first:?} is unexpected")),
         }
-        if !first.is_ascii_digit() {
-            let hint = if first.is_alphabetic() {
-                "needs a --for, which comes before any bound that uses it"
-            } else {
-                "is unexpected"
-            };
-            return Err(format!("{first:?} {hint}"));
-        }
-        let digits: String = [first]
-            .into_iter()
-            .chain(std::iter::from_fn(|| self.rest.next_if(char::is_ascii_digit)))
-            .collect();
-        bounded(constant(digits.parse().unwrap_or(i64::MAX)))
     }
 }
 

@@ -1,15 +1,16 @@
 //! Walking through a family's members, with their values.
 
-use std::ops::RangeInclusive;
+use std::borrow::Cow;
 
-use chomptb_reader::{Kind, Outcome};
+use chomptb_reader::{Kind, Outcome, Tablebase};
 
-use super::cover::Coverage;
+use super::pattern::Choice;
 use super::repeat::Terms;
 use super::{Family, Finding, Member, Repetition, position};
+use crate::Monitor;
 use crate::answer::Solver;
 use crate::error::{Error, Result};
-use chomptb_engine::Monitor;
+use crate::research::refuse;
 
 /// What to ask of a family. Start from the default, and set what differs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,13 +28,26 @@ pub struct Question {
     pub repeats: bool,
 }
 
+impl Question {
+    /// Whether it asks how the last variable depends on the one before it.
+    pub(crate) fn is_law(&self) -> bool {
+        self.first.is_some() && self.repeats
+    }
+}
+
 /// A family whose members are all covered, or can be solved.
 pub struct Study<'a> {
-    pub(in crate::research) family: &'a Family,
-    pub(in crate::research) question: Question,
+    pub(crate) family: &'a Family,
+    pub(crate) question: Question,
+    /// The kind of value in which it looks for repeats.
+    pub(crate) kind: Kind,
     pub(super) solver: &'a Solver,
-    kind: Kind,
-    coverage: Coverage<'a>,
+    /// The number of choices of the variables that give a position.
+    pub(super) members: u64,
+    /// Tables that cover every member, unless each is left to the solver in its turn.
+    pub(super) whole: Option<Cow<'a, Tablebase>>,
+    /// The kinds that the solver is asked for.
+    pub(super) solved_kinds: Vec<Kind>,
 }
 
 impl Family {
@@ -49,36 +63,33 @@ impl Family {
         monitor: &Monitor,
     ) -> Result<Study<'a>> {
         let rules = solver.tables().rules();
-        let needed = question.value.unwrap_or(rules.kinds()[0]);
-        rules.check_kind(needed)?;
+        let kind = question.value.unwrap_or(rules.kinds()[0]);
+        rules.check_kind(kind)?;
         if question.expect.or(question.first).is_some() {
             rules.check_kind(Kind::Outcome)?;
         }
-        if question.first.is_some() && question.repeats && self.variables.len() < 2 {
-            let reason = "a law of first members needs two variables or more";
-            return Err(chomptb_reader::Error::argument(reason).into());
+        if question.is_law() && self.variables.len() < 2 {
+            return refuse("a law of first members needs two variables or more");
         }
-        let coverage = Coverage::new(self, solver, question, needed, monitor)?;
-        let kind =
-            question.value.unwrap_or(if coverage.has_grundy { Kind::Grundy } else { needed });
-        Ok(Study { family: self, question, solver, kind, coverage })
+        let solved_kinds = Vec::new();
+        let mut study =
+            Study { family: self, question, kind, solver, members: 0, whole: None, solved_kinds };
+        if study.cover(monitor)? && question.value.is_none() {
+            study.kind = Kind::Grundy;
+        }
+        Ok(study)
     }
 }
 
 impl Study<'_> {
-    /// The family that is studied.
-    pub fn family(&self) -> &Family {
-        self.family
-    }
-
-    /// The kind of value in which it looks for repeats.
-    pub fn kind(&self) -> Kind {
-        self.kind
-    }
-
     /// How many choices of the variables give no position.
     pub fn passed_over(&self) -> u64 {
-        self.family.choices - self.coverage.members
+        self.family.choices - self.members
+    }
+
+    /// The number of variables that stay fixed along a [`Repetition`].
+    pub(super) fn fixed_variables(&self) -> usize {
+        self.family.variables.len() - 1 - usize::from(self.question.is_law())
     }
 
     /// Visits what it finds. It gives the member with fewest cells that goes against
@@ -89,91 +100,72 @@ impl Study<'_> {
     pub fn run<E: From<Error>>(
         &self,
         monitor: &Monitor,
-        visit: impl FnMut(Finding) -> Result<(), E>,
+        mut visit: impl FnMut(Finding) -> Result<(), E>,
     ) -> Result<Option<Member>, E> {
-        monitor.start(self.family.choices);
-        let mut walk = Walk { study: self, monitor, visit, counterexample: None };
-        let is_law = self.question.first.is_some() && self.question.repeats;
-        let fixed = self.family.variables.len() - 1 - usize::from(is_law);
-        self.family.for_each_range(fixed, &mut Vec::new(), &mut |values, range| match is_law {
-            true => walk.law(values, range),
-            false => walk.series(values, range).map(drop),
-        })?;
-        Ok(walk.counterexample)
+        let Self { family, question, .. } = self;
+        let fixed = self.fixed_variables();
+        let last = family.variables.len() - 1;
+        let mut counterexample = None;
+        monitor.start(family.choices);
+        for outer in family.choices_of(fixed) {
+            let mut terms = Terms::default();
+            let mut missing = Vec::new();
+            // Only a law has more than one series here.
+            'series: for mut choice in family.extend(outer, fixed..last) {
+                let mut values = family.variables[last].values(&choice);
+                while let Some(value) = values.next() {
+                    choice[last] = value;
+                    let Some(member) = self.member(&choice, monitor)? else { continue };
+                    self.keep_counterexample(&member, &mut counterexample);
+                    if question.first.is_none() {
+                        terms.push(value, member.number);
+                        visit(Finding::Member(member))?;
+                    } else if question.first == member.values.outcome {
+                        terms.push(choice[fixed], value);
+                        visit(Finding::Member(member))?;
+                        monitor.advance(values.count() as u64);
+                        continue 'series;
+                    }
+                }
+                if question.first.is_some() {
+                    missing.push(choice[fixed]);
+                    visit(Finding::Missing(choice[..last].into()))?;
+                }
+            }
+            if question.is_law() || (question.first.is_none() && !terms.is_empty()) {
+                let variables = outer[..fixed].into();
+                visit(Finding::Repetition(Repetition {
+                    variables,
+                    repeat: terms.repeat(),
+                    missing,
+                }))?;
+            }
+        }
+        Ok(counterexample)
     }
 
-    fn member(&self, variables: &[i64]) -> Result<Option<Member>> {
+    fn keep_counterexample(&self, member: &Member, smallest: &mut Option<Member>) {
+        let is_wrong = self.question.expect.is_some_and(|it| Some(it) != member.values.outcome);
+        let is_smaller = |other: &Member| member.position.cells() < other.position.cells();
+        if is_wrong && smallest.as_ref().is_none_or(is_smaller) {
+            *smallest = Some(member.clone());
+        }
+    }
+
+    fn member(&self, choice: &Choice, monitor: &Monitor) -> Result<Option<Member>> {
+        monitor.check()?;
+        monitor.advance(1);
         let mut runs = Vec::new();
-        if !self.family.member(variables, self.solver.tables().rules(), &mut runs)? {
+        if !self.family.member(choice, self.solver.tables().rules(), &mut runs)? {
             return Ok(None);
         }
         let position = position(&runs)?;
-        let values = self.coverage.tables(&position)?.values(&position)?;
-        let number =
-            values.number(self.kind).expect("every member is covered for the study's kind");
-        Ok(Some(Member { variables: variables.into(), position, values, number }))
-    }
-}
-
-/// A study under way.
-struct Walk<'a, V> {
-    study: &'a Study<'a>,
-    monitor: &'a Monitor<'a>,
-    visit: V,
-    counterexample: Option<Member>,
-}
-
-impl<E: From<Error>, V: FnMut(Finding) -> Result<(), E>> Walk<'_, V> {
-    /// Goes along the last variable. It gives that variable's value at the first member with the
-    /// outcome that is sought, if one is.
-    fn series(&mut self, fixed: &[i64], mut range: RangeInclusive<i64>) -> Result<Option<i64>, E> {
-        let Question { expect, first, .. } = self.study.question;
-        let mut terms = Terms::default();
-        while let Some(value) = range.next() {
-            self.monitor.check().map_err(Error::from)?;
-            self.monitor.advance(1);
-            let Some(member) = self.study.member(&[fixed, &[value]].concat())? else { continue };
-            let is_smaller = |other: &Member| member.position.cells() < other.position.cells();
-            if expect.is_some()
-                && expect != member.values.outcome
-                && self.counterexample.as_ref().is_none_or(is_smaller)
-            {
-                self.counterexample = Some(member.clone());
-            }
-            if first.is_none() {
-                terms.push(value, member.number);
-                (self.visit)(Finding::Member(member))?;
-            } else if first == member.values.outcome {
-                (self.visit)(Finding::Member(member))?;
-                self.monitor.advance(range.count() as u64);
-                return Ok(Some(value));
-            }
-        }
-        if first.is_some() {
-            (self.visit)(Finding::Missing(fixed.into()))?;
-        } else if !terms.is_empty() {
-            self.report(fixed, &terms, Vec::new())?;
-        }
-        Ok(None)
-    }
-
-    /// Goes along the variable before the last, and finds how the first members repeat.
-    fn law(&mut self, fixed: &[i64], range: RangeInclusive<i64>) -> Result<(), E> {
-        let last = &self.study.family.variables[fixed.len() + 1];
-        let mut terms = Terms::default();
-        let mut missing = Vec::new();
-        for index in range {
-            let values = [fixed, &[index]].concat();
-            match self.series(&values, last.values(&values).map_err(Error::from)?)? {
-                Some(first) => terms.push(index, first),
-                None => missing.push(index),
-            }
-        }
-        self.report(fixed, &terms, missing)
-    }
-
-    fn report(&mut self, fixed: &[i64], terms: &Terms, missing: Vec<i64>) -> Result<(), E> {
-        let repetition = Repetition { variables: fixed.into(), repeat: terms.repeat(), missing };
-        (self.visit)(Finding::Repetition(repetition))
+        let values = match &self.whole {
+            Some(tables) => tables.values(&position)?,
+            None => self.solver.cover(&position, &self.solved_kinds)?.values(&position)?,
+        };
+        let number = values.number(self.kind).expect("every member has the study's kind");
+        let variables = choice[..self.family.variables.len()].into();
+        Ok(Some(Member { variables, position, values, number }))
     }
 }

@@ -17,13 +17,16 @@ mod prover;
 mod table;
 mod three_rows;
 
+use std::ops::Range;
+
 use chomptb_reader::walk::View;
-use chomptb_reader::{BoxSize, Kind, Position, Rules};
-use prover::{Proof, Prover};
+use chomptb_reader::{BoxSize, Kind, Position, Rank, Rules};
+use prover::Prover;
 use serde::Serialize;
 pub(crate) use three_rows::ThreeRows;
 pub use three_rows::{MAX_THIRD_ROW, ThirdRow, third_rows, third_rows_seconds};
 
+use super::refuse;
 use crate::Monitor;
 use crate::answer::Solver;
 use crate::error::{Error, Result};
@@ -66,64 +69,38 @@ pub struct Tail {
     pub complete: bool,
 }
 
-impl Tail {
-    fn new(proof: Proof) -> Self {
-        let position = |&(p, q): &(u32, u32)| trimmed([&[p, q], &proof.rows[..]].concat());
-        Self {
-            positions: proof.positions.iter().map(position).collect(),
-            tail: trimmed(proof.rows),
-            kind: proof.kind,
-            period: proof.cycle.as_ref().map(|cycle| cycle.period()),
-            starts_at: proof.cycle.as_ref().map(|cycle| cycle.starts_at),
-            checked_to: proof.checked_to,
-            differences: proof.cycle.map(|cycle| cycle.differences).unwrap_or_default(),
-            complete: proof.complete,
-        }
-    }
-}
-
-/// Rows without the zeros at their end, but at least one.
-fn trimmed(mut rows: Vec<u32>) -> Vec<u32> {
-    rows.truncate(rows.partition_point(|&len| len > 0).max(1));
-    rows
-}
-
-fn bad_argument(reason: impl Into<String>) -> Error {
-    chomptb_reader::Error::argument(reason).into()
-}
-
 /// The box that the tails of `size` lie in.
 fn tails(solver: &Solver, size: BoxSize) -> Result<BoxSize> {
     if size.rows() < 3 {
-        return Err(bad_argument("periods need a box of three rows or more"));
+        return refuse("periods need a box of three rows or more");
     }
     if *solver.tables().rules() != Rules::Standard {
-        return Err(bad_argument("periods are proved only for standard rules"));
+        return refuse("periods are proved only for standard rules");
     }
     Ok(BoxSize::new(size.rows() - 2, size.cols())?)
 }
 
-/// Decides the first `count` tails of a box, in rank order.
+/// Decides the tails of a box in rank order, to the end of `listed`. Only those in that range get
+/// their `positions` and `complete`.
 fn prove<E: From<Error>>(
     solver: &Solver,
     size: BoxSize,
-    count: u64,
+    listed: Range<u64>,
     monitor: &Monitor,
-    mut visit: impl FnMut(Proof) -> Result<(), E>,
+    visit: &mut dyn FnMut(Tail) -> Result<(), E>,
 ) -> Result<(), E> {
-    if count > MAX_TAILS {
-        let reason = format!("{size} has over 2^27 tails, the limit; take fewer rows");
-        return Err(bad_argument(reason).into());
+    if listed.end > MAX_TAILS {
+        refuse::<()>(format!("{size} has over 2^27 tails, the limit; take fewer rows"))?;
     }
     let tails = tails(solver, size)?;
-    let mut prover = Prover::new(tails);
-    let decide = |first_rows: &[u32]| visit(prover.decide(first_rows));
+    let mut prover = Prover::new(tails, listed.start);
+    let decide = &mut |first_rows: &[u32]| visit(prover.decide(first_rows));
     if let Some(three_rows) = ThreeRows::instead_of_solving(solver, size) {
-        return three_rows.for_each(count as u32 - 1, monitor, decide);
+        return three_rows.for_each(listed.end as u32 - 1, monitor, decide);
     }
     let tables = solver.cover(&size.rectangle(), &[Kind::Outcome])?;
     let view = View::upright(&tables, size, Kind::Outcome).map_err(Error::from)?;
-    table::for_each(&view, tails, count, monitor, decide)
+    table::for_each(&view, tails, listed.end, monitor, decide)
 }
 
 /// Visits every tail of a box, in rank order.
@@ -137,7 +114,7 @@ pub fn for_each<E: From<Error>>(
     monitor: &Monitor,
     mut visit: impl FnMut(Tail) -> Result<(), E>,
 ) -> Result<(), E> {
-    prove(solver, size, tails(solver, size)?.count(), monitor, |proof| visit(Tail::new(proof)))
+    prove(solver, size, 0..tails(solver, size)?.count(), monitor, &mut visit)
 }
 
 /// One tail. Its proof rests on those of the tails before it in rank order, which are made too.
@@ -145,16 +122,16 @@ pub fn for_each<E: From<Error>>(
 /// # Errors
 /// As [`for_each`], and a bad argument if the box has no room for the tail.
 pub fn of_tail(solver: &Solver, size: BoxSize, tail: &Position, monitor: &Monitor) -> Result<Tail> {
-    let rank = tails(solver, size)?.rank(tail).map_err(|_| {
-        let (rows, cols) = (tail.height() + 2, tail.width());
-        bad_argument(format!("that tail needs a box of at least {rows}x{cols}, not {size}"))
-    })?;
+    let Ok(Rank(rank)) = tails(solver, size)?.rank(tail) else {
+        let least = format!("{}x{}", tail.height() + 2, tail.width());
+        return refuse(format!("that tail needs a box of at least {least}, not {size}"));
+    };
     let mut last = None;
-    prove::<Error>(solver, size, rank.0 + 1, monitor, |proof| {
-        last = Some(proof);
+    prove::<Error>(solver, size, rank..rank + 1, monitor, &mut |tail| {
+        last = Some(tail);
         Ok(())
     })?;
-    Ok(Tail::new(last.expect("the tail is the last one visited")))
+    Ok(last.expect("the tail is the last one visited"))
 }
 
 /// In a box of three rows, the third rows whose period is above 1, as far as the first that is
@@ -165,15 +142,13 @@ pub fn of_tail(solver: &Solver, size: BoxSize, tail: &Position, monitor: &Monito
 pub fn above_one(solver: &Solver, size: BoxSize, monitor: &Monitor) -> Result<Vec<u32>> {
     let count = tails(solver, size)?.count();
     if size.rows() != 3 {
-        return Err(bad_argument("tails are one sequence only in a box of three rows"));
+        return refuse("tails are one sequence only in a box of three rows");
     }
     let mut terms = Vec::new();
     let mut decided = true;
-    prove::<Error>(solver, size, count, monitor, |proof| {
-        decided &= proof.kind != Verdict::Undecided;
-        if decided && proof.cycle.is_some_and(|cycle| cycle.period() > 1) {
-            terms.push(proof.rows[0]);
-        }
+    prove::<Error>(solver, size, count..count, monitor, &mut |tail| {
+        decided &= tail.kind != Verdict::Undecided;
+        terms.extend((decided && tail.period > Some(1)).then_some(tail.tail[0]));
         Ok(())
     })?;
     Ok(terms)

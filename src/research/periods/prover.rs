@@ -5,20 +5,8 @@
 use chomptb_reader::BoxSize;
 use chomptb_reader::raw::{Ranker, next_diagram};
 
-use super::Verdict;
 use super::cycle::{Cycle, lcm};
-
-/// What is proved of one tail. The fields are as in its [record](super::Tail).
-pub(super) struct Proof {
-    /// Padded to the box's height less two.
-    pub rows: Vec<u32>,
-    pub kind: Verdict,
-    pub cycle: Option<Cycle>,
-    pub checked_to: u32,
-    /// Only their first two rows.
-    pub positions: Vec<(u32, u32)>,
-    pub complete: bool,
-}
+use super::{Tail, Verdict};
 
 /// What later tails need to know of one.
 #[derive(Clone, Copy)]
@@ -43,12 +31,20 @@ pub(super) struct Prover {
     /// The tail to decide next.
     next: Vec<u32>,
     cols: u32,
+    /// Tails before this rank get no list of positions, which would take most of the time.
+    first_listed: u64,
 }
 
 impl Prover {
-    pub fn new(tails: BoxSize) -> Self {
+    pub fn new(tails: BoxSize, first_listed: u64) -> Self {
         let next = vec![0; tails.rows() as usize];
-        Self { ranker: Ranker::new(tails), known: Vec::new(), next, cols: tails.cols() }
+        Self {
+            ranker: Ranker::new(tails),
+            known: Vec::new(),
+            next,
+            cols: tails.cols(),
+            first_listed,
+        }
     }
 
     fn clipped(&self, rows: &[u32], q: u32) -> Known {
@@ -56,21 +52,20 @@ impl Prover {
     }
 
     /// Decides the next tail, given its `p` for each `q` from its first row.
-    pub fn decide(&mut self, first_rows: &[u32]) -> Proof {
+    pub fn decide(&mut self, first_rows: &[u32]) -> Tail {
         let rows = self.next.clone();
         next_diagram(&mut self.next);
         let top = rows[0];
-        let (gap, end) = top
-            .checked_sub(1)
-            .map(|q| self.clipped(&rows, q))
-            .map_or((NONE, NONE), |k| (k.gap, k.end));
+        let shorter = top.checked_sub(1).map(|q| self.clipped(&rows, q));
+        let gap = shorter.map_or(NONE, |known| known.gap);
         // Only a second row shorter than this tail clips it to the same as that one.
-        let end = if end < top { end } else { NONE };
+        let end = shorter.map(|known| known.end).filter(|&end| end < top).unwrap_or(NONE);
         let found = || (top..).zip(first_rows.iter().copied());
         let missing = found().find(|&(_, p)| p == 0).map_or(self.cols + 1, |(q, _)| q).min(gap);
         let end = found().find(|&(q, p)| p == q && p > 0).map_or(NONE, |(q, _)| q).min(end);
         let gap = if missing <= top { missing } else { NONE };
         let cycle = if end == NONE { self.prove(&rows, first_rows, missing) } else { None };
+        let is_listed = self.known.len() as u64 >= self.first_listed;
         self.known.push(Known {
             first_p: first_rows[0],
             gap,
@@ -85,14 +80,19 @@ impl Prover {
             None if end != NONE => (Verdict::Finite, end + 1),
             None => (Verdict::Undecided, 0),
         };
-        let positions: Vec<_> = found()
-            .take_while(|&(q, _)| q < before)
-            .filter(|&(_, p)| p > 0)
-            .map(|(q, p)| (p, q))
-            .collect();
-        let complete =
-            kind != Verdict::Undecided && positions.len() == before.saturating_sub(top) as usize;
-        Proof { rows, kind, cycle, checked_to: missing.saturating_sub(1), positions, complete }
+        let listed = found().take_while(|&(q, _)| is_listed && q < before).filter(|&(_, p)| p > 0);
+        let positions = Vec::from_iter(listed.map(|(q, p)| trimmed([&[p, q], &rows[..]].concat())));
+        let has_all = positions.len() == before.saturating_sub(top) as usize;
+        Tail {
+            tail: trimmed(rows),
+            kind,
+            period: cycle.as_ref().map(Cycle::period),
+            starts_at: cycle.as_ref().map(|cycle| cycle.starts_at),
+            checked_to: missing.saturating_sub(1),
+            differences: cycle.map(|cycle| cycle.differences).unwrap_or_default(),
+            positions,
+            complete: kind != Verdict::Undecided && has_all,
+        }
     }
 
     /// The cycle of the differences, if the second rows before `last` prove one.
@@ -128,4 +128,10 @@ impl Prover {
         let t = (stride..=span).step_by(stride as usize).find(recurs)?;
         Some(Cycle::new(top, &first_rows[..(last - top) as usize], t as usize))
     }
+}
+
+/// Rows without the zeros at their end, but at least one.
+fn trimmed(mut rows: Vec<u32>) -> Vec<u32> {
+    rows.truncate(rows.partition_point(|&len| len > 0).max(1));
+    rows
 }

@@ -2,8 +2,6 @@
 //!
 //! PNG text is Noto Sans Mono, which is built into the program. Its notice is in `NOTICE`.
 
-use std::io::{self, Write};
-
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 pub(super) type Colour = [u8; 3];
@@ -20,20 +18,27 @@ const FONT: (FontWeight, RasterHeight) = (FontWeight::Regular, RasterHeight::Siz
 pub(super) const CHARACTER: f64 = get_raster_width(FONT.0, FONT.1) as f64 / SCALE;
 
 enum Mark {
-    Rectangle {
-        corner: Point,
-        size: Point,
-    },
-    Line {
-        from: Point,
-        to: Point,
-        width: f64,
-    },
-    /// Starts at the middle of its left edge.
-    Text {
-        start: Point,
-        text: String,
-    },
+    Rectangle { corner: Point, size: Point },
+    Line { from: Point, to: Point, width: f64 },
+    Text { middle_left: Point, text: String },
+}
+
+impl Mark {
+    fn svg(&self, [r, g, b]: Colour) -> String {
+        let colour = format!("#{r:02x}{g:02x}{b:02x}");
+        match self {
+            Self::Rectangle { corner: (x, y), size: (w, h) } => format!(
+                r#"<rect x="{x:.1}" y="{y:.1}" width="{w:.1}" height="{h:.1}" fill="{colour}"/>"#
+            ),
+            Self::Line { from: (x, y), to: (u, v), width } => format!(
+                r#"<path d="M{x:.1} {y:.1}L{u:.1} {v:.1}" stroke="{colour}" stroke-width="{width}"/>"#
+            ),
+            Self::Text { middle_left: (x, y), text } => {
+                let text = text.replace('&', "&amp;").replace('<', "&lt;");
+                format!(r#"<text x="{x:.1}" y="{:.1}" fill="{colour}">{text}</text>"#, y + 4.0)
+            }
+        }
+    }
 }
 
 /// A finished picture.
@@ -54,6 +59,10 @@ impl Picture {
         self.marks.push((Mark::Rectangle { corner, size }, colour));
     }
 
+    pub(super) fn centred(&mut self, (x, y): Point, size: Point, colour: Colour) {
+        self.rectangle((x - size.0 / 2.0, y - size.1 / 2.0), size, colour);
+    }
+
     pub(super) fn line(&mut self, from: Point, to: Point, width: f64, colour: Colour) {
         self.marks.push((Mark::Line { from, to, width }, colour));
     }
@@ -61,47 +70,24 @@ impl Picture {
     /// `align` is the share of the text that lies left of the point: 0, 0.5 or 1.
     pub(super) fn text(&mut self, (x, y): Point, align: f64, text: impl ToString, colour: Colour) {
         let text = text.to_string();
-        let start = (x - align * CHARACTER * text.len() as f64, y);
-        self.marks.push((Mark::Text { start, text }, colour));
+        let middle_left = (x - align * CHARACTER * text.len() as f64, y);
+        self.marks.push((Mark::Text { middle_left, text }, colour));
     }
 
-    /// Writes it as SVG.
-    pub fn write_svg(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// The text of an SVG file.
+    pub fn svg(&self) -> String {
         let Self { width, height, .. } = self;
-        write!(
-            out,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#
-        )?;
-        writeln!(out, r#"viewBox="0 0 {width} {height}" font-family="monospace" font-size="12">"#)?;
-        for (mark, [r, g, b]) in &self.marks {
-            let colour = format!("#{r:02x}{g:02x}{b:02x}");
-            match mark {
-                Mark::Rectangle { corner: (x, y), size: (w, h) } => writeln!(
-                    out,
-                    r#"<rect x="{x:.1}" y="{y:.1}" width="{w:.1}" height="{h:.1}" fill="{colour}"/>"#
-                ),
-                Mark::Line { from: (x, y), to: (u, v), width } => writeln!(
-                    out,
-                    r#"<path d="M{x:.1} {y:.1}L{u:.1} {v:.1}" stroke="{colour}" stroke-width="{width}"/>"#
-                ),
-                Mark::Text { start: (x, y), text } => {
-                    let text = text.replace('&', "&amp;").replace('<', "&lt;");
-                    writeln!(
-                        out,
-                        r#"<text x="{x:.1}" y="{:.1}" fill="{colour}">{text}</text>"#,
-                        y + 4.0
-                    )
-                }
-            }?;
-        }
-        writeln!(out, "</svg>")
+        let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
+        let font = r#"font-family="monospace" font-size="12""#;
+        let marks: String = self.marks.iter().map(|(mark, rgb)| mark.svg(*rgb) + "\n").collect();
+        format!("<svg xmlns=\"http://www.w3.org/2000/svg\" {size} {font}>\n{marks}</svg>\n")
     }
 
-    /// Writes it as PNG.
-    pub fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (width, height) = (self.width * SCALE as u32, self.height * SCALE as u32);
-        let mut pixels =
-            Pixels { width: width as usize, colours: vec![WHITE; (width * height) as usize] };
+    /// The bytes of a PNG file.
+    pub fn png(&self) -> Vec<u8> {
+        let [width, height] = [self.width, self.height].map(|side| side * SCALE as u32);
+        let colours = vec![WHITE; (width * height) as usize];
+        let mut pixels = Pixels { width: width as usize, colours };
         for &(ref mark, colour) in &self.marks {
             match *mark {
                 Mark::Rectangle { corner, size } => pixels.fill(corner, size, colour),
@@ -113,18 +99,20 @@ impl Picture {
                         pixels.fill(corner, (width, width), colour);
                     }
                 }
-                Mark::Text { start: (x, y), ref text } => {
+                Mark::Text { middle_left: (x, y), ref text } => {
                     for (index, character) in text.chars().enumerate() {
                         pixels.glyph((x + index as f64 * CHARACTER, y - 8.0), character, colour);
                     }
                 }
             }
         }
-        let mut encoder = png::Encoder::new(out, width, height);
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(pixels.colours.as_flattened())?;
-        Ok(writer.finish()?)
+        let image = pixels.colours.as_flattened();
+        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(image));
+        written.expect("the image has the size in its header, and goes to memory");
+        file
     }
 }
 
@@ -139,17 +127,15 @@ fn pixel(at: f64) -> usize {
 
 impl Pixels {
     fn fill(&mut self, (x, y): Point, (w, h): Point, colour: Colour) {
-        let rows = self.colours.chunks_exact_mut(self.width).take(pixel(y + h)).skip(pixel(y));
-        rows.for_each(|row| {
-            row.iter_mut().take(pixel(x + w)).skip(pixel(x)).for_each(|old| *old = colour)
-        });
+        for row in self.colours.chunks_exact_mut(self.width).take(pixel(y + h)).skip(pixel(y)) {
+            row.iter_mut().take(pixel(x + w)).skip(pixel(x)).for_each(|old| *old = colour);
+        }
     }
 
     fn glyph(&mut self, (x, y): Point, character: char, colour: Colour) {
         let Some(glyph) = get_raster(character, FONT.0, FONT.1) else { return };
-        for (row, covers) in
-            self.colours.chunks_exact_mut(self.width).skip(pixel(y)).zip(glyph.raster())
-        {
+        let rows = self.colours.chunks_exact_mut(self.width).skip(pixel(y));
+        for (row, covers) in rows.zip(glyph.raster()) {
             for (old, &cover) in row.iter_mut().skip(pixel(x)).zip(*covers) {
                 *old = mix(*old, colour, f64::from(cover) / 255.0);
             }

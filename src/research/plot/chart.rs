@@ -1,5 +1,6 @@
 //! A picture with a title, two axes and a legend. Its colours differ in lightness as well as hue.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::canvas::{CHARACTER, Colour, GREY, INK, Picture, Point, WHITE, mix};
@@ -23,9 +24,13 @@ pub(super) fn ramp(share: f64) -> Colour {
 }
 
 /// Ink or white, whichever reads on this colour.
-pub(super) fn ink_on([red, green, _]: Colour) -> Colour {
+fn ink_on([red, green, _]: Colour) -> Colour {
     if u32::from(red) + 2 * u32::from(green) > 400 { INK } else { WHITE }
 }
+
+/// Whole numbers for `x` and `y`: in a grid, a column and a row.
+pub(super) type Cell = (i64, i64);
+pub(super) type Points = BTreeSet<Cell>;
 
 pub(super) struct Axis {
     label: String,
@@ -59,7 +64,7 @@ impl Axis {
         }
     }
 
-    pub fn reversed(self) -> Self {
+    fn reversed(self) -> Self {
         Self { range: self.range.end..self.range.start, ..self }
     }
 
@@ -100,11 +105,12 @@ impl Chart {
         Self { picture, size, x, y, legend_lines: 0.0 }
     }
 
-    /// A chart with a cell for each row and column of a board, and row 1 at the top.
-    pub fn board(title: &str, (rows, cols): (u32, u32), labels: [&str; 2], cell: f64) -> Self {
-        let side = |cells: u32| (cell * f64::from(cells)).min(1500.0);
-        let (x, y) = (Axis::whole(labels[1], 1, cols), Axis::whole(labels[0], 1, rows).reversed());
-        Self::new(title, (side(cols), side(rows)), x, y)
+    /// A chart of square cells, from `first` at the top left to `last`. `labels` go across and down.
+    pub fn grid(title: &str, labels: [&str; 2], [first, last]: [Cell; 2], cell: f64) -> Self {
+        let side = |first: i64, last: i64| (cell * (last + 1 - first) as f64).min(1500.0);
+        let x = Axis::whole(labels[0], first.0, last.0);
+        let y = Axis::whole(labels[1], first.1, last.1).reversed();
+        Self::new(title, (side(first.0, last.0), side(first.1, last.1)), x, y)
     }
 
     pub fn place(&self, (x, y): Point) -> Point {
@@ -113,49 +119,25 @@ impl Chart {
 
     /// Fills the cells from `first` to `last`, and at least `least` units each way.
     pub fn fill(&mut self, first: (u32, u32), last: (u32, u32), least: f64, colour: Colour) {
-        let (a, b) = (
-            self.place((f64::from(first.0) - 0.5, f64::from(first.1) - 0.5)),
-            self.place((f64::from(last.0) + 0.5, f64::from(last.1) + 0.5)),
-        );
+        let a = self.place((f64::from(first.0) - 0.5, f64::from(first.1) - 0.5));
+        let b = self.place((f64::from(last.0) + 0.5, f64::from(last.1) + 0.5));
         let size = ((a.0 - b.0).abs().max(least), (a.1 - b.1).abs().max(least));
-        self.picture.rectangle(
-            ((a.0 + b.0 - size.0) / 2.0, (a.1 + b.1 - size.1) / 2.0),
-            size,
-            colour,
-        );
+        self.picture.centred(((a.0 + b.0) / 2.0, (a.1 + b.1) / 2.0), size, colour);
     }
 
-    /// Fills a board's cell, and writes those of its lines of text that fit.
-    pub fn cell(
-        &mut self,
-        row: impl Into<f64>,
-        col: impl Into<f64>,
-        colour: Colour,
-        lines: &[String],
-    ) {
-        let [col, row]: [f64; 2] = [col.into(), row.into()];
-        let (x, y) = self.place((col, row));
-        let next = self.place((col + 1.0, row + 1.0));
+    /// Fills a cell of a grid, and writes its lines of text if they fit.
+    pub fn cell(&mut self, (col, row): Cell, colour: Colour, lines: &[String]) {
+        let (x, y) = self.place((col as f64, row as f64));
+        let next = self.place((col as f64 + 1.0, row as f64 + 1.0));
         let spaced = |side: f64| if side > 12.0 { side - 2.0 } else { side.max(0.5) };
         let (w, h) = (spaced(next.0 - x), spaced(next.1 - y));
-        self.picture.rectangle((x - w / 2.0, y - h / 2.0), (w, h), colour);
+        self.picture.centred((x, y), (w, h), colour);
         let step = (h / lines.len() as f64).min(13.0);
         if step >= 11.0 && lines.iter().all(|line| CHARACTER * line.len() as f64 <= w) {
             for (index, line) in lines.iter().enumerate() {
                 let down = step * (index as f64 - (lines.len() - 1) as f64 / 2.0);
                 self.picture.text((x, y + down), 0.5, line, ink_on(colour));
             }
-        }
-    }
-
-    /// Adds a legend for colours that go along [`ramp`] from one value to another.
-    pub fn ramp_key(&mut self, title: &str, least: i64, most: i64) {
-        self.key(None, title);
-        let span = most.saturating_sub(least).max(1);
-        let steps = span.min(6);
-        for step in (0..=steps).rev() {
-            let above_least = (i128::from(span) * i128::from(step) / i128::from(steps)) as i64;
-            self.key(Some(ramp(above_least as f64 / span as f64)), least + above_least);
         }
     }
 
@@ -169,4 +151,60 @@ impl Chart {
         }
         self.picture.text((x + if colour.is_some() { 22.0 } else { 0.0 }, y), 0.0, text, INK);
     }
+}
+
+/// The least and the greatest of some numbers.
+fn bounds(numbers: impl Iterator<Item = i64> + Clone) -> (i64, i64) {
+    (numbers.clone().min().unwrap_or(0), numbers.max().unwrap_or(0))
+}
+
+/// Draws some series of points, each in its own colour, with a line of the legend if it has a name.
+pub(super) fn scatter(title: &str, labels: [&str; 2], all: &[(String, Points)]) -> Picture {
+    let points = all.iter().flat_map(|(_, points)| points);
+    let (left, right) = bounds(points.clone().map(|point| point.0));
+    let (bottom, top) = bounds(points.clone().map(|point| point.1));
+    let x = Axis::whole(labels[0], left, right);
+    let mut chart = Chart::new(title, (620.0, 440.0), x, Axis::whole(labels[1], bottom, top));
+    let count = points.count();
+    let side = if count < 150 { 6.0 } else { 3.0 };
+    for (index, (name, points)) in all.iter().enumerate() {
+        let last = all.len() - 1;
+        let colour = if last == 0 { BLUE } else { ramp(0.9 * index as f64 / last as f64) };
+        // Drawing each pixel once keeps the file small, however many points there are.
+        let places = points.iter().map(|&(x, y)| chart.place((x as f64, y as f64)));
+        for (x, y) in Points::from_iter(places.map(|(x, y)| (x as i64, y as i64))) {
+            chart.picture.centred((x as f64 + 0.5, y as f64 + 0.5), (side, side), colour);
+        }
+        if !name.is_empty() {
+            chart.key(Some(colour), name);
+        }
+    }
+    if count == 0 {
+        chart.key(None, "there is none in range");
+    }
+    chart.picture
+}
+
+/// Draws a grid whose cells are coloured by their values, which `legend` names.
+pub(super) fn heat_map(
+    title: &str,
+    labels: [&str; 2],
+    legend: &str,
+    values: &BTreeMap<Cell, i64>,
+) -> Picture {
+    let (left, right) = bounds(values.keys().map(|cell| cell.0));
+    let (top, bottom) = bounds(values.keys().map(|cell| cell.1));
+    let mut chart = Chart::grid(title, labels, [(left, top), (right, bottom)], 34.0);
+    let (least, most) = bounds(values.values().copied());
+    let span = (i128::from(most) - i128::from(least)).max(1);
+    let colour = |value: i128| ramp((value - i128::from(least)) as f64 / span as f64);
+    for (&cell, &value) in values {
+        chart.cell(cell, colour(value.into()), &[value.to_string()]);
+    }
+    chart.key(None, legend);
+    let steps = span.min(6);
+    for value in (0..=steps).rev().map(|step| i128::from(least) + span * step / steps) {
+        chart.key(Some(colour(value)), value);
+    }
+    chart.picture
 }

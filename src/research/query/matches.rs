@@ -1,16 +1,18 @@
 //! Stepping through one piece of a walk: testing each position, and reading its fields.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
+use std::sync::Arc;
 
+use chomptb_engine::Run;
 use chomptb_reader::raw::Ranker;
 use chomptb_reader::walk::Scan;
-use chomptb_reader::{Kind, Position, Rules};
+use chomptb_reader::{Kind, Position};
 
+use super::Column;
 use super::field::{corners, durfee};
+use super::pass::{Counting, Pass};
 use super::winning::BlockCounter;
-use super::{Column, Selection};
 use crate::error::Result;
-use chomptb_engine::{Monitor, Run};
 
 /// Where the walk gets a field.
 #[derive(Clone, Copy)]
@@ -31,21 +33,9 @@ pub(super) enum Source {
     Durfee,
 }
 
-/// What is read of each position, and from where.
-pub(super) struct Reading<'a> {
-    pub selection: &'a Selection,
-    pub monitor: &'a Monitor<'a>,
-    /// The ranges that a position must be in, the cheapest first.
-    pub tests: Vec<(Source, RangeInclusive<i64>)>,
-    pub outputs: Vec<Source>,
-    pub columns: Vec<Column<'a>>,
-    /// The region's numbering, if the walk follows it and it is lexicographic.
-    pub ranker: Option<Ranker>,
-}
-
 /// One thread's piece of a pass: it steps through the selected positions, and gives their fields.
 pub(in crate::research) struct Matches<'a> {
-    reading: &'a Reading<'a>,
+    pub(super) pass: &'a Pass<'a>,
     /// It stands at the current position.
     pub scan: Scan,
     /// The ranks that are left, if the selection lists them.
@@ -54,32 +44,33 @@ pub(in crate::research) struct Matches<'a> {
     has_tests: bool,
     columns: Vec<Column<'a>>,
     blocks: Option<BlockCounter<'a>>,
-    /// The counts of winning moves from the current place on, in a table by cells.
-    section: &'a [Run],
+    /// In a table by cells: runs of counts of winning moves, and the run that was last read.
+    section: Option<(Arc<[Run]>, usize)>,
     /// The last Durfee side that was found, and the ranks that share it.
     durfee: (i64, Range<u64>),
 }
 
 impl<'a> Matches<'a> {
-    pub(super) fn new(
-        reading: &'a Reading<'a>,
-        scan: Scan,
-        blocks: Option<BlockCounter<'a>>,
-        section: &'a [Run],
-    ) -> Self {
-        let has_tests = !reading.tests.is_empty() || reading.selection.query.filters_rows();
-        let columns = reading.columns.clone();
-        Self { reading, scan, listed: None, has_tests, columns, blocks, section, durfee: (0, 0..0) }
+    pub(super) fn new(pass: &'a Pass<'a>, scan: Scan, section: Option<Arc<[Run]>>) -> Self {
+        let blocks = match (&pass.counting, pass.view.order().ranker()) {
+            (Counting::Blocks(p_ranks), Some(ranker)) => Some(BlockCounter::new(ranker, p_ranks)),
+            _ => None,
+        };
+        Self {
+            pass,
+            scan,
+            listed: None,
+            has_tests: !pass.tests.is_empty() || pass.selection.query.filters_rows(),
+            columns: pass.columns.clone(),
+            blocks,
+            section: section.map(|runs| (runs, 0)),
+            durfee: (0, 0..0),
+        }
     }
 
     /// Tries only these ranks.
     pub(super) fn among(self, ranks: &'a [u64]) -> Self {
         Self { listed: Some(ranks), ..self }
-    }
-
-    /// The number of fields that each position gives.
-    pub fn outputs(&self) -> usize {
-        self.reading.outputs.len()
     }
 
     /// Moves to the next selected position, if there is one.
@@ -102,11 +93,11 @@ impl<'a> Matches<'a> {
 
     #[inline]
     fn passes_tests(&mut self) -> Result<bool> {
-        let query = &self.reading.selection.query;
+        let query = &self.pass.selection.query;
         if query.filters_rows() && !query.allows_rows(self.scan.rows()) {
             return Ok(false);
         }
-        for (source, range) in &self.reading.tests {
+        for (source, range) in &self.pass.tests {
             if !range.contains(&self.read(*source)?) {
                 return Ok(false);
             }
@@ -114,14 +105,15 @@ impl<'a> Matches<'a> {
         Ok(true)
     }
 
-    /// The position's value of one of the fields that the pass was made for.
+    /// The position's value of one of the fields that the pass was made for, or 0 past the last.
     #[inline(always)]
     pub fn output(&mut self, index: usize) -> Result<i64> {
-        self.read(self.reading.outputs[index])
+        let Some(&source) = self.pass.outputs.get(index) else { return Ok(0) };
+        self.read(source)
     }
 
     #[inline(always)]
-    fn read(&mut self, source: Source) -> Result<i64> {
+    pub(super) fn read(&mut self, source: Source) -> Result<i64> {
         Ok(match source {
             Source::Constant(value) => value,
             Source::Stored => self.scan.stored(),
@@ -137,7 +129,7 @@ impl<'a> Matches<'a> {
 
     #[inline(always)]
     fn durfee(&mut self) -> i64 {
-        let Some(ranker) = &self.reading.ranker else {
+        let Some(ranker) = &self.pass.ranker else {
             return durfee(self.scan.stored_rows()) as i64;
         };
         if !self.durfee.1.contains(&self.scan.stored_rank()) {
@@ -158,7 +150,7 @@ impl<'a> Matches<'a> {
 
     #[inline(never)]
     fn look_up(&mut self, column: usize) -> Result<i64> {
-        self.reading.monitor.check()?;
+        self.pass.monitor.check()?;
         Ok(self.columns[column].get(self.scan.stored_rows())?)
     }
 
@@ -169,25 +161,19 @@ impl<'a> Matches<'a> {
         {
             return Ok(count.into());
         }
-        while let [run, later @ ..] = self.section {
-            let place = self.scan.rank();
-            if place < run.places.end {
-                return Ok(run.get(place - run.places.start));
-            }
-            self.section = later;
+        let Some((runs, current)) = &mut self.section else { return self.look_up_moves() };
+        let place = self.scan.rank();
+        while place >= runs[*current].places.end {
+            *current += 1;
         }
-        self.look_up_moves()
+        let run = &runs[*current];
+        Ok(run.get(place - run.places.start))
     }
 
     #[inline(never)]
     fn look_up_moves(&mut self) -> Result<i64> {
-        self.reading.monitor.check()?;
-        let tables = &self.reading.selection.tables;
+        self.pass.monitor.check()?;
         let position = Position::new(self.scan.stored_rows())?;
-        Ok(match *tables.rules() == Rules::Standard {
-            // This spares building the positions that the moves leave.
-            true => tables.winning_bites(&position)?.len(),
-            false => tables.winning_moves(&position)?.len(),
-        } as i64)
+        Ok(self.pass.selection.winning_moves(&position)?.len() as i64)
     }
 }

@@ -8,6 +8,7 @@ mod field;
 mod matches;
 mod pass;
 mod selection;
+mod tally;
 mod winning;
 
 use std::collections::BTreeMap;
@@ -17,9 +18,10 @@ use chomptb_reader::walk::Limits;
 use chomptb_reader::{Domain, Error, Kind, Position, Result, Rules};
 pub(super) use column::Column;
 pub use field::Field;
-pub(super) use matches::Matches;
+use matches::Matches;
 pub(super) use pass::Pass;
 pub(super) use selection::{Selection, cover};
+pub(super) use tally::{Counts, Key};
 
 /// The positions to keep. Every part must hold, and the default keeps them all.
 ///
@@ -109,6 +111,12 @@ impl Query {
         self.fields().iter().any(|field| field.depends_on_play())
     }
 
+    /// The value of a field, if its range has only one.
+    pub(super) fn only_value(&self, field: Field) -> Option<i64> {
+        let range = self.ranges.get(&field)?;
+        (range.start() == range.end()).then_some(*range.start())
+    }
+
     /// Whether it has no part but ranges of these fields.
     pub(super) fn has_only(&self, fields: &[Field]) -> bool {
         let mut rest = self.clone();
@@ -128,6 +136,12 @@ impl Query {
             Some(range) => *range.start().max(&0) as u64..=*range.end() as u64,
             None => 0..=u64::MAX,
         }
+    }
+
+    /// Those of them from 1 to `most`.
+    pub(super) fn layers(&self, most: u64) -> RangeInclusive<i64> {
+        let allowed = self.cells();
+        (*allowed.start()).clamp(1, most + 1) as i64..=most.min(*allowed.end()) as i64
     }
 
     /// Whether it has a filter on rows, which may keep a position and drop its conjugate.

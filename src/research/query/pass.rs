@@ -1,15 +1,21 @@
 //! One walk over a selection, on all threads. It chooses which table to walk, and where each field
 //! comes from.
 
-use chomptb_reader::walk::{Limits, Scan, View, Want};
+use std::iter::from_fn;
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+
+use chomptb_engine::Run;
+use chomptb_reader::raw::{CellRanker, Ranker};
+use chomptb_reader::walk::{Scan, View, Want};
 use chomptb_reader::{Domain, Kind, Rules};
 use rayon::prelude::*;
 
-use super::matches::{Matches, Reading, Source};
-use super::winning::{BlockCounter, PRanks, for_each_section};
+use super::matches::{Matches, Source};
+use super::winning::{PRanks, sections};
 use super::{Column, Field, Query, Selection};
-use crate::error::{Error, Result};
-use chomptb_engine::{Monitor, Run};
+use crate::Monitor;
+use crate::error::Result;
 
 /// The most P-positions that are copied to memory, at 8 bytes each, to count winning bites.
 const MOST_P_RANKS: usize = 1 << 25;
@@ -17,26 +23,38 @@ const MOST_P_RANKS: usize = 1 << 25;
 /// The number of listed ranks that a thread takes at a time.
 const RANKS_PER_PIECE: usize = 1 << 12;
 
+/// Makes something of one piece of a walk, on any thread.
+type Work<'a, T> = &'a (dyn Fn(&mut Matches) -> Result<T> + Sync);
+
+/// What was made of each piece, in the order of the walk. Stop at the first error.
+type Results<'a, T> = Box<dyn Iterator<Item = Result<T>> + 'a>;
+
 /// How winning moves are counted.
-enum Counting<'a> {
+pub(super) enum Counting<'a> {
     /// By a lookup for each move.
     Lookups,
     /// A block of a box or an outline at a time.
     Blocks(PRanks<'a>),
     /// A section of a table by cells at a time.
-    Sections,
+    Sections(CellRanker),
 }
 
 /// A walk that gives some fields of each selected position.
 pub(in crate::research) struct Pass<'a> {
-    selection: &'a Selection,
-    monitor: &'a Monitor<'a>,
-    view: View,
+    pub(super) selection: &'a Selection,
+    pub(super) monitor: &'a Monitor<'a>,
+    /// The region as it is walked.
+    pub view: View,
     want: Want,
     /// Whether the caller only counts, so that a position may stand for its conjugate.
     allows_pairs: bool,
-    reading: Reading<'a>,
-    counting: Counting<'a>,
+    /// The ranges that a position must be in, the cheapest first.
+    pub(super) tests: Vec<(Source, RangeInclusive<i64>)>,
+    pub(super) outputs: Vec<Source>,
+    pub(super) columns: Vec<Column<'a>>,
+    /// The region's numbering, if the walk follows it and it is lexicographic.
+    pub(super) ranker: Option<Ranker>,
+    pub(super) counting: Counting<'a>,
 }
 
 impl<'a> Pass<'a> {
@@ -47,13 +65,8 @@ impl<'a> Pass<'a> {
 
     /// A pass that is quicker if only counts are needed. It may walk the region transposed, and
     /// meet one position for a conjugate pair.
-    pub fn for_counts(
-        selection: &'a Selection,
-        outputs: &[Field],
-        monitor: &'a Monitor,
-    ) -> Result<Self> {
-        let allows_pairs = selection.listed.is_none() && !selection.query.filters_rows();
-        Self::plan(selection, outputs, allows_pairs, monitor)
+    pub fn for_counts(of: &'a Selection, outputs: &[Field], monitor: &'a Monitor) -> Result<Self> {
+        Self::plan(of, outputs, of.listed.is_none() && !of.query.filters_rows(), monitor)
     }
 
     fn plan(
@@ -69,245 +82,167 @@ impl<'a> Pass<'a> {
             true => View::either_way(tables, region.clone(), kind)?,
             false => View::upright(tables, region.clone(), kind)?,
         };
-        let ranker = view.order().ranker().filter(|_| view.scans_in_order(want)).cloned();
-        let mut pass = Self {
+        let walked = view.table().info().kind;
+        let has_stored = matches!(want, Want::All | Want::Between(..));
+        let is_all_p = query.keeps_only_p(tables.rules());
+        let counts_moves = fields.contains(&Field::WinningMoves) && !is_all_p;
+
+        let mut columns = Vec::new();
+        let mut source = |field: Field| -> Result<Source> {
+            // Among P-positions these fields are all 0, so outcomes are enough.
+            let is_outcome = is_all_p && field.is_zero_on_p(tables.rules());
+            Ok(match if is_outcome { Field::OUTCOME } else { field } {
+                Field::OUTCOME if want == Want::P => Source::Constant(0),
+                Field::Cells => Source::Cells,
+                Field::Corners => Source::Corners,
+                Field::Durfee => Source::Durfee,
+                Field::WinningMoves => Source::WinningMoves,
+                Field::Value(kind) if has_stored && kind == walked => Source::Stored,
+                Field::OUTCOME if has_stored => Source::OutcomeOfStored(walked),
+                Field::OUTCOME if counts_moves => Source::OutcomeOfWinningMoves,
+                Field::Value(kind) => {
+                    columns.push(Column::new(selection.table(kind)?, kind));
+                    Source::Column(columns.len() - 1)
+                }
+            })
+        };
+        let mut tests = Vec::new();
+        for (&field, range) in &query.ranges {
+            match source(field)? {
+                Source::Constant(value) if range.contains(&value) => {}
+                source => tests.push((source, range.clone())),
+            }
+        }
+        let output = |&field: &Field| match query.only_value(field) {
+            Some(value) => Ok(Source::Constant(value)),
+            None => source(field),
+        };
+        let can_count = *tables.rules() == Rules::Standard && selection.listed.is_none();
+        Ok(Self {
+            outputs: outputs.iter().map(output).collect::<Result<_>>()?,
+            ranker: view.order().ranker().filter(|_| view.scans_in_order(want)).cloned(),
+            counting: match counts_moves && can_count {
+                true => quickest_counting(selection, view.region(), monitor)?,
+                false => Counting::Lookups,
+            },
             selection,
             monitor,
             view,
             want,
             allows_pairs,
-            reading: Reading {
-                selection,
-                monitor,
-                tests: Vec::new(),
-                outputs: Vec::new(),
-                columns: Vec::new(),
-                ranker,
-            },
-            counting: Counting::Lookups,
-        };
-        let counts_moves =
-            fields.contains(&Field::WinningMoves) && !query.keeps_only_p(tables.rules());
-        for (&field, range) in &query.ranges {
-            match pass.source(field, counts_moves)? {
-                Source::Constant(value) if range.contains(&value) => {}
-                source => pass.reading.tests.push((source, range.clone())),
-            }
-        }
-        for &field in outputs {
-            let source = match query.ranges.get(&field) {
-                Some(range) if range.start() == range.end() => Source::Constant(*range.start()),
-                _ => pass.source(field, counts_moves)?,
-            };
-            pass.reading.outputs.push(source);
-        }
-        if counts_moves && *tables.rules() == Rules::Standard && selection.listed.is_none() {
-            pass.counting = pass.quickest_counting()?;
-        }
-        Ok(pass)
-    }
-
-    fn source(&mut self, field: Field, counts_moves: bool) -> Result<Source> {
-        let walked = self.view.table().info().kind;
-        let has_stored = matches!(self.want, Want::All | Want::Between(..));
-        // Among P-positions these fields are all 0, so outcomes are enough.
-        let rules = self.selection.tables.rules();
-        let is_outcome = field.is_zero_on_p(rules) && self.selection.query.keeps_only_p(rules);
-        Ok(match if is_outcome { Field::OUTCOME } else { field } {
-            Field::OUTCOME if self.want == Want::P => Source::Constant(0),
-            Field::Cells => Source::Cells,
-            Field::Corners => Source::Corners,
-            Field::Durfee => Source::Durfee,
-            Field::WinningMoves => Source::WinningMoves,
-            Field::Value(kind) if has_stored && kind == walked => Source::Stored,
-            Field::OUTCOME if has_stored => Source::OutcomeOfStored(walked),
-            Field::OUTCOME if counts_moves => Source::OutcomeOfWinningMoves,
-            Field::Value(kind) => {
-                self.reading.columns.push(Column::new(self.selection.table(kind)?, kind));
-                Source::Column(self.reading.columns.len() - 1)
-            }
+            tests,
+            columns,
         })
     }
 
-    fn quickest_counting(&self) -> Result<Counting<'a>> {
-        let region = self.view.region();
-        let outcomes = self.selection.table(Kind::Outcome)?;
-        let info = outcomes.info();
-        let places_are_ranks = match (&info.domain, region) {
-            (Domain::Cells(_), Domain::Cells(_)) => return Ok(Counting::Sections),
-            (_, Domain::Cells(_)) => return Ok(Counting::Lookups),
-            (Domain::Box(own), Domain::Box(size)) => {
-                own.rows() == size.rows() && own.cols() >= size.cols()
-            }
-            (own, region) => own == region,
-        };
-        if places_are_ranks && info.kind == Kind::Outcome {
-            return Ok(Counting::Blocks(PRanks::Table(outcomes)));
-        }
-        let mut query = Query::default();
-        query.ranges.insert(Field::OUTCOME, 0..=0);
-        let tables = self.selection.tables.clone();
-        let p_positions = Selection { tables, region: region.clone(), query, listed: None };
-        let pass = Pass::new(&p_positions, &[], self.monitor)?;
-        let scan = pass.scan();
-        self.monitor.start(scan.remaining());
-        Ok(match pass.sorted_hits(scan, MOST_P_RANKS, |passed| passed)? {
-            Some(hits) => Counting::Blocks(PRanks::Listed(hits.ranks)),
-            None => Counting::Lookups,
-        })
+    /// A scan of the whole region. It starts the progress, which is counted in the region's places.
+    fn start(&self) -> (Scan, Range<u64>) {
+        self.monitor.start(self.view.order().places());
+        let scan = Scan::new(&self.view, self.want, &self.selection.query.limits());
+        (if self.allows_pairs { scan.in_pairs() } else { scan }, 0..self.view.order().places())
     }
 
-    /// The region as it is walked.
-    pub fn view(&self) -> &View {
-        &self.view
-    }
-
-    fn limits(&self) -> Limits {
-        self.selection.query.limits()
-    }
-
-    fn scan(&self) -> Scan {
-        let scan = Scan::new(&self.view, self.want, &self.limits());
-        if self.allows_pairs { scan.in_pairs() } else { scan }
-    }
-
-    fn matches<'p>(&'p self, scan: Scan, section: &'p [Run]) -> Matches<'p> {
-        let blocks = match (&self.counting, self.view.order().ranker()) {
-            (Counting::Blocks(p_ranks), Some(ranker)) => Some(BlockCounter::new(ranker, p_ranks)),
-            _ => None,
-        };
-        Matches::new(&self.reading, scan, blocks, section)
-    }
-
-    /// Cuts the walk into pieces. `work` makes something of each on any thread, and `take` gets
-    /// those results in the order of the walk.
-    pub fn run<T: Send, E: From<Error>>(
-        &self,
-        work: impl Fn(&mut Matches) -> Result<T> + Sync,
-        mut take: impl FnMut(T) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let scan = self.scan();
+    /// Cuts the walk into pieces, and has `work` make something of each.
+    pub fn run<'p, T: Send + 'p>(&'p self, work: Work<'p, T>) -> Results<'p, T> {
+        let (scan, places) = self.start();
         if let Some(listed) = &self.selection.listed {
-            self.monitor.start(listed.len() as u64);
-            let piece = |(index, ranks): (usize, &'a [u64])| {
-                let matches = self.matches(scan.clone(), &[]).among(ranks);
-                (matches, (index * RANKS_PER_PIECE + ranks.len()) as u64)
+            let piece = move |ranks: &'p [u64]| {
+                (Matches::new(self, scan.clone(), None).among(ranks), ranks[ranks.len() - 1])
             };
-            return self.run_pieces(
-                listed.chunks(RANKS_PER_PIECE).enumerate().map(piece),
-                &work,
-                take,
-            );
+            return self.run_pieces(Box::new(listed.chunks(RANKS_PER_PIECE).map(piece)), work);
         }
-        self.monitor.start(scan.remaining());
-        self.run_scan(scan, &work, &mut take, |passed| passed)
+        let Counting::Sections(ranker) = &self.counting else {
+            return self.run_scan(scan, None, places, work);
+        };
+        let run_section = move |section: Result<Vec<Run>>| match section {
+            Ok(runs) => {
+                let places = runs[0].places.start..runs[runs.len() - 1].places.end;
+                self.run_scan(scan.clone().within(places.clone()), Some(runs.into()), places, work)
+            }
+            Err(error) => Box::new(std::iter::once(Err(error))),
+        };
+        Box::new(sections(self.selection, ranker, self.monitor).flat_map(run_section))
     }
 
-    /// Runs one scan. `progress` makes the count to report from the places that have been passed.
-    fn run_scan<T: Send, E: From<Error>>(
-        &self,
-        scan: Scan,
-        work: &(impl Fn(&mut Matches) -> Result<T> + Sync),
-        take: &mut impl FnMut(T) -> Result<(), E>,
-        progress: impl Fn(u64) -> u64,
-    ) -> Result<(), E> {
-        let mut passed = 0;
-        let mut run = |mut scan: Scan, section: &[Run]| {
-            let end = passed + scan.remaining();
-            // Even a short scan gets enough pieces to share among threads.
-            let count = scan.short_run().min(1024 + scan.remaining() / 64);
-            let piece = || {
-                let matches = self.matches(scan.split_off(count)?, section);
-                Some((matches, progress(end - scan.remaining())))
-            };
-            passed = end;
-            self.run_pieces(std::iter::from_fn(piece), work, &mut *take)
+    /// Runs one scan, which takes the progress through the range `progress`.
+    fn run_scan<'p, T: Send + 'p>(
+        &'p self,
+        mut scan: Scan,
+        section: Option<Arc<[Run]>>,
+        progress: Range<u64>,
+        work: Work<'p, T>,
+    ) -> Results<'p, T> {
+        // Even a short scan gets enough pieces to share among threads.
+        let count = scan.short_run().min(1024 + scan.remaining() / 64);
+        let scale = (progress.end - progress.start) as f64 / scan.remaining().max(1) as f64;
+        let piece = move || {
+            let matches = Matches::new(self, scan.split_off(count)?, section.clone());
+            Some((matches, progress.end.saturating_sub((scale * scan.remaining() as f64) as u64)))
         };
-        let Counting::Sections = self.counting else { return run(scan, &[]) };
-        let table = self.selection.table(Kind::Outcome)?;
-        let allowed = self.selection.query.cells();
-        for cells in (1..=self.view.region().cells()).filter(|cells| allowed.contains(cells)) {
-            for_each_section(table, cells as u32, self.monitor, |section| {
-                let places = section[0].places.start..section[section.len() - 1].places.end;
-                run(scan.clone().within(places), section)
-            })?;
-        }
-        Ok(())
+        self.run_pieces(Box::new(from_fn(piece)), work)
     }
 
     /// Runs a few pieces for each thread at a time, which bounds the memory of their results. Each
     /// comes with the progress to report after it.
-    fn run_pieces<'p, T: Send, E: From<Error>>(
-        &self,
-        mut pieces: impl Iterator<Item = (Matches<'p>, u64)>,
-        work: &(impl Fn(&mut Matches) -> Result<T> + Sync),
-        mut take: impl FnMut(T) -> Result<(), E>,
-    ) -> Result<(), E> {
-        loop {
-            self.monitor.check().map_err(Error::from)?;
-            let wave: Vec<_> = pieces.by_ref().take(4 * rayon::current_num_threads()).collect();
-            if wave.is_empty() {
-                return Ok(());
-            }
-            let worked =
-                wave.into_par_iter().map(|(mut piece, done)| Ok((work(&mut piece)?, done)));
-            for (result, done) in worked.collect::<Result<Vec<_>>>()? {
-                take(result)?;
-                self.monitor.reach(done);
-            }
-        }
+    fn run_pieces<'p, T: Send + 'p>(
+        &'p self,
+        mut pieces: Box<dyn Iterator<Item = (Matches<'p>, u64)> + 'p>,
+        work: Work<'p, T>,
+    ) -> Results<'p, T> {
+        let run = move |(mut piece, done): (Matches, u64)| {
+            let result = work(&mut piece)?;
+            self.monitor.reach(done);
+            self.monitor.check()?;
+            Ok(result)
+        };
+        let run_some = move || {
+            let some: Vec<_> = pieces.by_ref().take(4 * rayon::current_num_threads()).collect();
+            (!some.is_empty()).then(|| some.into_par_iter().map(run).collect::<Vec<_>>())
+        };
+        Box::new(from_fn(run_some).flatten())
     }
 
-    /// Visits the selected positions in the region's order, a run at a time.
-    pub fn for_each_run<E: From<Error>>(
-        &self,
-        mut visit: impl FnMut(Hits) -> Result<(), E>,
-    ) -> Result<(), E> {
+    /// The selected positions in the region's order, some at a time.
+    pub fn hits(&self) -> Results<'_, Hits> {
         if self.view.scans_in_order(self.want) {
-            return self.run(Hits::gather, visit);
+            return self.run(&Hits::gather);
         }
         // The table's order is another, so each window of ranks is gathered whole and then sorted.
-        let capacity = (1 << 23) / (1 + self.reading.outputs.len());
-        let total = self.view.order().places();
-        self.monitor.start(total);
-        let mut start = 0;
+        let capacity = (1 << 23) / (1 + self.outputs.len());
+        let limits = self.selection.query.limits();
+        let mut left = self.start().1;
         let mut span: u64 = 1 << 16;
-        while start < total {
-            let (scan, end) = Scan::window(&self.view, self.want, &self.limits(), start, span);
-            let places = scan.remaining().max(1);
-            let share = |passed: u64| ((end - start) as f64 * passed as f64 / places as f64) as u64;
-            let Some(hits) = self.sorted_hits(scan, capacity, |passed| start + share(passed))?
-            else {
-                span = (end - start) / 2;
-                continue;
-            };
-            // Each window costs a scan, so aim to fill most of the next one.
-            let growth = 0.85 * capacity as f64 / (hits.ranks.len() + 1) as f64;
-            span = (((end - start) as f64 * growth) as u64).clamp(1, span.saturating_mul(64));
-            start = end;
-            visit(hits)?;
-        }
-        Ok(())
+        let mut next_window = move || {
+            while !left.is_empty() {
+                let (scan, end) = Scan::window(&self.view, self.want, &limits, left.start, span);
+                let spanned = end - left.start;
+                let Some(hits) = self.sorted_hits(scan, left.start..end, capacity)? else {
+                    span = spanned / 2;
+                    continue;
+                };
+                // Each window costs a scan, so aim to fill most of the next one.
+                let growth = 0.85 * capacity as f64 / (hits.ranks.len() + 1) as f64;
+                span = ((spanned as f64 * growth) as u64).clamp(1, span.saturating_mul(64));
+                left.start = end;
+                return Ok(Some(hits));
+            }
+            Ok(None)
+        };
+        Box::new(from_fn(move || next_window().transpose()))
     }
 
-    /// All that a scan selects, by rank, unless there are more than `capacity`.
-    fn sorted_hits(
-        &self,
-        scan: Scan,
-        capacity: usize,
-        progress: impl Fn(u64) -> u64,
-    ) -> Result<Option<Hits>> {
+    /// All that a scan of some ranks selects, by rank, unless there are more than `capacity`.
+    fn sorted_hits(&self, scan: Scan, ranks: Range<u64>, capacity: usize) -> Result<Option<Hits>> {
         let mut all = Hits::default();
-        let mut take = |hits: Hits| {
+        for hits in self.run_scan(scan, None, ranks, &Hits::gather) {
+            let hits = hits?;
             all.ranks.extend(hits.ranks);
             all.values.extend(hits.values);
-            if all.ranks.len() > capacity { Err(None) } else { Ok(()) }
-        };
-        match self.run_scan(scan, &Hits::gather, &mut take, progress) {
-            Ok(()) => Ok(Some(all.sorted())),
-            Err(None) => Ok(None),
-            Err(Some(error)) => Err(error),
+            if all.ranks.len() > capacity {
+                return Ok(None);
+            }
         }
+        Ok(Some(all.sorted()))
     }
 }
 
@@ -337,6 +272,35 @@ fn what_to_walk(selection: &Selection, fields: &[Field]) -> Result<(Kind, Want)>
     })
 }
 
+/// How to count the winning bites of standard Chomp in the region as it is walked.
+fn quickest_counting<'a>(
+    selection: &'a Selection,
+    region: &Domain,
+    monitor: &Monitor,
+) -> Result<Counting<'a>> {
+    let outcomes = selection.table(Kind::Outcome)?;
+    let info = outcomes.info();
+    let places_are_ranks = match (&info.domain, region) {
+        (Domain::Cells(_), &Domain::Cells(cells)) => {
+            return Ok(Counting::Sections(CellRanker::new(cells)?));
+        }
+        (_, Domain::Cells(_)) => return Ok(Counting::Lookups),
+        (Domain::Box(own), Domain::Box(size)) => {
+            own.rows() == size.rows() && own.cols() >= size.cols()
+        }
+        (own, region) => own == region,
+    };
+    if places_are_ranks && info.kind == Kind::Outcome {
+        return Ok(Counting::Blocks(PRanks::Table(outcomes)));
+    }
+    let all = Selection { region: region.clone(), query: Query::default(), ..selection.clone() };
+    let p_positions = all.with_outcome(0);
+    let pass = Pass::new(&p_positions, &[], monitor)?;
+    let (scan, ranks) = pass.start();
+    let hits = pass.sorted_hits(scan, ranks, MOST_P_RANKS)?;
+    Ok(hits.map_or(Counting::Lookups, |hits| Counting::Blocks(PRanks::Listed(hits.ranks))))
+}
+
 /// Some selected positions.
 #[derive(Default)]
 pub(in crate::research) struct Hits {
@@ -350,8 +314,8 @@ impl Hits {
         let mut hits = Self::default();
         while matches.advance()? {
             hits.ranks.push(matches.scan.rank());
-            for output in 0..matches.outputs() {
-                hits.values.push(matches.output(output)?);
+            for &source in &matches.pass.outputs {
+                hits.values.push(matches.read(source)?);
             }
         }
         Ok(hits)

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use chomptb_reader::raw::{Index, Location};
+use chomptb_reader::raw::Location;
 use chomptb_reader::walk::View;
-use chomptb_reader::{Domain, Kind, Rules, Table, Tablebase};
+use chomptb_reader::{Domain, Kind, Move, Position, Rules, Table, Tablebase};
 
 use super::{Field, Matches, Pass, Query, check_row};
+use crate::Monitor;
 use crate::answer::Solver;
-use crate::error::{Error, Result};
-use chomptb_engine::Monitor;
+use crate::error::Result;
 
 /// The most positions with an extreme value that are remembered. Others take a second walk.
 const MOST_EXTREMES: usize = 1 << 16;
@@ -53,10 +53,12 @@ impl Selection {
         if query.self_conjugate {
             selection.listed = Some(selection.self_conjugate_ranks(monitor)?);
         }
-        for (field, is_max) in [(query.max, true), (query.min, false)] {
-            if let Some(field) = field {
-                selection.keep_extreme(field, is_max, monitor)?;
-            }
+        if let Some(field) = query.max {
+            selection.keep_greatest(field, |value| value, monitor)?;
+        }
+        if let Some(field) = query.min {
+            // Unlike negation, the complement reverses the order of all numbers.
+            selection.keep_greatest(field, |value| !value, monitor)?;
         }
         Ok(selection)
     }
@@ -64,6 +66,15 @@ impl Selection {
     /// The table that gives a kind of value for all of the region.
     pub fn table(&self, kind: Kind) -> Result<&Table> {
         Ok(View::table_for(&self.tables, &self.region, kind)?)
+    }
+
+    /// The winning moves of a position in the region.
+    pub fn winning_moves(&self, position: &Position) -> Result<Vec<Move>> {
+        Ok(match *self.tables.rules() == Rules::Standard {
+            // This spares building the positions that the moves leave.
+            true => self.tables.winning_bites(position)?.into_iter().map(Move::Bite).collect(),
+            false => self.tables.winning_moves(position)?.into_iter().map(|pair| pair.0).collect(),
+        })
     }
 
     /// Those of its positions that have this outcome: 0 for P, or 1 for N.
@@ -87,65 +98,67 @@ impl Selection {
         if self.has_only(&[]) {
             return Ok(self.region.positions(self.tables.rules())?);
         }
-        let count = |matches: &mut Matches| {
-            let mut count = 0;
-            while matches.advance()? {
-                count += 1 + u64::from(matches.scan.is_pair());
-            }
-            Ok(count)
-        };
-        let mut total = 0;
-        Pass::for_counts(self, &[], monitor)?.run(count, |count| {
-            total += count;
-            Ok::<_, Error>(())
-        })?;
-        Ok(total)
+        Ok(Pass::for_counts(self, &[], monitor)?.count_by_outputs()?.values().sum())
     }
 
-    fn keep_extreme(&mut self, field: Field, is_max: bool, monitor: &Monitor) -> Result<()> {
+    /// Keeps the positions whose field has the greatest `key`, which must be its own inverse.
+    fn keep_greatest(
+        &mut self,
+        field: Field,
+        key: impl Fn(i64) -> i64 + Sync,
+        monitor: &Monitor,
+    ) -> Result<()> {
         let search = |matches: &mut Matches| {
-            let mut extreme = Extreme::new(is_max);
+            let mut greatest = Greatest::NONE;
             while matches.advance()? {
-                let value = matches.output(0)?;
-                if extreme.reaches(value) {
-                    extreme.add(value, [matches.scan.rank()]);
-                }
+                greatest.add(key(matches.output(0)?), || matches.scan.rank());
             }
-            Ok(extreme)
+            Ok(greatest)
         };
-        let mut extreme = Extreme::new(is_max);
-        Pass::new(self, &[field], monitor)?.run(search, |piece: Extreme| {
-            if extreme.reaches(piece.value) {
-                extreme.add(piece.value, piece.ranks);
-            }
-            Ok::<_, Error>(())
-        })?;
-        if !extreme.ranks.is_empty() {
-            self.query.ranges.insert(field, extreme.value..=extreme.value);
+        let mut greatest = Greatest::NONE;
+        for piece in Pass::new(self, &[field], monitor)?.run(&search) {
+            let Greatest { key, ranks } = piece?;
+            ranks.into_iter().for_each(|rank| greatest.add(key, || rank));
         }
-        if extreme.ranks.len() <= MOST_EXTREMES {
-            extreme.ranks.sort_unstable();
-            self.listed = Some(extreme.ranks);
+        if !greatest.ranks.is_empty() {
+            self.query.ranges.insert(field, key(greatest.key)..=key(greatest.key));
+        }
+        if greatest.ranks.len() <= MOST_EXTREMES {
+            greatest.ranks.sort_unstable();
+            self.listed = Some(greatest.ranks);
         }
         Ok(())
     }
 
-    /// So few diagrams are self-conjugate that building them is far quicker than a walk.
+    /// So few diagrams are self-conjugate that building them is far quicker than a walk. Each is a
+    /// nest of hooks as tall as wide.
     fn self_conjugate_ranks(&self, monitor: &Monitor) -> Result<Vec<u64>> {
-        let view =
-            View::upright(&self.tables, self.region.clone(), self.tables.rules().kinds()[0])?;
-        let mut builder = HookBuilder {
-            order: view.order(),
-            rules: self.tables.rules(),
-            monitor,
-            ranks: Vec::new(),
-        };
-        // Under weighted rules, the empty diagram is a position.
-        builder.ranks.extend(builder.rules.check(&[]).is_ok().then_some(0));
+        let rules = self.tables.rules();
+        let view = View::upright(&self.tables, self.region.clone(), rules.kinds()[0])?;
         let (height, width) = self.region.extent();
-        builder.add_hooks(&[], 0, height.min(width), *self.query.cells().end())?;
-        builder.ranks.sort_unstable();
-        Ok(builder.ranks)
+        // Under weighted rules, the empty diagram is a position.
+        let mut ranks = Vec::from_iter(rules.check(&[]).is_ok().then_some(0));
+        // Each has a nest's rows, its number of hooks, and the longest side of a hook inside it.
+        let mut nests = vec![(Vec::new(), 0, height.min(width))];
+        while let Some((mut rows, depth, longest)) = nests.pop() {
+            monitor.check()?;
+            for side in 1..=longest {
+                let end = (depth + side) as usize;
+                rows.resize(rows.len().max(end), 0);
+                rows[end - 1] = depth + 1;
+                rows[depth as usize] = depth + side;
+                let Some(rank) = view.order().locate(&rows).and_then(Location::place) else {
+                    break;
+                };
+                if rows.iter().map(|&len| u64::from(len)).sum::<u64>() > *self.query.cells().end() {
+                    break;
+                }
+                ranks.extend(rules.with_game(|game| game.is_position(&rows)).then_some(rank));
+                nests.push((rows.clone(), depth + 1, side - 1));
+            }
+        }
+        ranks.sort_unstable();
+        Ok(ranks)
     }
 }
 
@@ -162,61 +175,24 @@ pub(in crate::research) fn cover<'a>(
     }
 }
 
-/// The greatest or least value so far, and the positions that have it.
-struct Extreme {
-    is_max: bool,
-    value: i64,
+/// The greatest key so far, and the positions that have it.
+struct Greatest {
+    key: i64,
     /// If there are too many, it has one more than [`MOST_EXTREMES`].
     ranks: Vec<u64>,
 }
 
-impl Extreme {
-    fn new(is_max: bool) -> Self {
-        Self { is_max, value: if is_max { i64::MIN } else { i64::MAX }, ranks: Vec::new() }
-    }
+impl Greatest {
+    const NONE: Self = Self { key: i64::MIN, ranks: Vec::new() };
 
     #[inline(always)]
-    fn reaches(&self, value: i64) -> bool {
-        if self.is_max { value >= self.value } else { value <= self.value }
-    }
-
-    /// Adds positions whose value reaches the extreme.
-    fn add(&mut self, value: i64, ranks: impl IntoIterator<Item = u64>) {
-        if value != self.value {
-            self.value = value;
+    fn add(&mut self, key: i64, rank: impl FnOnce() -> u64) {
+        if key > self.key {
+            self.key = key;
             self.ranks.clear();
         }
-        let room = MOST_EXTREMES + 1 - self.ranks.len();
-        self.ranks.extend(ranks.into_iter().take(room));
-    }
-}
-
-/// Builds self-conjugate diagrams, each of which is a nest of hooks as tall as wide.
-struct HookBuilder<'a> {
-    order: &'a Index,
-    rules: &'a Rules,
-    monitor: &'a Monitor<'a>,
-    ranks: Vec<u64>,
-}
-
-impl HookBuilder<'_> {
-    /// Lists the positions that add hooks inside `outer`, which has `depth` of them. The new hooks
-    /// have sides of at most `longest`, and at most `cells` cells in all.
-    fn add_hooks(&mut self, outer: &[u32], depth: u32, longest: u32, cells: u64) -> Result<()> {
-        self.monitor.check()?;
-        let mut rows = outer.to_vec();
-        for side in 1..=longest {
-            let Some(cells_left) = cells.checked_sub(2 * u64::from(side) - 1) else { break };
-            let end = (depth + side) as usize;
-            rows.resize(rows.len().max(end), 0);
-            rows[end - 1] = depth + 1;
-            rows[depth as usize] = depth + side;
-            let Some(rank) = self.order.locate(&rows).and_then(Location::place) else { break };
-            if self.rules.with_game(|game| game.is_position(&rows)) {
-                self.ranks.push(rank);
-            }
-            self.add_hooks(&rows, depth + 1, side - 1, cells_left)?;
+        if key == self.key && self.ranks.len() <= MOST_EXTREMES {
+            self.ranks.push(rank());
         }
-        Ok(())
     }
 }

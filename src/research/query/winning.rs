@@ -7,10 +7,11 @@
 
 use std::ops::Range;
 
+use chomptb_engine::{LossList, Monitor, Run, winning_moves};
 use chomptb_reader::raw::{CellRanker, Ranker};
-use chomptb_reader::{Result, Table};
+use chomptb_reader::{Kind, Result, Table};
 
-use chomptb_engine::{LossList, Monitor, Run, for_each_winning_moves};
+use super::Selection;
 
 /// The most diagrams in a block. Their counts then stay in the processor's cache.
 const BLOCK_LIMIT: u64 = 1 << 19;
@@ -188,32 +189,23 @@ impl Tails<'_> {
     }
 }
 
-/// Visits the counts of the diagrams with exactly `cells` cells, in runs of places. The table is by
-/// cells, and the engine counts as it solves such a table.
-pub(super) fn for_each_section<E: From<crate::Error>>(
-    table: &Table,
-    cells: u32,
-    monitor: &Monitor,
-    mut visit: impl FnMut(&[Run]) -> Result<(), E>,
-) -> Result<(), E> {
-    let ranker = CellRanker::new(cells).map_err(crate::Error::from)?;
+/// The counts in `cells:N`, as runs of places, a section at a time. The engine counts them as it
+/// solves a table by cells.
+pub(super) fn sections<'a>(
+    selection: &'a Selection,
+    ranker: &'a CellRanker,
+    monitor: &'a Monitor,
+) -> impl Iterator<Item = Result<Vec<Run>, crate::Error>> {
     let read = |places: Range<u64>| {
         let mut found = Vec::new();
-        decode_p_places(table, &places, &mut found)?;
+        decode_p_places(selection.table(Kind::Outcome)?, &places, &mut found)?;
         found.retain(|place| places.contains(place));
         let mut list = LossList::default();
         list.extend(&found, places.start);
         Ok(Run::of_losses(places, &mut list))
     };
-    let mut visited = Ok(());
-    let layer = std::iter::once(cells as usize);
-    for_each_winning_moves(&ranker, layer, &read, monitor, |_, runs| {
-        if visited.is_ok() {
-            visited = visit(runs);
-        }
-    })
-    .map_err(crate::Error::from)?;
-    visited
+    let layers = selection.query.layers(ranker.cells().into()).map(|cells| cells as usize);
+    winning_moves(ranker, layers, read, monitor).map(|section| Ok(section?))
 }
 
 #[cfg(test)]

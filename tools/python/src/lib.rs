@@ -24,6 +24,11 @@ fn parse_all<T: FromStr<Err = reader::Error>>(texts: &[String]) -> reader::Resul
     texts.iter().map(|text| text.parse()).collect()
 }
 
+/// One of the options that the wrapper passes in a dictionary.
+fn item<'py, T: FromPyObjectOwned<'py>>(options: &Bound<'py, PyAny>, name: &str) -> PyResult<T> {
+    options.get_item(name)?.extract().map_err(Into::into)
+}
+
 /// Runs the `chomptb` command, and gives its exit code.
 #[pyfunction]
 fn command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {

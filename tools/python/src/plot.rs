@@ -1,11 +1,12 @@
 //! Pictures.
 
-use chomptb::reader::{BoxSize, Error, Kind, Position, Rules};
+use chomptb::reader::{Error, Rules};
 use chomptb::research::plot as draw;
 use pyo3::prelude::*;
 
 use crate::error::Result;
-use crate::research::{FamilyRequest, run_in_pool};
+use crate::item;
+use crate::research::{family_request, run_in_pool};
 use crate::tables::Tables;
 
 #[pyclass(frozen, module = "chomptb._chomptb")]
@@ -13,11 +14,12 @@ pub(crate) struct Picture(draw::Picture);
 
 #[pymethods]
 impl Picture {
-    /// The bytes of a PNG file, or else of an SVG file.
-    fn encode(&self, py: Python<'_>, png: bool) -> PyResult<Vec<u8>> {
-        let mut file = Vec::new();
-        py.detach(|| if png { self.0.write_png(&mut file) } else { self.0.write_svg(&mut file) })?;
-        Ok(file)
+    fn svg(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.svg())
+    }
+
+    fn png(&self, py: Python<'_>) -> Vec<u8> {
+        py.detach(|| self.0.png())
     }
 }
 
@@ -36,38 +38,29 @@ pub(crate) fn plot(
     if *tables.stored().rules() != Rules::Standard {
         return Err(Error::argument("only a family can be plotted under other rules").into());
     }
-    let picture = run_in_pool(py, tables, |solver, monitor| {
-        if subject == "position" {
-            let position: Position = of.parse()?;
-            let tables = solver.cover(&position, &[])?;
-            return Ok(draw::position(&tables, &position, &format!("{position:#}"))?);
-        }
-        let size: BoxSize = of.parse()?;
-        let kind = if subject == "grundy" { Kind::Grundy } else { Kind::Outcome };
-        let tables = solver.cover(&size.rectangle(), &[kind])?;
-        Ok(match (subject, tail, row) {
-            ("sheet", Some(tail), None) => draw::fixed_tail(&tables, size, tail.parse()?, monitor),
-            ("sheet", None, Some((row, len))) => draw::fixed_row(&tables, size, row, len, monitor),
+    run_in_pool(py, tables, |solver, monitor| {
+        let picture = match (subject, tail, row) {
+            ("sheet", Some(tail), None) => {
+                draw::fixed_tail(solver, of.parse()?, tail.parse()?, monitor)
+            }
+            ("sheet", None, Some(row)) => draw::fixed_row(solver, of.parse()?, row, monitor),
             ("sheet", ..) => Err(Error::argument("a sheet needs either `tail` or `row`").into()),
-            ("three-rows", ..) => draw::three_rows(&tables, size, third, monitor),
-            ("openings", ..) => draw::openings(&tables, size, monitor),
-            ("density", ..) => draw::density(&tables, size, monitor),
-            ("grundy", ..) => draw::grundy(&tables, size),
+            ("three-rows", ..) => draw::three_rows(solver, of.parse()?, third, monitor),
+            ("openings", ..) => draw::openings(solver, of.parse()?, monitor),
+            ("density", ..) => draw::density(solver, of.parse()?, monitor),
+            ("grundy", ..) => draw::grundy(solver, of.parse()?),
+            ("position", ..) => draw::position(solver, &of.parse()?),
             _ => Err(Error::argument(format!("there is no plot of {subject}")).into()),
-        }?)
-    })?;
-    Ok(Picture(picture))
+        };
+        Ok(Picture(picture?))
+    })
 }
 
 #[pyfunction]
-pub(crate) fn plot_family(
-    py: Python<'_>,
-    tables: &Tables,
-    request: FamilyRequest,
-) -> Result<Picture> {
-    let family = request.family()?;
-    tables.run(py, |solver, monitor| {
-        let study = family.study(solver, request.question()?, monitor)?;
-        Ok(Picture(draw::family(&study, &request.pattern, monitor)?))
+pub(crate) fn plot_family(tables: &Tables, request: &Bound<PyAny>) -> Result<Picture> {
+    let (family, question) = family_request(request)?;
+    let name: String = item(request, "pattern")?;
+    tables.run(request.py(), |solver, monitor| {
+        Ok(Picture(draw::family(&family.study(solver, question, monitor)?, &name, monitor)?))
     })
 }

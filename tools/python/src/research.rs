@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 use crate::error::exceptions::NoRoomError;
 use crate::error::{Failure, Result};
 use crate::tables::Tables;
-use crate::{json, parse_all};
+use crate::{item, json, parse_all};
 
 /// [`Tables::run`] on a pool of its own. Rayon's global threads would be missing in a process that
 /// `multiprocessing` forks later, and its jobs would hang.
@@ -50,7 +50,7 @@ fn no_room(what: String, memory: u64, remedy: &str) -> Failure {
 pub(crate) struct Listed<'py> {
     height: u32,
     rows: Bound<'py, PyArray1<u32>>,
-    fields: Vec<String>,
+    columns: Vec<String>,
     values: Bound<'py, PyArray1<i64>>,
 }
 
@@ -66,7 +66,7 @@ pub(crate) fn positions<'py>(
     let memory = tables.resources().memory;
     let mut all_rows = Vec::new();
     let mut all_values = Vec::new();
-    let fields = run_in_pool(py, tables, |solver, monitor| {
+    let columns = run_in_pool(py, tables, |solver, monitor| {
         let list = List::new(solver, region.clone(), &query, monitor)?;
         list.for_each(monitor, |rows, values| {
             // The lists grow by doubling.
@@ -78,12 +78,12 @@ pub(crate) fn positions<'py>(
             all_values.extend_from_slice(values);
             Ok(())
         })?;
-        Ok(list.fields().iter().map(|field| field.to_string().replace('-', "_")).collect())
+        Ok(list.columns())
     })?;
     Ok(Listed {
         height: region.extent().0,
         rows: all_rows.into_pyarray(py),
-        fields,
+        columns,
         values: all_values.into_pyarray(py),
     })
 }
@@ -98,8 +98,7 @@ pub(crate) fn census(
 ) -> Result<String> {
     let by: Vec<By> = parse_all(&by)?;
     run_in_pool(py, tables, |solver, monitor| {
-        let census = Census::new(solver, region.parse()?, &by, &query(&filters)?, monitor)?;
-        Ok(json(census.records(monitor)?))
+        Ok(json(Census::new(solver, region.parse()?, &by, &query(&filters)?)?.records(monitor)?))
     })
 }
 
@@ -122,46 +121,28 @@ pub(crate) fn openings(
     })
 }
 
-/// A family and a [`Question`], as the dictionary that the wrapper passes.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct FamilyRequest {
-    pub pattern: String,
-    variables: Vec<String>,
-    value: Option<String>,
-    first: Option<String>,
-    repeats: bool,
-}
-
-impl FamilyRequest {
-    pub fn family(&self) -> Result<Family> {
-        Ok(Family::new(&self.pattern, &self.variables)?)
-    }
-
-    pub fn question(&self) -> reader::Result<Question> {
-        let mut question = Question::default();
-        question.value = self.value.as_deref().map(str::parse).transpose()?;
-        question.repeats = self.repeats;
-        question.first = match self.first.as_deref() {
-            None => None,
-            Some("P" | "p") => Some(Outcome::P),
-            Some("N" | "n") => Some(Outcome::N),
-            Some(_) => return Err(reader::Error::argument("first is \"P\" or \"N\"")),
-        };
-        Ok(question)
-    }
+/// The family and the question in the dictionary that the wrapper passes.
+pub(crate) fn family_request(request: &Bound<PyAny>) -> Result<(Family, Question)> {
+    let variables: Vec<String> = item(request, "variables")?;
+    let family = Family::new(&item::<String>(request, "pattern")?, &variables)?;
+    let mut question = Question::default();
+    question.value = item::<Option<String>>(request, "value")?.map(|it| it.parse()).transpose()?;
+    question.repeats = item(request, "repeats")?;
+    question.first = match item::<Option<String>>(request, "first")?.as_deref() {
+        None => None,
+        Some("P" | "p") => Some(Outcome::P),
+        Some("N" | "n") => Some(Outcome::N),
+        Some(_) => return Err(reader::Error::argument("first is \"P\" or \"N\"").into()),
+    };
+    Ok((family, question))
 }
 
 /// The records, and how many choices of the variables gave no position.
 #[pyfunction]
-pub(crate) fn family(
-    py: Python<'_>,
-    tables: &Tables,
-    request: FamilyRequest,
-) -> Result<(String, u64)> {
-    let family = request.family()?;
-    tables.run(py, |solver, monitor| {
-        let study = family.study(solver, request.question()?, monitor)?;
+pub(crate) fn family(tables: &Tables, request: &Bound<PyAny>) -> Result<(String, u64)> {
+    let (family, question) = family_request(request)?;
+    tables.run(request.py(), |solver, monitor| {
+        let study = family.study(solver, question, monitor)?;
         let mut records = Vec::new();
         study.run(monitor, |finding| {
             records.extend(study.record(&finding));
@@ -222,36 +203,23 @@ pub(crate) fn verify(
     })
 }
 
-/// [`ExportOptions`], as the dictionary that the wrapper passes.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct ExportRequest {
-    sample: Option<u64>,
-    balanced: bool,
-    shuffle: bool,
-    split: Vec<u32>,
-    best: bool,
-    seed: u64,
-}
-
 /// The bytes of a NumPy file.
 #[pyfunction]
 pub(crate) fn export<'py>(
-    py: Python<'py>,
     tables: &Tables,
     region: &str,
-    request: ExportRequest,
+    request: &Bound<'py, PyAny>,
     filters: Filters,
 ) -> Result<Bound<'py, PyArray1<u8>>> {
     let mut options = ExportOptions::default();
-    options.sample = request.sample;
-    options.balanced = request.balanced;
-    options.shuffle = request.shuffle;
-    options.split = request.split;
-    options.best = request.best;
-    options.seed = request.seed;
+    options.sample = item(request, "sample")?;
+    options.balanced = item(request, "balanced")?;
+    options.shuffle = item(request, "shuffle")?;
+    options.split = item(request, "split")?;
+    options.best = item(request, "best")?;
+    options.seed = item(request, "seed")?;
     let memory = tables.resources().memory;
-    let file = run_in_pool(py, tables, |solver, monitor| {
+    let file = run_in_pool(request.py(), tables, |solver, monitor| {
         let export = Export::new(solver, region.parse()?, &query(&filters)?, &options, monitor)?;
         let bytes = export.least_bytes(Format::Npy);
         let mut file = Vec::new();
@@ -266,5 +234,5 @@ pub(crate) fn export<'py>(
         })?;
         Ok(file)
     })?;
-    Ok(file.into_pyarray(py))
+    Ok(file.into_pyarray(request.py()))
 }

@@ -16,6 +16,7 @@ use super::Verdict;
 use crate::Monitor;
 use crate::answer::{SolveOptions, Solver};
 use crate::error::{Error, Excess, Result, bytes};
+use crate::research::refuse;
 
 /// The greatest third row that [`third_rows`] goes to.
 pub const MAX_THIRD_ROW: u32 = 4_000_000;
@@ -73,8 +74,7 @@ pub fn third_rows<'a>(
     monitor: &'a Monitor,
 ) -> Result<impl Iterator<Item = Result<ThirdRow>> + use<'a>> {
     if last > MAX_THIRD_ROW {
-        let reason = format!("third rows go up to {MAX_THIRD_ROW}, the limit; ask for fewer");
-        return Err(chomptb_reader::Error::argument(reason).into());
+        return refuse(format!("third rows go up to {MAX_THIRD_ROW}, the limit; ask for fewer"));
     }
     let needed = u64::from(last) * BYTES_PER_ROW;
     if needed > options.memory {
@@ -85,12 +85,12 @@ pub fn third_rows<'a>(
         );
         return Err(Error::NoRoom { reason });
     }
-    let mut run = Run::new(Sweep::new(last, MARGIN), work(last), options, monitor);
+    let mut run = MonitoredSweep::new(Sweep::new(last, MARGIN), work(last), options, monitor);
     Ok((0..=last).map(move |third| run.prove(third)))
 }
 
 /// A sweep that reports to a monitor.
-struct Run<'a> {
+struct MonitoredSweep<'a> {
     sweep: Sweep,
     options: &'a SolveOptions,
     monitor: &'a Monitor<'a>,
@@ -115,7 +115,7 @@ pub fn third_rows_seconds(last: u32) -> f64 {
     work(last) as f64 * SECONDS_EACH
 }
 
-impl<'a> Run<'a> {
+impl<'a> MonitoredSweep<'a> {
     fn new(sweep: Sweep, work: u64, options: &'a SolveOptions, monitor: &'a Monitor) -> Self {
         monitor.start(work);
         Self { sweep, options, monitor, left: work }
@@ -179,7 +179,13 @@ impl<'a> ThreeRows<'a> {
         applies.then_some(Self { size, options })
     }
 
-    fn start(&self, last: u32, margin: u32, memory: u64, monitor: &'a Monitor) -> Result<Run<'a>> {
+    fn start(
+        &self,
+        last: u32,
+        margin: u32,
+        memory: u64,
+        monitor: &'a Monitor,
+    ) -> Result<MonitoredSweep<'a>> {
         let work = work(last).min(work_in_box(self.size.cols()));
         let seconds = work as f64 * SECONDS_EACH;
         let excess = if memory > self.options.memory {
@@ -187,7 +193,7 @@ impl<'a> ThreeRows<'a> {
         } else if seconds > self.options.seconds {
             Excess::Time { needed: seconds, allowed: self.options.seconds }
         } else {
-            return Ok(Run::new(Sweep::new(last, margin), work, self.options, monitor));
+            return Ok(MonitoredSweep::new(Sweep::new(last, margin), work, self.options, monitor));
         };
         Err(Error::Unsolvable { position: self.size.rectangle(), kind: Kind::Outcome, excess })
     }
@@ -198,7 +204,7 @@ impl<'a> ThreeRows<'a> {
         &self,
         last: u32,
         monitor: &'a Monitor,
-        mut visit: impl FnMut(&[u32]) -> Result<(), E>,
+        visit: &mut dyn FnMut(&[u32]) -> Result<(), E>,
     ) -> Result<(), E> {
         let cols = self.size.cols();
         // Up to 0.3 of the rows are undecided at once, and they keep all their first rows.
@@ -221,20 +227,6 @@ impl<'a> ThreeRows<'a> {
             visit(&in_box.take((cols + 1 - third) as usize).collect::<Vec<_>>())?;
         }
         Ok(())
-    }
-
-    /// The number of P-positions in the box of three rows and each width, from 1.
-    pub fn p_positions(&self, monitor: &'a Monitor) -> Result<Vec<u64>> {
-        let mut by_first_row = vec![0; self.size.cols() as usize + 1];
-        self.for_each::<Error>(self.size.cols(), monitor, |first_rows| {
-            first_rows.iter().filter(|&&p| p > 0).for_each(|&p| by_first_row[p as usize] += 1);
-            Ok(())
-        })?;
-        let totals = by_first_row[1..].iter().scan(0, |total, count| {
-            *total += count;
-            Some(*total)
-        });
-        Ok(totals.collect())
     }
 
     /// The seconds and bytes that [`Self::openings`] takes.
@@ -274,7 +266,8 @@ mod tests {
         let monitor = Monitor::default();
         let options = SolveOptions::default();
         let verdicts = |margin| {
-            let mut run = Run::new(Sweep::new(700, margin), work(700), &options, &monitor);
+            let mut run =
+                MonitoredSweep::new(Sweep::new(700, margin), work(700), &options, &monitor);
             let rows = (0..=700).map(|third| run.prove(third).unwrap());
             let rows: Vec<_> = rows.map(|row| ThirdRow { checked_to: 0, ..row }).collect();
             (rows, run.sweep.margin)

@@ -15,18 +15,18 @@ class Picture:
 
     def svg(self) -> str:
         """The text of an SVG file."""
-        return self._drawn.encode(png=False).decode()
+        return self._drawn.svg()
 
     def png(self) -> bytes:
         """The bytes of a PNG file."""
-        return self._drawn.encode(png=True)
+        return self._drawn.png()
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Writes it to a file whose name ends in ``.svg`` or ``.png``."""
         path = Path(file)
         if path.suffix.lower() not in (".svg", ".png"):
             raise BadInputError(f"the name of a picture ends in .svg or .png, unlike {path}")
-        contents = self._drawn.encode(png=path.suffix.lower() == ".png")
+        contents = self.png() if path.suffix.lower() == ".png" else self.svg().encode()
         try:
             path.write_bytes(contents)
         except OSError as error:

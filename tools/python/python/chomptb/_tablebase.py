@@ -290,10 +290,11 @@ class Tablebase:
         rows = listed["rows"].reshape(-1, listed["height"])
         if not fields:
             return rows
-        named = [(name, np.int64) for name in listed["fields"]]
-        records = np.empty(len(rows), [("position", np.uint32, (listed["height"],)), *named])
-        records["position"] = rows
-        for index, name in enumerate(listed["fields"]):
+        position, *named = listed["columns"]
+        types = [(name, np.int64) for name in named]
+        records = np.empty(len(rows), [(position, np.uint32, (listed["height"],)), *types])
+        records[position] = rows
+        for index, name in enumerate(named):
             records[name] = listed["values"][index :: len(named)]
         return records
 

@@ -4,14 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chomptb_reader::{Catalog, Error, Table};
+use chomptb_reader::{Catalog, Error, Table, TableInfo};
 use indicatif::HumanCount;
-use serde::Serialize;
 
-use super::output::{self, Format, Out, Records};
-use super::research::with_bar;
+use super::output::{self, Format, Out, Sheet};
 use super::source::RulesFlag;
-use super::{Dir, Reported, exit_code, note};
+use super::watch::with_bar;
+use super::{Dir, Reported, exit_code, note, table_error};
 use crate::Monitor;
 use crate::error::bytes;
 use crate::research::info;
@@ -35,54 +34,36 @@ pub(super) struct Info {
 
 impl Info {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let mut found = Vec::new();
-        let visited = for_each_table(&self.files, dir, |table, out| {
-            let info = table.info();
+        let visited = for_each_table(&self.files, dir, self.format, &mut |table, sheet| {
             let record = match self.sha256 {
                 true => info::Info::with_sha256(table, &Monitor::default())?,
                 false => info::Info::new(table),
             };
-            if self.format != Format::Text {
-                found.push(record);
-                return Ok(());
+            match (self.format, &record.sha256) {
+                (Format::Json | Format::Csv, _) => sheet.print(&record),
+                (Format::Text, Some(digest)) => write_digest(&mut sheet.out, digest, &record.file),
+                (Format::Text, None) => write_info(&mut sheet.out, table),
             }
-            if let Some(digest) = &record.sha256 {
-                return Ok(writeln!(out, "{}", sha256sum_line(digest, &record.file))?);
-            }
-            let (positions, p_positions) =
-                (HumanCount(info.positions), HumanCount(info.p_positions));
-            writeln!(
-                out,
-                "{}: {} {}, {} rules",
-                table.file().display(),
-                info.domain,
-                info.kind,
-                info.rules
-            )?;
-            writeln!(
-                out,
-                "  {positions} positions, {p_positions} P, values from {} to {}",
-                info.min_value, info.max_value
-            )?;
-            Ok(writeln!(
-                out,
-                "  {}, {}, format {}",
-                bytes(info.bytes),
-                info.codec,
-                info.format_version
-            )?)
         });
-        print_records(self.format, found)?;
         let places = if self.files.is_empty() { dir.to_read() } else { self.files.clone() };
         places.iter().for_each(|dir| super::generate::note_journals(dir));
         visited
     }
 }
 
-/// A line that `sha256sum --check` reads. A backslash at its start says that the name has escapes.
-fn sha256sum_line(digest: &str, file: &str) -> String {
+fn write_info(out: &mut Out, table: &Table) -> Result<()> {
+    let info = table.info();
+    let TableInfo { domain, kind, rules, min_value, max_value, codec, .. } = info;
+    writeln!(out, "{}: {domain} {kind}, {rules} rules", table.file().display())?;
+    write!(out, "  {} positions, {} P", HumanCount(info.positions), HumanCount(info.p_positions))?;
+    writeln!(out, ", values from {min_value} to {max_value}")?;
+    Ok(writeln!(out, "  {}, {codec}, format {}", bytes(info.bytes), info.format_version)?)
+}
+
+/// Writes a line that `sha256sum --check` reads. It starts with a backslash if the name has escapes.
+fn write_digest(out: &mut Out, digest: &str, file: &str) -> Result<()> {
     let name = file.replace('\\', "\\\\").replace('\n', "\\n").replace('\r', "\\r");
-    format!("{}{digest}  {name}", if name == file { "" } else { "\\" })
+    Ok(writeln!(out, "{}{digest}  {name}", if name == file { "" } else { "\\" })?)
 }
 
 /// Check tables against their checksums, or against the definition of the game
@@ -113,8 +94,8 @@ pub(super) struct Verify {
 impl Verify {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let rules = self.rules.given()?;
-        let mut sound = Vec::new();
-        let visited = for_each_table(&self.files, dir, |table, out| {
+        let mut has_verified = false;
+        for_each_table(&self.files, dir, self.format, &mut |table, sheet| {
             if let Some(rules) = rules.as_ref().filter(|&rules| *rules != table.info().rules) {
                 let named = self.files.iter().any(|file| file == table.file());
                 let other = format!("{} is not for {rules} rules", table.file().display());
@@ -123,46 +104,34 @@ impl Verify {
             let depth = Depth::new(self.deep, self.sample, self.seed);
             let bar = output::bar(format!("checking {}", table.file().display()), 1);
             let verified = with_bar(bar, |monitor| verify::check(table, depth, monitor))?;
-            if self.format == Format::Text {
-                let count = HumanCount(verified.values_checked);
-                let deep = match depth {
-                    Depth::Checksums => String::new(),
-                    _ => format!(", and {count} values follow from their followers"),
-                };
-                writeln!(out, "{}: ok; its checksums hold{deep}", verified.file)?;
+            has_verified = true;
+            if self.format != Format::Text {
+                return sheet.print(&verified);
             }
-            sound.push(verified);
-            Ok(())
-        });
-        if visited.is_ok() && sound.is_empty() {
+            write!(sheet.out, "{}: ok; its checksums hold", verified.file)?;
+            if !matches!(depth, Depth::Checksums) {
+                let count = HumanCount(verified.values_checked);
+                write!(sheet.out, ", and {count} values follow from their followers")?;
+            }
+            Ok(writeln!(sheet.out)?)
+        })?;
+        if !has_verified {
             let which = rules.map(|rules| format!(" for {rules} rules")).unwrap_or_default();
             note(format_args!(
                 "error: there is no table{which} to verify; name a file or a directory"
             ));
             return Err(Reported(3).into());
         }
-        print_records(self.format, sound)?;
-        visited
+        Ok(())
     }
-}
-
-/// Prints records that all have the same fields, unless the format is text.
-pub(super) fn print_records(
-    format: Format,
-    records: impl IntoIterator<Item: Serialize>,
-) -> Result<()> {
-    let mut out = Records::new(format, output::stdout_of_check);
-    if format != Format::Text {
-        records.into_iter().try_for_each(|record| out.print(&record))?;
-    }
-    out.finish()
 }
 
 /// Visits each table. A bad one is reported and the rest go on; the first gives the exit code.
 fn for_each_table(
     named: &[PathBuf],
     dir: &Dir,
-    mut visit: impl FnMut(&Table, &mut Out) -> Result<()>,
+    format: Format,
+    visit: &mut dyn FnMut(&Table, &mut Sheet) -> Result<()>,
 ) -> Result<()> {
     let mut files = Vec::new();
     for dir in dir.to_read().iter().filter(|_| named.is_empty()) {
@@ -176,20 +145,16 @@ fn for_each_table(
             "there are no table files; the built-in tables cover 10x10, and `generate` makes more",
         );
     }
-    let mut out = output::stdout_of_check();
+    let mut sheet = Sheet::on(output::stdout_of_check(), format, &[])?;
     let mut failure = None;
     for file in files {
         let table = Table::from_file(file);
-        if let Err(error) = table.map_err(Into::into).and_then(|table| visit(&table, &mut out)) {
-            let error: Error = match error.downcast::<crate::Error>() {
-                Ok(crate::Error::Table(fault)) => fault,
-                Ok(other) => return Err(other.into()),
-                Err(error) => error.downcast()?,
-            };
-            note(format_args!("error: {error}"));
-            failure.get_or_insert(exit_code(&error));
+        if let Err(error) = table.map_err(Into::into).and_then(|table| visit(&table, &mut sheet)) {
+            let Some(fault) = table_error(&error) else { return Err(error) };
+            note(format_args!("error: {fault}"));
+            failure.get_or_insert(exit_code(fault));
         }
-        out.flush()?;
+        sheet.out.flush()?;
     }
     failure.map_or(Ok(()), |code| Err(Reported(code).into()))
 }

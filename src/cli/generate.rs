@@ -199,7 +199,9 @@ impl Generate {
         }
         if self.format != Format::Text {
             drop(out);
-            return super::files::print_records(self.format, tables.tables().map(Info::new));
+            let mut sheet = Sheet::on(output::stdout_of_check(), self.format, &[])?;
+            tables.tables().try_for_each(|table| sheet.print(&Info::new(table)))?;
+            return sheet.finish();
         }
         let (Domain::Box(size) | Domain::Half(size)) = domain else { return Ok(out.flush()?) };
         let openings = tables.winning_moves(&size.rectangle())?;

@@ -108,22 +108,21 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
             io::stdout().write_all(&script).map_err(Into::into)
         }
     };
-    match result.as_ref().err().and_then(uncovered) {
-        Some(error) => {
+    match result.as_ref().err().and_then(table_error) {
+        Some(error) if error.kind() == ErrorKind::NotCovered => {
             note(format_args!("error: {}", advise(error)));
             exit_code(error)
         }
-        None => report(result),
+        _ => report(result),
     }
 }
 
-/// The reader's error, if the failure is for lack of a table.
-fn uncovered(error: &anyhow::Error) -> Option<&chomptb_reader::Error> {
-    let cause = match error.downcast_ref() {
+/// The reader's error, if that is what a failure is.
+fn table_error(error: &anyhow::Error) -> Option<&chomptb_reader::Error> {
+    match error.downcast_ref() {
         Some(crate::Error::Table(cause)) => Some(cause),
         _ => error.downcast_ref(),
-    };
-    cause.filter(|cause| cause.kind() == ErrorKind::NotCovered)
+    }
 }
 
 /// A failure that has been reported already, with its exit code.

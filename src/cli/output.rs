@@ -117,73 +117,56 @@ impl Sheet {
         Self::on(stdout(), format, columns)
     }
 
-    /// As [`Sheet::new`], on this output.
+    /// As [`Sheet::new`], on this output. With no columns, it takes those of its first record.
     pub fn on(out: Out, format: Format, columns: &[&str]) -> io::Result<Self> {
-        let columns: Vec<String> = columns.iter().map(ToString::to_string).collect();
-        let mut sheet = Self { out, format, columns: columns.clone() };
-        if format != Format::Json {
-            sheet.row(columns.into_iter().map(Value::from))?;
-        }
+        let mut sheet = Self { out, format, columns: Vec::new() };
+        sheet.start(columns.iter().map(ToString::to_string).collect())?;
         Ok(sheet)
+    }
+
+    fn start(&mut self, columns: Vec<String>) -> io::Result<()> {
+        self.columns = columns.clone();
+        if self.format == Format::Json || columns.is_empty() {
+            return Ok(());
+        }
+        self.row(columns.into_iter().map(Value::from))
+    }
+
+    /// Prints a struct whose fields are the columns.
+    pub fn print(&mut self, record: &impl Serialize) -> Result<()> {
+        let fields = fields(record);
+        if self.columns.is_empty() {
+            self.start(fields.keys().cloned().collect())?;
+        }
+        Ok(self.row(fields.into_values())?)
     }
 
     /// Prints a record, given its cells in the order of the columns.
     pub fn row(&mut self, cells: impl IntoIterator<Item = Value>) -> io::Result<()> {
+        self.write(&mut cells.into_iter())
+    }
+
+    fn write(&mut self, cells: &mut dyn Iterator<Item = Value>) -> io::Result<()> {
         let cells = self.columns.iter().zip(cells);
         match self.format {
-            Format::Json => {
-                serde_json::Serializer::new(&mut self.out).collect_map(cells)?;
-                self.out.write_all(b"\n")
-            }
+            Format::Json => serde_json::Serializer::new(&mut self.out).collect_map(cells)?,
             Format::Csv => {
-                // A lasting writer would have its own buffer, which callers who flush `out` miss.
-                let mut line =
-                    csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-                line.write_record(cells.map(|(name, cell)| csv_cell(name, &cell)))?;
-                line.flush()?;
-                self.out.write_all(line.get_ref())
+                let cells: Vec<String> = cells.map(|(name, cell)| csv_cell(name, &cell)).collect();
+                self.out.write_all(cells.join(",").as_bytes())?;
             }
             Format::Text => {
                 let padded = |(name, cell): (&String, Value)| {
                     let width = if name.ends_with("positions") { 16 } else { name.len().max(8) };
                     format!("{:width$}  ", flat(&cell, ",", " "))
                 };
-                writeln!(self.out, "{}", cells.map(padded).collect::<String>().trim_end())
+                self.out.write_all(cells.map(padded).collect::<String>().trim_end().as_bytes())?;
             }
         }
+        self.out.write_all(b"\n")
     }
 
     pub fn finish(mut self) -> Result<()> {
         Ok(self.out.flush()?)
-    }
-}
-
-/// A stream of records whose columns are the fields of the first.
-pub(super) struct Records {
-    format: Format,
-    out: fn() -> Out,
-    sheet: Option<Sheet>,
-}
-
-impl Records {
-    pub fn new(format: Format, out: fn() -> Out) -> Self {
-        Self { format, out, sheet: None }
-    }
-
-    pub fn print(&mut self, record: &impl Serialize) -> Result<()> {
-        let fields = fields(record);
-        let sheet = match &mut self.sheet {
-            Some(sheet) => sheet,
-            none => {
-                let columns: Vec<&str> = fields.keys().map(String::as_str).collect();
-                none.insert(Sheet::on((self.out)(), self.format, &columns)?)
-            }
-        };
-        Ok(sheet.row(fields.into_values())?)
-    }
-
-    pub fn finish(self) -> Result<()> {
-        self.sheet.map_or(Ok(()), Sheet::finish)
     }
 }
 
@@ -210,6 +193,9 @@ fn csv_cell(column: &str, value: &Value) -> String {
     // A spreadsheet would run it as a formula.
     if value.is_string() && text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
         text.insert(0, '\'');
+    }
+    if text.contains([',', '"', '\n', '\r']) {
+        text = format!("\"{}\"", text.replace('"', "\"\""));
     }
     text
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use axum::http::uri::Authority;
-use axum::http::{HeaderValue, Uri};
 use chomptb_reader::{Catalog, Kind};
+use hyper::http::uri::Authority;
+use hyper::http::{HeaderValue, Uri};
 
 use super::{Dir, bad_argument, note, watch};
 use crate::answer::SolveOptions;
@@ -83,10 +83,10 @@ impl Serve {
         let names = self.allow_host.iter().cloned().chain([self.host.to_ascii_lowercase()]);
         let settings = Settings {
             hosts: (is_local || !self.allow_host.is_empty()).then(|| names.collect()),
-            origins: &self.cors,
+            origins: self.cors.clone(),
             timeout: Duration::from_secs(self.timeout.into()),
         };
-        Ok(http::run(listener, games, &settings, &stop)?)
+        Ok(http::run(listener, games, settings, &stop)?)
     }
 }
 

@@ -1,17 +1,16 @@
 //! Watching a long run: its progress on stderr, and the signals that end it.
 
 use std::io::IsTerminal;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use chomptb_reader::Kind;
 use indicatif::{HumanDuration, ProgressBar};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::{note, output};
-use crate::{Progress, Stage};
+use crate::{Monitor, Progress, Stage};
 
 /// Whether a signal ends the program at once, which it must not while there is work to tidy.
 static EXITS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -54,54 +53,59 @@ pub(super) fn exit_on_signals() -> std::io::Result<()> {
     })
 }
 
-/// Shows progress as a bar on a terminal, and elsewhere as a plain line now and then.
+/// Shows the progress of solving each kind in turn.
 pub(super) fn progress() -> Arc<dyn Fn(&Progress) + Send + Sync> {
-    let shown: Mutex<Option<Shown>> = Mutex::default();
-    Arc::new(move |progress| {
+    let shown = Mutex::new(None);
+    Arc::new(move |&Progress { kind, stage, done, resumed, total, .. }| {
         let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
-        shown.take_if(|shown| shown.kind != progress.kind || progress.stage != Stage::Solving);
-        if progress.stage == Stage::Solving {
-            shown.get_or_insert_with(|| Shown::new(progress)).update(progress);
+        shown.take_if(|(shown_kind, _)| *shown_kind != kind || stage != Stage::Solving);
+        if stage != Stage::Solving {
+            return;
         }
+        let (_, show) = shown.get_or_insert_with(|| {
+            if resumed > 0 {
+                note(format_args!("resuming {kind} at {:.1}%", percent(resumed, total)));
+            }
+            (kind, moving(output::bar(format!("solving {kind}"), total).with_position(done)))
+        });
+        show(done, total);
     })
 }
 
-/// The progress of one table.
-struct Shown {
-    kind: Kind,
-    bar: ProgressBar,
-    start: Instant,
-    /// The diagrams that were done at the start.
-    first: u64,
-    /// The time from the start at which the next plain line is due, if there is no terminal.
-    next_line: Option<Duration>,
+/// Does a job under a bar, which is gone when the job returns.
+pub(super) fn with_bar<T>(bar: ProgressBar, job: impl FnOnce(&Monitor) -> T) -> T {
+    job(&Monitor::new(None, &moving(bar)))
 }
 
-impl Shown {
-    fn new(&Progress { kind, done, resumed, total, .. }: &Progress) -> Self {
-        if resumed > 0 {
-            note(format_args!("resuming {kind} at {:.1}%", 100.0 * resumed as f64 / total as f64));
+/// Moves a bar as a job reports how much is done, and of how much. Where there is no terminal to
+/// show the bar, it prints a line now and then.
+pub(super) fn moving(bar: ProgressBar) -> impl Fn(u64, u64) + Send + Sync {
+    bar.reset_eta();
+    let start = Instant::now();
+    let done_before = bar.position();
+    // The second of the next line. They come further apart as the job goes on.
+    let due = AtomicU64::new(if std::io::stderr().is_terminal() { u64::MAX } else { 5 });
+    move |done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+        let elapsed = start.elapsed();
+        let seconds = elapsed.as_secs();
+        let later = |due: u64| (seconds >= due).then_some(seconds + (seconds / 2).clamp(10, 300));
+        if due.fetch_update(Relaxed, Relaxed, later).is_err() {
+            return;
         }
-        let bar = output::bar(format!("solving {kind}"), total).with_position(done);
-        bar.reset_eta();
-        let next_line = (!std::io::stderr().is_terminal()).then_some(Duration::from_secs(5));
-        Self { kind, bar, start: Instant::now(), first: done, next_line }
+        let what = Some(bar.message()).filter(|what| !what.is_empty()).unwrap_or("working".into());
+        let share_left =
+            total.saturating_sub(done) as f64 / done.saturating_sub(done_before) as f64;
+        // With nothing done yet, this is no finite time.
+        let left = Duration::try_from_secs_f64(elapsed.as_secs_f64() * share_left).ok();
+        let left = left.map(|left| format!(", about {} left", HumanDuration(left)));
+        let percent = percent(done, total);
+        let elapsed = HumanDuration(elapsed);
+        note(format_args!("{what}: {percent:.1}% after {elapsed}{}", left.unwrap_or_default()));
     }
+}
 
-    fn update(&mut self, &Progress { kind, done, total, .. }: &Progress) {
-        self.bar.set_position(done);
-        let elapsed = self.start.elapsed();
-        if self.next_line.is_some_and(|due| elapsed >= due) && done > self.first {
-            // Lines come further apart as a run goes on, up to five minutes.
-            let gap = (elapsed / 2).clamp(Duration::from_secs(10), Duration::from_secs(300));
-            self.next_line = Some(elapsed + gap);
-            let left = elapsed.as_secs_f64() * (total - done) as f64 / (done - self.first) as f64;
-            note(format_args!(
-                "solving {kind}: {:.1}% after {}, about {} left",
-                100.0 * done as f64 / total as f64,
-                HumanDuration(elapsed),
-                HumanDuration(Duration::from_secs_f64(left.min(1e15)))
-            ));
-        }
-    }
+fn percent(done: u64, total: u64) -> f64 {
+    100.0 * done as f64 / total.max(1) as f64
 }

@@ -1,8 +1,6 @@
 //! The files that are built into the server: the page, and the description of the routes.
 
-use axum::Router;
-use axum::http::header;
-use axum::routing::get;
+use hyper::header::{self, HeaderName};
 
 macro_rules! asset {
     ($path:literal, $type:literal) => {
@@ -40,15 +38,14 @@ const ASSETS: &[(&str, &str, &str)] = &[
     asset!("words.js", "text/javascript"),
 ];
 
-/// A route for each file.
-pub(super) fn routes() -> Router {
-    ASSETS.iter().fold(Router::new(), |router, &(route, content_type, text)| {
-        let headers = [
-            (header::CONTENT_TYPE, content_type),
-            (header::CONTENT_SECURITY_POLICY, "default-src 'self'"),
-            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-            (header::CACHE_CONTROL, "no-cache"),
-        ];
-        router.route(route, get(move || async move { (headers, text) }))
-    })
+/// The headers and the text of the file at this path, if there is one.
+pub(super) fn find(path: &str) -> Option<([(HeaderName, &'static str); 4], &'static str)> {
+    let &(_, content_type, text) = ASSETS.iter().find(|(route, ..)| *route == path)?;
+    let headers = [
+        (header::CONTENT_TYPE, content_type),
+        (header::CONTENT_SECURITY_POLICY, "default-src 'self'"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-cache"),
+    ];
+    Some((headers, text))
 }

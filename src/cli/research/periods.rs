@@ -8,7 +8,7 @@ use chomptb_reader::{BoxSize, Position, Rules};
 use super::moving;
 use crate::Monitor;
 use crate::answer::duration;
-use crate::cli::output::{self, Format, Out, Records, SequenceFormat};
+use crate::cli::output::{self, Format, Out, SequenceFormat, Sheet};
 use crate::cli::solve::SolveFlag;
 use crate::cli::{Dir, bad_argument, note, watch};
 use crate::research::periods::{self, Tail, ThirdRow, Verdict};
@@ -60,18 +60,16 @@ impl Periods {
             let terms = periods::above_one(solver, size, monitor)?;
             return output::bfile(1, terms.into_iter().map(u64::from));
         };
-        let mut records = Records::new(format, output::stdout);
-        let mut text = output::stdout();
+        let mut sheet = Sheet::new(format, &[])?;
         let mut print = |tail: Tail| match format {
-            Format::Text => Ok(writeln!(text, "{}", describe_tail(&tail))?),
-            _ => records.print(&tail),
+            Format::Text => Ok(writeln!(sheet.out, "{}", describe_tail(&tail))?),
+            _ => sheet.print(&tail),
         };
         match &self.tail {
             Some(tail) => print(periods::of_tail(solver, size, tail, monitor)?)?,
             None => periods::for_each(solver, size, monitor, print)?,
         }
-        text.flush()?;
-        records.finish()
+        sheet.finish()
     }
 
     fn print_third_rows(&self, last: u32, monitor: &Monitor) -> Result<()> {
@@ -82,22 +80,21 @@ impl Periods {
         if seconds >= 1.0 {
             note(format_args!("proving third rows to {last}: {} on one core", duration(seconds)));
         }
-        let mut records = Records::new(self.format.records().unwrap_or_default(), line_by_line);
-        let mut text = line_by_line();
+        let mut sheet = Sheet::on(line_by_line(), self.format.records().unwrap_or_default(), &[])?;
         let mut terms = 0;
         for row in rows {
             let row = row?;
             match self.format {
-                SequenceFormat::Text => writeln!(text, "{}", describe_third_row(&row))?,
+                SequenceFormat::Text => writeln!(sheet.out, "{}", describe_third_row(&row))?,
                 SequenceFormat::Bfile if row.period > Some(1) => {
                     terms += 1;
-                    writeln!(text, "{terms} {}", row.tail[0])?;
+                    writeln!(sheet.out, "{terms} {}", row.tail[0])?;
                 }
                 SequenceFormat::Bfile => {}
-                _ => records.print(&row)?,
+                _ => sheet.print(&row)?,
             }
         }
-        records.finish()
+        sheet.finish()
     }
 }
 

@@ -133,10 +133,10 @@ impl Games {
     }
 }
 
-/// The method and path of each route.
+/// Whether a path takes `POST`. Every path takes `GET`.
 #[cfg(feature = "cli")]
-pub(super) fn paths() -> impl Iterator<Item = (&'static str, &'static str)> {
-    ROUTES.iter().map(|&(method, path, _)| (method, path))
+pub(super) fn takes_post(path: &str) -> bool {
+    ROUTES.iter().any(|&(method, route, _)| method == "POST" && route == path)
 }
 
 fn route(request: &Request) -> Result<Route, Problem> {

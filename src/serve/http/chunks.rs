@@ -11,6 +11,7 @@ use hyper::body::{Body, Bytes, Frame, SizeHint};
 
 const CHUNK: usize = 32 << 10;
 
+#[derive(Default)]
 pub(super) struct Chunks(pub Bytes);
 
 impl Body for Chunks {

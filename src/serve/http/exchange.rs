@@ -1,19 +1,25 @@
 //! One request and its response, within the memory that all bodies share.
 
+use std::convert::Infallible;
+use std::pin::Pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::task::{Context, Poll};
 
-use axum::body::{Body, Bytes};
-use axum::extract::{Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::Response;
 use http_body_util::BodyExt;
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{self, HeaderValue};
+use hyper::{Method, StatusCode};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::chunks::Chunks;
 use super::lanes::{Lanes, Received};
+use super::{Settings, hosts};
 use crate::serve::api::{self, Games, Problem};
+use crate::serve::assets;
+
+type Request = hyper::Request<Incoming>;
+type Response = hyper::Response<Chunks>;
 
 const MAX_BODY: usize = 1 << 20;
 /// The bytes of all the bodies that are being received, waiting, or being sent.
@@ -21,11 +27,12 @@ const SHARED_BYTES: usize = 128 << 20;
 /// A body of up to this size needs no share of that, so large ones cannot crowd it out.
 const SMALL: usize = 32 << 10;
 
+#[derive(Clone)]
 pub(super) struct Server {
-    lanes: Lanes,
+    lanes: Arc<Lanes>,
     /// A permit for each byte of [`SHARED_BYTES`].
     free: Arc<Semaphore>,
-    timeout: Duration,
+    settings: Arc<Settings>,
 }
 
 /// A body, with its share of [`SHARED_BYTES`] for as long as it lives.
@@ -42,8 +49,9 @@ impl AsRef<[u8]> for Buffer {
 }
 
 impl Server {
-    pub fn new(games: Arc<Games>, timeout: Duration) -> Self {
-        Self { lanes: Lanes::new(games), free: Arc::new(Semaphore::new(SHARED_BYTES)), timeout }
+    pub fn new(games: Arc<Games>, settings: Arc<Settings>) -> Self {
+        let free = Arc::new(Semaphore::new(SHARED_BYTES));
+        Self { lanes: Arc::new(Lanes::new(games)), free, settings }
     }
 
     /// Reserves shared memory for the bytes that a body has gained, or fails with 503.
@@ -60,7 +68,7 @@ impl Server {
     }
 
     /// Reads a body. Memory is reserved as bytes arrive, not by the length that is announced.
-    async fn receive(&self, body: &mut Body) -> Result<Buffer, Problem> {
+    async fn receive(&self, body: &mut Incoming) -> Result<Buffer, Problem> {
         let mut buffer = Buffer::default();
         while let Some(frame) = body.frame().await {
             let frame = frame.map_err(|error| Problem::new(400, format!("bad body: {error}")))?;
@@ -75,14 +83,24 @@ impl Server {
 
     async fn exchange(&self, request: Request) -> Result<Response, Problem> {
         let (head, mut stream) = request.into_parts();
-        let received = timeout(self.timeout, self.receive(&mut stream)).await;
+        hosts::check(self.settings.hosts.as_deref(), &head)?;
+        if let Some((headers, text)) = assets::find(head.uri.path()) {
+            if !matches!(head.method, Method::GET | Method::HEAD) {
+                return Err(Problem::wrong_method());
+            }
+            let mut response = Response::new(Chunks(text.into()));
+            let headers = headers.map(|(name, value)| (name, HeaderValue::from_static(value)));
+            response.headers_mut().extend(headers);
+            return Ok(response);
+        }
+        let received = timeout(self.settings.timeout, self.receive(&mut stream)).await;
         let received =
             received.map_err(|_| Problem::new(408, "the body did not arrive in time"))?;
         if received.is_err() {
             // A connection that is closed with unread input is reset, and a client that is still
             // sending would never see the refusal.
             let discard = async { while let Some(Ok(_)) = stream.frame().await {} };
-            timeout(self.timeout, discard).await.ok();
+            timeout(self.settings.timeout, discard).await.ok();
         }
         let body = received?;
         let response = self.lanes.respond(Received { head, body: Bytes::from_owner(body) }).await?;
@@ -92,17 +110,35 @@ impl Server {
     }
 }
 
-pub(super) async fn handle(State(server): State<Arc<Server>>, request: Request) -> Response {
-    server.exchange(request).await.unwrap_or_else(refuse)
-}
+impl tower_service::Service<Request> for Server {
+    type Response = Response;
+    type Error = Infallible;
+    type Future = Pin<Box<dyn Future<Output = Result<Response, Infallible>> + Send>>;
 
-pub(super) fn refuse(problem: Problem) -> Response {
-    let response = api::Response::from(problem);
-    json(response.status, response.json.into())
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request) -> Self::Future {
+        let server = self.clone();
+        Box::pin(async move {
+            let uri = request.uri().clone();
+            let mut response = server.exchange(request).await.unwrap_or_else(|problem| {
+                let refusal = api::Response::from(problem);
+                json(refusal.status, refusal.json.into())
+            });
+            if response.status() == StatusCode::METHOD_NOT_ALLOWED {
+                let allowed =
+                    if api::takes_post(uri.path()) { "GET,HEAD,POST" } else { "GET,HEAD" };
+                response.headers_mut().insert(header::ALLOW, HeaderValue::from_static(allowed));
+            }
+            Ok(response)
+        })
+    }
 }
 
 fn json(status: u16, body: Bytes) -> Response {
-    let mut response = Response::new(Body::new(Chunks(body)));
+    let mut response = Response::new(Chunks(body));
     *response.status_mut() = StatusCode::from_u16(status).expect("the routes use HTTP's statuses");
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));

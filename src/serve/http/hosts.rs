@@ -4,43 +4,26 @@
 //! server. Such requests have that site's name as their `Host`.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 
-use axum::extract::{Request, State};
-use axum::http::uri::Authority;
-use axum::http::{Version, header};
-use axum::middleware::Next;
-use axum::response::Response;
+use hyper::http::request::Parts;
+use hyper::http::uri::Authority;
+use hyper::{Version, header};
 
-use super::exchange::refuse;
 use crate::serve::api::Problem;
 
-/// The names that are accepted besides the loopback ones; or `None` to accept any.
-pub(crate) type AllowedHosts = Option<Arc<[String]>>;
-
-pub(super) async fn guard(
-    State(allowed): State<AllowedHosts>,
-    request: Request,
-    next: Next,
-) -> Response {
-    match check(allowed.as_deref(), &request) {
-        Ok(()) => next.run(request).await,
-        Err(problem) => refuse(problem),
-    }
-}
-
-fn check(allowed: Option<&[String]>, request: &Request) -> Result<(), Problem> {
-    let mut headers = request.headers().get_all(header::HOST).iter();
+/// Refuses a name that is neither a loopback one nor `allowed`. With no list, any name is accepted.
+pub(super) fn check(allowed: Option<&[String]>, request: &Parts) -> Result<(), Problem> {
+    let mut headers = request.headers.get_all(header::HOST).iter();
     let host = match (headers.next(), headers.next()) {
         (Some(only), None) => Authority::try_from(only.as_bytes()).ok(),
         // HTTP/1.0 does not require the header, and health checks often leave it out.
-        (None, _) if allowed.is_none() && request.version() == Version::HTTP_10 => return Ok(()),
+        (None, _) if allowed.is_none() && request.version == Version::HTTP_10 => return Ok(()),
         _ => None,
     };
     let host = host.filter(|host| !host.as_str().contains('@'));
     let host = host.ok_or_else(|| Problem::new(400, "send one Host header, such as localhost"))?;
     // A request's target may be a whole URL, whose host then overrides the header.
-    let name = request.uri().host().unwrap_or(host.host()).to_ascii_lowercase();
+    let name = request.uri.host().unwrap_or(host.host()).to_ascii_lowercase();
     if is_loopback(&name) || allowed.is_none_or(|names| names.contains(&name)) {
         return Ok(());
     }

@@ -9,9 +9,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use axum::body::Bytes;
-use axum::http::Method;
-use axum::http::request::Parts;
+use hyper::Method;
+use hyper::body::Bytes;
+use hyper::http::request::Parts;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 

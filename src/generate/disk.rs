@@ -1,6 +1,6 @@
 //! Locking, syncing and listing files, also on file systems that have no lock or no sync.
 
-use std::fs::{File, TryLockError};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,11 @@ pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         }
         other => other.map(Some),
     }
+}
+
+/// Opens a file to write anywhere in it. One that is missing is made, and no byte is dropped.
+pub(super) fn writable() -> OpenOptions {
+    File::options().write(true).create(true).truncate(false).clone()
 }
 
 /// The paths in a directory. One that is missing has none.
@@ -87,8 +92,7 @@ pub(super) struct Lock {
 impl Lock {
     pub(super) fn take(journal: &Path, path: &Path) -> Result<Self> {
         // Windows locks only a file that is open for reading or writing, and not for appending.
-        let file = File::options().write(true).create(true).truncate(false).open(path);
-        let file = file.map_err(failed("create", path))?;
+        let file = writable().open(path).map_err(failed("create", path))?;
         match file.try_lock() {
             // The run that held it may have finished, and deleted the file, since it was opened.
             Ok(()) if path.exists() => Ok(Self { file, is_held: true }),

@@ -2,17 +2,16 @@
 
 use std::fs;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use chomptb::internal::{Method, SizeOverrides};
 use chomptb::reader::{Domain, Kind, Position, Rules};
-use chomptb::{Error, Options, TableReport, generate_domain};
+use chomptb::{Options, Stage, TableReport, generate_domain};
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::any;
 use crate::cases::Cases;
+use crate::resume::interrupt;
 use crate::support::{
     KINDS, Sandbox, diagrams, expected, in_project, number, number_if_position, parse, published,
     solve, table,
@@ -159,17 +158,9 @@ fn stopped_runs_resume_and_smaller_tables_grow_into_the_same_bytes() {
                     (sandbox.options(kind, None), fresh(most, &rules, kind, |_| ()));
                 options.rules = rules;
                 for (share, overrides) in stops {
-                    let (stop, mut options) = (Arc::new(AtomicBool::new(false)), options.clone());
+                    let mut options = options.clone();
                     force(&mut options, overrides, None);
-                    options.stop = Some(stop.clone());
-                    options.progress = Some(Arc::new(move |progress| {
-                        stop.fetch_or(
-                            progress.done as f64 >= share * progress.total as f64,
-                            Relaxed,
-                        );
-                    }));
-                    let stopped = generate_domain(&Domain::Cells(most), &options);
-                    assert!(matches!(stopped, Err(Error::Interrupted)));
+                    interrupt(Domain::Cells(most), &options, Stage::Solving, share);
                 }
                 let (resumed, report) = make(most, &options);
                 assert!(resumed == whole && report.resumed > report.info.positions / 2, "{kind}");

@@ -1,12 +1,13 @@
 //! `generate --half`: its tables against the definition, and against full ones.
 
-use chomptb::internal::{Method, SizeOverrides};
+use chomptb::internal::Method;
 use chomptb::reader::{BoxSize, Codec, Domain, Kind, Rules};
-use chomptb::{Options, generate_domain};
+use chomptb::{Options, Stage, generate_domain};
 use proptest::prelude::*;
 
 use crate::any;
 use crate::cases::Cases;
+use crate::resume::{interrupt, squeezed};
 use crate::support::{KINDS, Sandbox, diagrams, number, parse, solve, table};
 use crate::twin::Twin;
 
@@ -70,17 +71,8 @@ fn a_damaged_table_is_folded_again_from_the_square() {
         let sandbox = Sandbox::new();
         let (command, name) =
             (format!("generate 12x12 --half --kinds {kind}"), format!("12x12.half.{kind}.chomp"));
-        let mut options = sandbox.options(parse(kind), None);
-        let stop = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
-        (options.stop, options.overrides) =
-            (Some(stop.clone()), Some(SizeOverrides { section: 9000, cache_bytes: 0 }));
-        options.progress = Some(std::sync::Arc::new(move |progress| {
-            stop.fetch_or(
-                progress.done > progress.total / 4 * 3,
-                std::sync::atomic::Ordering::Relaxed,
-            );
-        }));
-        generate_domain(&parse("half:12x12"), &options).unwrap_err();
+        let options = squeezed(&sandbox, parse(kind), None, 9000);
+        interrupt(parse::<Domain>("half:12x12"), &options, Stage::Solving, 0.75);
         let file = format!("tables/{name}.journal/table");
         let mut bytes = sandbox.read(&file);
         let at = bytes.len() / 3;

@@ -10,9 +10,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Barrier, Mutex, Once};
 use std::time::Duration;
 
-use chomptb::internal::{Method, SizeOverrides};
-use chomptb::reader::{BoxSize, Codec, ErrorKind, Kind, Rules, Table};
-use chomptb::{Error, Options, Stage, generate};
+use chomptb::internal::{Method, SizeOverrides, Team, generate_in_team};
+use chomptb::reader::{BoxSize, Codec, Domain, ErrorKind, Kind, Rules, Table};
+use chomptb::{Error, Options, Stage, generate, generate_domain};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -20,16 +20,24 @@ use proptest::sample::{Index, select};
 use crate::cases::Cases;
 use crate::support::{KINDS, Ran, Sandbox, in_project, parse, solve};
 
-/// Runs until this share of a stage is done.
-fn interrupt(size: BoxSize, options: &Options, stage: Stage, share: f64) -> Result<(), Error> {
-    let (stop, mut options) = (Arc::new(AtomicBool::new(false)), options.clone());
+/// Options for a run that stops once this share of a stage is done.
+fn stopping(options: &Options, stage: Stage, share: f64) -> Options {
+    let stop = Arc::new(AtomicBool::new(false));
+    let mut options = options.clone();
     options.stop = Some(stop.clone());
     options.progress = Some(Arc::new(move |progress| {
         if progress.stage == stage && progress.done as f64 >= share * progress.total as f64 {
             stop.store(true, Relaxed);
         }
     }));
-    generate(size, &options).map(drop)
+    options
+}
+
+/// Runs until this share of a stage is done, which must interrupt it.
+#[track_caller]
+pub fn interrupt(domain: impl Into<Domain>, options: &Options, stage: Stage, share: f64) {
+    let stopped = generate_domain(&domain.into(), &stopping(options, stage, share));
+    assert!(matches!(stopped, Err(Error::Interrupted)), "{stopped:?}");
 }
 
 /// Finishes a run, checks that it leaves only the right table, and gives the diagrams resumed.
@@ -43,7 +51,7 @@ fn finish(sandbox: &Sandbox, size: BoxSize, options: &Options) -> u64 {
 }
 
 /// Options with tiny sections and no cache, so that a small box crosses many and reads them back.
-fn squeezed(sandbox: &Sandbox, kind: Kind, method: Option<Method>, section: u64) -> Options {
+pub fn squeezed(sandbox: &Sandbox, kind: Kind, method: Option<Method>, section: u64) -> Options {
     let mut options = sandbox.options(kind, method);
     options.overrides = Some(SizeOverrides { section, cache_bytes: 0 });
     options
@@ -81,8 +89,7 @@ fn torn_and_damaged_sections_are_solved_again() {
                     let (sandbox, size) = (Sandbox::new(), parse::<BoxSize>(size));
                     let mut options = squeezed(&sandbox, kind, Some(method), size.count() / 100);
                     (options.rules, options.threads) = (parse(rules), Some(threads));
-                    let stopped = interrupt(size, &options, Stage::Solving, share);
-                    assert!(matches!(stopped, Err(Error::Interrupted)));
+                    interrupt(size, &options, Stage::Solving, share);
 
                     let file = format!("tables/{}/{file}", sandbox.listing()[0]);
                     let mut bytes = sandbox.read(&file);
@@ -97,6 +104,61 @@ fn torn_and_damaged_sections_are_solved_again() {
         }
     }
     assert!(resumed > 50, "only {resumed} of 60 runs kept any work");
+}
+
+/// A thread that stands for one process.
+struct Member<'a> {
+    index: usize,
+    messages: &'a [Mutex<Vec<u8>>],
+    barrier: &'a Barrier,
+}
+
+impl Team for Member<'_> {
+    fn index(&self) -> usize {
+        self.index
+    }
+
+    fn size(&self) -> usize {
+        self.messages.len()
+    }
+
+    fn share(&self, mine: &[u8]) -> Vec<Vec<u8>> {
+        *self.messages[self.index].lock().unwrap() = mine.to_vec();
+        self.barrier.wait();
+        let all = self.messages.iter().map(|message| message.lock().unwrap().clone()).collect();
+        self.barrier.wait();
+        all
+    }
+}
+
+/// Whether every member of a team of this size succeeds.
+fn succeeds_in_team(domain: &Domain, options: &Options, size: usize) -> bool {
+    let messages: &Vec<_> = &(0..size).map(|_| Mutex::default()).collect();
+    let barrier = &Barrier::new(size);
+    let run = |index| generate_in_team(domain, options, &Member { index, messages, barrier });
+    std::thread::scope(|scope| {
+        let members: Vec<_> = (0..size).map(|index| scope.spawn(move || run(index))).collect();
+        members.into_iter().all(|member| member.join().unwrap().is_ok())
+    })
+}
+
+#[test]
+fn a_team_is_resumed_by_one_of_another_size() {
+    let mut cases = Cases::new();
+    for domain in ["8x9", "half:8x9", "2x200", "cells:28"].map(parse::<Domain>) {
+        cases.check(3, (select(&KINDS[..]), 2..4usize, 1..4usize), |(kind, first, second)| {
+            let sandbox = Sandbox::new();
+            let mut options = squeezed(&sandbox, kind, Some(Method::Blocks(100)), 700);
+            options.threads = Some(1);
+            assert!(!succeeds_in_team(&domain, &stopping(&options, Stage::Solving, 0.6), first));
+            assert!(succeeds_in_team(&domain, &options, second));
+            let alone = Sandbox::new();
+            let made = generate_domain(&domain, &alone.options(kind, None)).unwrap();
+            assert_eq!(sandbox.listing(), alone.listing());
+            let file = format!("tables/{}", sandbox.listing()[0]);
+            assert!(sandbox.read(&file) == fs::read(&made.tables[0].file).unwrap(), "{domain}");
+        });
+    }
 }
 
 #[test]
@@ -124,8 +186,8 @@ fn a_value_that_outgrows_its_width_has_nothing_solved_twice() {
         // Stop it before the values widen, and again after they have.
         let sandbox = Sandbox::new();
         let options = squeezed(&sandbox, kind, Some(method), 300);
-        interrupt(size, &options, Stage::Solving, 0.3).unwrap_err();
-        interrupt(size, &options, Stage::Writing, 1.0).unwrap_err();
+        interrupt(size, &options, Stage::Solving, 0.3);
+        interrupt(size, &options, Stage::Writing, 1.0);
         let journal = sandbox.path("tables").join(&sandbox.listing()[0]);
         assert!(journal.join("wide-2/table").exists() && !journal.join("table").exists());
         assert_eq!(finish(&sandbox, size, &options), size.count());
@@ -221,7 +283,7 @@ fn a_run_stopped_while_writing_leaves_no_table_and_solves_nothing_again() {
     let (sandbox, size) = (Sandbox::new(), parse("12x12"));
     let mut options = sandbox.options(Kind::Grundy, None);
     options.threads = Some(1);
-    assert!(matches!(interrupt(size, &options, Stage::Writing, 0.1), Err(Error::Interrupted)));
+    interrupt(size, &options, Stage::Writing, 0.1);
     assert_eq!(sandbox.listing(), ["12x12.grundy.chomp.journal"]);
     assert_eq!(finish(&sandbox, size, &options), size.count());
 }
@@ -253,8 +315,8 @@ fn a_journal_of_anything_else_is_never_trusted() {
         let (mut options, mut foreign) =
             (squeezed(&ours, Kind::Grundy, method, 500), squeezed(&theirs, kind, method, 500));
         foreign.rules = parse::<Rules>(rules);
-        interrupt(size, &options, Stage::Solving, 0.5).unwrap_err();
-        interrupt(parse(other), &foreign, Stage::Solving, 0.5).unwrap_err();
+        interrupt(size, &options, Stage::Solving, 0.5);
+        interrupt(parse::<BoxSize>(other), &foreign, Stage::Solving, 0.5);
         for file in &["table", "log", "plan"][..if keep_plan { 2 } else { 3 }] {
             let bytes = theirs.read(&format!("tables/{}/{file}", theirs.listing()[0]));
             ours.write(&format!("tables/8x9.grundy.chomp.journal/{file}"), bytes);
@@ -292,7 +354,7 @@ fn half_done(codec: Option<Codec>) -> Sandbox {
     let sandbox = Sandbox::new();
     let mut options = squeezed(&sandbox, Kind::Grundy, Some(Method::Blocks(100)), 500);
     options.codec = codec;
-    interrupt(parse("8x9"), &options, Stage::Solving, 0.5).unwrap_err();
+    interrupt(parse::<BoxSize>("8x9"), &options, Stage::Solving, 0.5);
     sandbox
 }
 
@@ -405,7 +467,7 @@ fn a_table_that_is_damaged_where_no_one_reads_does_not_get_its_name() {
             fs::write(&table, bytes).unwrap();
         }
     }));
-    match chomptb::generate_domain(&parse("cells:50"), &options) {
+    match generate_domain(&parse("cells:50"), &options) {
         Err(Error::Table(error)) => assert_eq!(error.kind(), ErrorKind::Damaged),
         other => panic!("{other:?}"),
     }

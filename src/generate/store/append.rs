@@ -3,45 +3,32 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::ops::Range;
+
+use chomptb_engine::table::Encoded;
+use chomptb_engine::{Context, Run, Sink, Team};
 
 use super::TableStore;
 use super::file::Sums;
-use super::log::{self, Checkpoint, WritePosition};
-use super::piece::{PendingPiece, Piece};
+use super::log::{self, Checkpoint};
+use super::piece::{Piece, StoredPiece};
 use crate::error::{Result, failed};
-use chomptb_engine::table::{self, Encoded};
-use chomptb_engine::{Context, Run, RunBuilder};
 
-/// The bytes of parked pieces that a process copies before their files are deleted.
+/// The bytes of pending pieces that a process copies before their files are deleted.
 const COPY_BYTES: u64 = 32 << 20;
 
 /// A round is written in this many slabs, unless they would be small.
 const SLABS: u64 = 16;
 const LEAST_SLAB_PAGES: u64 = 1 << 12;
 
-/// A piece that has just been solved. Only its own process has its pages.
-struct Fresh {
-    piece: Piece,
-    process: usize,
-    pages: Vec<Encoded>,
-}
-
-/// Pages that this process is to write to the table.
-struct Placement {
-    page: u64,
-    at: u64,
-    pages: Vec<Encoded>,
-    /// The first place of a parked piece whose pages follow those.
-    parked: Option<u64>,
-}
-
-/// What a process has written: to the table, and to the file of each piece that it parked.
-type Written = (Vec<Sums>, Vec<(u64, [Sums; 2])>);
+/// Pieces that have just been solved, by first place. Only its own process has a piece's pages.
+type FreshPieces = BTreeMap<u64, (Piece, Option<Vec<Encoded>>)>;
 
 impl TableStore {
     pub(super) fn append(&mut self, runs: &[&Run], cx: &Context) -> Result<()> {
-        let (header, path) = (self.header.clone(), self.table.path.clone());
+        let header = self.header.clone();
+        let path = self.table.file.path.clone();
         let encode = |slab: &[Range<u64>]| {
             let pieces = slab.iter().map(|places| Piece::encode(&header, runs, places.clone()));
             pieces.collect::<std::io::Result<Vec<_>>>().map_err(failed("write", &path))
@@ -64,133 +51,113 @@ impl TableStore {
     fn slabs(&self, runs: &[&Run], processes: usize) -> Vec<Vec<Range<u64>>> {
         let adjacent = runs.chunk_by(|a, b| a.places.end == b.places.start);
         let gaps = adjacent
-            .flat_map(|runs| self.gaps(runs[0].places.start..runs[runs.len() - 1].places.end));
+            .flat_map(|runs| self.missing(runs[0].places.start..runs[runs.len() - 1].places.end));
         let places: u64 = runs.iter().map(|run| run.len()).sum();
         let size = (places / SLABS).max(LEAST_SLAB_PAGES << self.header.page_bits);
         let size = if processes == 1 { size } else { u64::MAX };
-        let (mut slabs, mut slab, mut room) = (Vec::new(), Vec::new(), size);
-        for Range { mut start, end } in gaps {
-            while end - start > room {
-                slab.push(start..start + room);
-                slabs.push(std::mem::take(&mut slab));
-                (start, room) = (start + room, size);
+        let mut slabs = vec![Vec::new()];
+        let mut filled = 0;
+        for mut gap in gaps {
+            while !gap.is_empty() {
+                let slab = (filled / size) as usize;
+                let len = (gap.end - gap.start).min(size - filled % size);
+                slabs.resize(slab + 1, Vec::new());
+                slabs[slab].push(gap.start..gap.start + len);
+                gap.start += len;
+                filled += len;
             }
-            slab.push(start..end);
-            room = (room - (end - start)).max(1);
         }
-        slabs.push(slab);
         slabs
     }
 
     /// Writes this process's pieces, in step with the others, and then all that were waiting for them.
     fn add(&mut self, own: Result<Vec<(Piece, Vec<Encoded>)>>, cx: &Context) -> Result<()> {
         let Context { team, monitor, .. } = *cx;
-        let (pieces, mut pages): (Vec<Piece>, Vec<_>) = team.agree(own)?.into_iter().unzip();
-        let mut fresh = BTreeMap::new();
-        for (process, pieces) in team.exchange(pieces)?.into_iter().enumerate() {
-            for (at, piece) in pieces.into_iter().enumerate() {
-                let own = pages.get_mut(at).filter(|_| process == team.index());
-                let pages = own.map(std::mem::take).unwrap_or_default();
-                fresh.insert(piece.places.start, Fresh { piece, process, pages });
-            }
+        let own = team.agree(own)?;
+        let described: Vec<Piece> = own.iter().map(|(piece, _)| piece.clone()).collect();
+        let mut fresh = FreshPieces::new();
+        for piece in team.exchange(described)?.into_iter().flatten() {
+            fresh.insert(piece.places.start, (piece, None));
         }
-        self.step(fresh, cx)?;
-        while self.parked.contains_key(&self.first_gap(&self.front)) {
+        for (piece, pages) in own {
+            fresh.insert(piece.places.start, (piece, Some(pages)));
+        }
+        self.advance(&mut fresh, team)?;
+
+        // The rest are early, and wait in files of their own.
+        let saved = fresh.into_values().filter_map(|(piece, pages)| {
+            Some(piece.save(&self.dir, &pages?, self.plan_crc, team.size() > 1))
+        });
+        for saved in team.gather(saved.collect::<Result<Vec<_>>>())?.iter().flatten() {
+            self.pending.insert(saved.0.places.start, StoredPiece::new(&self.dir, saved));
+        }
+        while self.pending.contains_key(&self.table.piece.places.end) {
             team.agree(monitor.check())?;
-            self.step(BTreeMap::new(), cx)?;
+            self.advance(&mut FreshPieces::new(), team)?;
         }
-        let path = self.table.path.clone();
-        team.follow(|| self.sync_meanwhile().map_err(failed("write", &path)))
+        team.follow(|| self.sync_meanwhile().map_err(failed("write", &self.table.file.path)))
     }
 
-    /// Puts in the table the pieces that follow on from it, and parks the other fresh ones.
-    fn step(&mut self, mut fresh: BTreeMap<u64, Fresh>, cx: &Context) -> Result<()> {
-        let team = cx.team;
-        let (mut front, mut placements) = (self.front.clone(), Vec::new());
-        let (mut copying, mut copied) = (vec![0; team.size()], Vec::new());
-        loop {
-            let (first, page, at) = (self.first_gap(&front), front.page, front.end);
-            let idlest = (0..team.size()).min_by_key(|&process| copying[process]).unwrap_or(0);
-            let (piece, process, mut pages, parked) =
-                match (fresh.remove(&first), self.parked.get(&first)) {
-                    (Some(fresh), _) => (fresh.piece, fresh.process, fresh.pages, None),
-                    (None, Some(PendingPiece { piece, .. })) if copying[idlest] < COPY_BYTES => {
-                        copying[idlest] += piece.bytes;
-                        copied.push(first);
-                        (piece.clone(), idlest, Vec::new(), Some(first))
-                    }
-                    _ => break,
-                };
-            pages.splice(..0, self.advance(&mut front, piece)?);
-            if process == team.index() && front.page > page {
-                placements.push(Placement { page, at, pages, parked });
-            }
-        }
-
-        let (own, shared) = (team.index(), team.size() > 1);
-        let to_park = fresh.values().filter(|fresh| fresh.process == own);
-        let written = self.write_out(placements, to_park, shared);
-        let (to_table, to_park): (Vec<_>, Vec<_>) = team.gather(written)?.into_iter().unzip();
-        for (first, sums) in to_park.into_iter().flatten() {
-            let parked =
-                fresh.remove(&first).map(|fresh| PendingPiece::new(&self.dir, fresh.piece, sums));
-            self.parked.extend(parked.map(|parked| (first, parked)));
-        }
-        let checkpoint = Checkpoint { front, written: to_table.concat() };
-        let spent: Vec<PendingPiece> =
-            copied.iter().filter_map(|first| self.parked.remove(first)).collect();
+    /// Moves into the table the pieces that follow on from it, and logs a checkpoint.
+    fn advance(&mut self, fresh: &mut FreshPieces, team: &dyn Team) -> Result<()> {
+        let mut table = self.table.piece.clone();
+        let written = team.gather(self.write_following(&mut table, fresh, team))?.concat();
+        let still_early = self.pending.split_off(&table.places.end);
+        let copied = std::mem::replace(&mut self.pending, still_early);
+        let checkpoint = Checkpoint {
+            page: table.pages.end,
+            end: self.header.pages_start() + table.bytes,
+            totals: table.totals,
+            partial_page: table.after,
+            written,
+        };
         team.follow(|| -> Result<_> {
+            // If it reaches the disk and its pages do not, they fail its checksums.
+            let frame = log::frame(&checkpoint, self.plan_crc);
             let path = self.log_path();
-            log::append(&path, &checkpoint, self.plan_crc).map_err(failed("write", &path))?;
-            spent.iter().for_each(|parked| drop(fs::remove_file(&parked.file.path)));
+            log::open(&path)
+                .and_then(|mut log| log.write_all(&frame))
+                .map_err(failed("write", &path))?;
+            copied.values().for_each(|stored| drop(fs::remove_file(&stored.file.path)));
             Ok(())
         })?;
-        self.table.take_in(&checkpoint.written, checkpoint.front.page, checkpoint.front.end);
-        self.front = checkpoint.front;
+        self.take_in(checkpoint);
         Ok(())
     }
 
-    /// Moves the front past a piece. It gives the page that the piece's first values fill up, if any.
-    fn advance(&self, front: &mut WritePosition, piece: Piece) -> Result<Option<Encoded>> {
-        let (header, mut seam) = (&self.header, None);
-        if let Some(before) = piece.before {
-            let page = header.places_of(front.page);
-            let runs: Vec<&Run> = front.partial_page.iter().chain([&before]).collect();
-            if before.places.end < page.end {
-                front.partial_page =
-                    Some(RunBuilder::copy(header.info.kind, &runs, page.start..before.places.end));
-                return Ok(None);
-            }
-            let encoded = table::encode_few(header, &runs, front.page..front.page + 1);
-            let (page, totals) = encoded.map_err(failed("write", &self.table.path))?;
-            front.end += page.bytes.len() as u64;
-            seam = Some(page);
-            front.totals = front.totals.plus(totals);
-        }
-        let (end, totals) = (front.end + piece.bytes, front.totals.plus(piece.totals));
-        *front = WritePosition { page: piece.pages.end, end, totals, partial_page: piece.after };
-        Ok(seam)
-    }
-
-    fn write_out<'a>(
+    /// Extends `table` by the pieces that follow on from it, and writes this process's share of
+    /// their pages. The process that has copied least copies the next pending piece.
+    fn write_following(
         &self,
-        placements: Vec<Placement>,
-        to_park: impl Iterator<Item = &'a Fresh>,
-        shared: bool,
-    ) -> Result<Written> {
-        let (mut to_table, mut parked) = (Vec::new(), Vec::new());
-        for mut placement in placements {
-            let source = placement.parked.map(|first| &self.parked[&first]);
-            if let Some(PendingPiece { piece, file, .. }) =
-                source.filter(|p| !Range::is_empty(&p.piece.pages))
+        table: &mut Piece,
+        fresh: &mut FreshPieces,
+        team: &dyn Team,
+    ) -> Result<Vec<Sums>> {
+        let file = &self.table.file;
+        let mut copied = vec![0; team.size()];
+        let mut written = Vec::new();
+        loop {
+            let idlest = (0..team.size()).min_by_key(|&process| copied[process]).unwrap_or(0);
+            let (piece, pages) = if let Some(fresh) = fresh.remove(&table.places.end) {
+                fresh
+            } else if let Some(next) = self.pending.get(&table.places.end)
+                && copied[idlest] < COPY_BYTES
             {
-                placement.pages.push(file.read(piece.pages.clone())?);
+                copied[idlest] += next.piece.bytes;
+                let pages =
+                    (idlest == team.index()).then(|| next.file.read(next.piece.pages.clone()));
+                (next.piece.clone(), pages.transpose()?.map(|pages| vec![pages]))
+            } else {
+                return Ok(written);
+            };
+            let page = table.pages.end;
+            let offset = self.header.pages_start() + table.bytes;
+            let between =
+                table.extend(&piece, &self.header).map_err(failed("write", &file.path))?;
+            if let Some(mut pages) = pages.filter(|_| table.pages.end > page) {
+                pages.splice(..0, between);
+                written.extend(file.write(page, offset, &pages)?);
             }
-            to_table.extend(self.table.write(placement.page, placement.at, &placement.pages)?);
         }
-        for Fresh { piece, pages, .. } in to_park {
-            parked.push((piece.places.start, piece.park(&self.dir, pages, self.plan_crc, shared)?));
-        }
-        Ok((to_table, parked))
     }
 }

@@ -14,7 +14,7 @@ use chomptb_reader::raw::{CHUNK, chunk_checksum};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, failed};
-use crate::generate::disk::if_present;
+use crate::generate::disk::{self, if_present};
 use chomptb_engine::Monitor;
 use chomptb_engine::table::Encoded;
 
@@ -34,32 +34,28 @@ pub(super) struct Sums {
 
 impl Sums {
     fn of(at: u64, bytes: &[u8]) -> Self {
-        let lead = at as usize % CHUNK;
-        let (first, rest) = bytes.split_at(bytes.len().min(CHUNK - lead));
-        let sum = |lead: usize, part: &[u8]| {
+        let mut sums = Self { bytes: at..at, values: Vec::new() };
+        sums.push(bytes);
+        sums
+    }
+
+    /// Adds the bytes that follow.
+    fn push(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            let lead = self.bytes.end as usize % CHUNK;
+            let (part, rest) = bytes.split_at(bytes.len().min(CHUNK - lead));
             let mut hasher = crc32fast::Hasher::new();
-            [&ZEROS[..lead], part, &ZEROS[lead + part.len()..]]
-                .iter()
-                .for_each(|b| hasher.update(b));
-            hasher.finalize() ^ *ZEROS_CRC
-        };
-        let first = first.chunks(CHUNK).map(|part| sum(lead, part));
-        let values = first.chain(rest.chunks(CHUNK).map(|part| sum(0, part))).collect();
-        Self { bytes: at..at + bytes.len() as u64, values }
-    }
-
-    /// Adds the sums of the bytes that follow.
-    fn append(mut self, next: Self) -> Self {
-        let shared = (next.bytes.start / CHUNK as u64 - self.bytes.start / CHUNK as u64) as usize;
-        xor_into(&mut self.values, shared, &next.values);
-        Self { bytes: self.bytes.start..next.bytes.end, ..self }
-    }
-}
-
-fn xor_into(sums: &mut Vec<u32>, at: usize, values: &[u32]) {
-    if !values.is_empty() {
-        sums.resize(sums.len().max(at + values.len()), 0);
-        sums[at..].iter_mut().zip(values).for_each(|(sum, value)| *sum ^= value);
+            hasher.update(&ZEROS[..lead]);
+            hasher.update(part);
+            hasher.update(&ZEROS[lead + part.len()..]);
+            let sum = hasher.finalize() ^ *ZEROS_CRC;
+            match self.values.last_mut() {
+                Some(same_chunk) if lead > 0 => *same_chunk ^= sum,
+                _ => self.values.push(sum),
+            }
+            self.bytes.end += part.len() as u64;
+            bytes = rest;
+        }
     }
 }
 
@@ -69,7 +65,7 @@ pub(super) struct PageFile {
     body: u64,
     /// The pages that it has room for, and the first of them that is not written.
     pages: Range<u64>,
-    pub next_page: u64,
+    next_page: u64,
     /// Where the written pages end.
     pub end: u64,
     sums: Vec<u32>,
@@ -90,14 +86,14 @@ impl PageFile {
 
     /// Opens it for writing. Each use opens it anew, which makes NFS show other machines' writes.
     pub fn open(&self) -> io::Result<File> {
-        let mut options = File::options();
+        let mut options = disk::writable();
         // Others are only sure to see what is synced. This flag also keeps NFS from sending the
         // whole of a block that was written in part, over what another machine put in the rest.
         #[cfg(unix)]
         if self.shared {
             std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_DSYNC);
         }
-        options.write(true).create(true).truncate(false).open(&self.path)
+        options.open(&self.path)
     }
 
     /// Writes pages from number `first`, at the offset `at`. They count once they are taken in.
@@ -105,11 +101,12 @@ impl PageFile {
         // Each page brings the entry that ends it, so that no byte is written twice.
         let is_first = first == self.pages.start;
         let mut entries: Vec<u8> = at.to_le_bytes().into_iter().filter(|_| is_first).collect();
-        let (entry, mut starts) = (self.entry(first + u64::from(!is_first)), vec![at]);
+        let entry = self.entry(first + u64::from(!is_first));
+        let mut page_sums = Sums::of(at - self.body, &[]);
         for run in runs {
-            let start = starts[starts.len() - 1];
-            entries.extend(run.ends.iter().flat_map(|end| (start + end).to_le_bytes()));
-            starts.push(start + run.bytes.len() as u64);
+            let start = page_sums.bytes.end;
+            entries.extend(run.ends.iter().flat_map(|end| (self.body + start + end).to_le_bytes()));
+            page_sums.push(&run.bytes);
         }
         let write = || {
             // Each write to a shared file waits for the disk, so those are made large.
@@ -121,32 +118,37 @@ impl PageFile {
             file.flush()
         };
         write().map_err(failed("write", &self.path))?;
-        let each = runs.iter().zip(&starts).map(|(run, at)| Sums::of(at - self.body, &run.bytes));
-        let pages = each.fold(Sums::of(at - self.body, &[]), Sums::append);
-        Ok([Sums::of(entry - self.body, &entries), pages])
+        Ok([Sums::of(entry - self.body, &entries), page_sums])
     }
 
     /// Counts as written what some process wrote, so that the pages now end at `next_page` and `end`.
     pub fn take_in(&mut self, written: &[Sums], next_page: u64, end: u64) {
-        for sums in written {
-            xor_into(&mut self.sums, (sums.bytes.start / CHUNK as u64) as usize, &sums.values);
+        for Sums { bytes, values } in written {
+            let first = (bytes.start / CHUNK as u64) as usize;
+            self.sums.resize(self.sums.len().max(first + values.len()), 0);
+            self.sums[first..].iter_mut().zip(values).for_each(|(sum, value)| *sum ^= value);
         }
-        (self.next_page, self.end) = (next_page, end);
+        self.next_page = next_page;
+        self.end = end;
     }
 
     /// Whether the file still has what was written. A read that fails proves nothing either way.
-    pub fn holds(&self, written: &Sums, monitor: &Monitor) -> Result<bool> {
-        let Range { start, end } = written.bytes;
-        let mut found = Sums::of(start, &[]);
-        for at in (start..end).step_by(STRETCH as usize) {
-            monitor.check()?;
-            let bytes = self.unchecked(self.body + at..self.body + end.min(at + STRETCH));
-            let Some(bytes) = if_present(bytes).map_err(failed("read", &self.path))? else {
+    pub fn holds(&self, written: &[Sums], monitor: &Monitor) -> Result<bool> {
+        for sums in written {
+            let Range { start, end } = sums.bytes;
+            let mut found = Sums::of(start, &[]);
+            for at in (start..end).step_by(STRETCH as usize) {
+                monitor.check()?;
+                let bytes = self.unchecked(self.body + at..self.body + end.min(at + STRETCH));
+                found.push(
+                    &if_present(bytes).map_err(failed("read", &self.path))?.unwrap_or_default(),
+                );
+            }
+            if found != *sums {
                 return Ok(false);
-            };
-            found = found.append(Sums::of(at, &bytes));
+            }
         }
-        Ok(found == *written)
+        Ok(true)
     }
 
     /// The number of stretches that the written bytes make.
@@ -160,7 +162,8 @@ impl PageFile {
     }
 
     fn unchecked(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
-        let (mut file, len) = (File::open(&self.path)?, range.end - range.start);
+        let mut file = File::open(&self.path)?;
+        let len = range.end - range.start;
         let mut bytes = Vec::with_capacity(len as usize + CHUNK);
         file.seek(SeekFrom::Start(range.start))?;
         file.take(len).read_to_end(&mut bytes)?;
@@ -202,6 +205,9 @@ impl PageFile {
 
     /// Reads written pages.
     pub fn read(&self, pages: Range<u64>) -> Result<Encoded> {
+        if pages.is_empty() {
+            return Ok(Encoded::default());
+        }
         let offsets = self.offsets(pages)?;
         let (start, end) = (offsets[0], offsets[offsets.len() - 1]);
         let bytes = if start < end { self.checked(start..end)? } else { Vec::new() };
@@ -210,7 +216,7 @@ impl PageFile {
 
     /// Reads written pages only so that the system caches them. Any fault shows at the real read.
     pub fn fetch(&self, pages: Range<u64>) -> Option<()> {
-        let offsets = self.offsets(pages).ok()?;
+        let offsets = (!pages.is_empty()).then(|| self.offsets(pages))?.ok()?;
         let mut file = File::open(&self.path).ok()?;
         file.seek(SeekFrom::Start(offsets[0])).ok()?;
         let pages = file.take(offsets[offsets.len() - 1] - offsets[0]);

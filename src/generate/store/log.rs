@@ -1,7 +1,7 @@
 //! The record of how far a table has been written: a checkpoint after each write.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -12,21 +12,16 @@ use crate::generate::disk::if_present;
 use chomptb_engine::Run;
 use chomptb_engine::table::Totals;
 
-/// How far the table itself has come.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct WritePosition {
+/// How far the table has come.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Checkpoint {
     /// The first page that is not written, and where it will start in the file.
     pub page: u64,
     pub end: u64,
     pub totals: Totals,
     /// The values so far of that page, if there are any.
     pub partial_page: Option<Run>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Checkpoint {
-    pub front: WritePosition,
-    /// What was written since the last.
+    /// What was written since the last checkpoint.
     pub written: Vec<Sums>,
 }
 
@@ -48,18 +43,18 @@ fn checksum(payload: &[u8], plan_crc: u32) -> [u8; 4] {
 }
 
 /// Takes a sound frame from the start of `bytes`.
-pub(super) fn unframe<T: DeserializeOwned>(bytes: &mut &[u8], plan_crc: u32) -> Option<T> {
+fn unframe<T: DeserializeOwned>(bytes: &mut &[u8], plan_crc: u32) -> Option<T> {
     let (len, rest) = bytes.split_first_chunk()?;
     let (payload, rest) = rest.split_at_checked(u64::from_le_bytes(*len).try_into().ok()?)?;
     *bytes = rest.strip_prefix(&checksum(payload, plan_crc))?.strip_prefix(len)?;
     postcard::from_bytes(payload).ok()
 }
 
-/// The bytes of the frame that ends a file, going by the length at its end.
-pub(super) fn last_frame(path: &Path) -> io::Result<Vec<u8>> {
+/// The value in the frame that ends a file, if that is sound.
+pub(super) fn read_last<T: DeserializeOwned>(path: &Path, plan_crc: u32) -> io::Result<Option<T>> {
     let mut file = File::open(path)?;
     let file_len = file.metadata()?.len();
-    let mut read_last = |count: u64| {
+    let mut last_bytes = |count: u64| -> io::Result<_> {
         let mut bytes = Vec::new();
         // A torn file ends in anything, so a count past its start is no error.
         if let Some(start) = file_len.checked_sub(count) {
@@ -68,8 +63,9 @@ pub(super) fn last_frame(path: &Path) -> io::Result<Vec<u8>> {
         }
         Ok(bytes)
     };
-    let len = read_last(8)?.try_into().map_or(u64::MAX, u64::from_le_bytes);
-    read_last(len.saturating_add(FRAME_BYTES))
+    let len = last_bytes(8)?.try_into().map_or(u64::MAX, u64::from_le_bytes);
+    let frame = last_bytes(len.saturating_add(FRAME_BYTES))?;
+    Ok(unframe(&mut &frame[..], plan_crc))
 }
 
 /// The checkpoints before the first that is torn or damaged, each with where it ends in the file.
@@ -82,9 +78,4 @@ pub(super) fn read(path: &Path, plan_crc: u32) -> io::Result<Vec<(Checkpoint, u6
 
 pub(super) fn open(path: &Path) -> io::Result<File> {
     File::options().append(true).create(true).open(path)
-}
-
-/// Adds a checkpoint. If it reaches the disk and its pages do not, they fail its checksums.
-pub(super) fn append(path: &Path, checkpoint: &Checkpoint, plan_crc: u32) -> io::Result<()> {
-    open(path)?.write_all(&frame(checkpoint, plan_crc))
 }

@@ -22,15 +22,14 @@ use std::time::{Duration, Instant};
 use chomptb_reader::TableInfo;
 use chomptb_reader::raw::Header;
 use file::PageFile;
-use log::WritePosition;
-use piece::PendingPiece;
+use log::Checkpoint;
 pub(super) use piece::is_piece;
+use piece::{Piece, StoredPiece};
 use rayon::prelude::*;
 pub(super) use widen::{WIDTHS, widened_dir};
 
 use super::{Notice, Options, disk};
 use crate::error::{Result, failed};
-use chomptb_engine::table::Totals;
 use chomptb_engine::{Context, Run, RunBuilder, Sink, Source};
 
 pub(super) struct TableStore {
@@ -40,10 +39,9 @@ pub(super) struct TableStore {
     dir: PathBuf,
     /// The checksum of the run's plan.
     plan_crc: u32,
-    table: PageFile,
-    front: WritePosition,
-    /// By first place.
-    parked: BTreeMap<u64, PendingPiece>,
+    table: StoredPiece,
+    /// The pieces that wait for their turn, by first place.
+    pending: BTreeMap<u64, StoredPiece>,
     /// Whether any work that an earlier run had finished failed its checksums.
     pub found_damage: bool,
     /// The least time between the starts of two syncs.
@@ -52,17 +50,18 @@ pub(super) struct TableStore {
     syncing: Option<JoinHandle<std::io::Result<()>>>,
 }
 
-/// Where some finished places are.
-enum Holder<'a> {
-    Pages(&'a PageFile),
-    Unencoded(&'a Run),
-}
-
 impl TableStore {
     /// Opens the store in `dir`, which is locked, with what an earlier run left there.
     pub fn open(dir: &Path, header: Header, plan_crc: u32, cx: &Context) -> Result<Self> {
         let mut store = Self::open_in(dir, dir.into(), header, plan_crc, cx)?;
-        store.resume_widening(cx)?;
+        // An earlier run may have begun a wider store.
+        for value_bytes in WIDTHS {
+            let wider = widened_dir(dir, value_bytes);
+            let exists = cx.team.follow(|| wider.try_exists().map_err(failed("read", &wider)))?;
+            if exists && value_bytes > store.header.value_bytes {
+                store.widen(value_bytes, cx)?;
+            }
+        }
         Ok(store)
     }
 
@@ -75,21 +74,15 @@ impl TableStore {
     ) -> Result<Self> {
         cx.team.follow(|| fs::create_dir_all(&dir).map_err(failed("create", &dir)))?;
         let is_shared = cx.team.size() > 1;
-        let table =
+        let file =
             PageFile::new(dir.join("table"), header.body_start, 0..header.pages(), is_shared);
         let mut store = Self {
-            front: WritePosition {
-                page: 0,
-                end: table.end,
-                totals: Totals::default(),
-                partial_page: None,
-            },
             header,
             journal: journal.into(),
             dir,
             plan_crc,
-            table,
-            parked: BTreeMap::new(),
+            table: StoredPiece { piece: Piece::default(), file },
+            pending: BTreeMap::new(),
             found_damage: false,
             sync_interval: Duration::ZERO,
             last_sync: Instant::now(),
@@ -103,66 +96,36 @@ impl TableStore {
         self.dir.join("log")
     }
 
-    fn first_place(&self, page: u64) -> u64 {
-        self.header.index.places().min(page << self.header.page_bits)
+    /// Counts the table as written up to a checkpoint.
+    fn take_in(&mut self, checkpoint: Checkpoint) {
+        let Checkpoint { page, end, totals, partial_page: after, written } = checkpoint;
+        self.table.file.take_in(&written, page, end);
+        let paged = self.header.index.places().min(page << self.header.page_bits);
+        let places = 0..after.as_ref().map_or(paged, |run| run.places.end);
+        let bytes = end - self.header.pages_start();
+        self.table.piece = Piece { places, pages: 0..page, bytes, totals, before: None, after };
     }
 
-    /// The first place past a front.
-    fn first_gap(&self, front: &WritePosition) -> u64 {
-        front.partial_page.as_ref().map_or(self.first_place(front.page), |run| run.places.end)
+    /// The table so far, and then the pending pieces.
+    fn stored(&self) -> impl Iterator<Item = &StoredPiece> {
+        std::iter::once(&self.table).chain(self.pending.values())
     }
 
-    /// The parked pieces that hold any of some places, in order.
-    fn parked_in(&self, places: Range<u64>) -> impl Iterator<Item = &PendingPiece> {
-        let from = self.parked.range(..=places.start).next_back().map_or(0, |(&first, _)| first);
-        let parked = self.parked.range(from..places.end.max(from)).map(|(_, parked)| parked);
-        parked.filter(move |parked| parked.piece.places.end > places.start)
-    }
-
-    fn gaps(&self, places: Range<u64>) -> Vec<Range<u64>> {
-        let (mut gaps, mut start) = (Vec::new(), places.start.max(self.first_gap(&self.front)));
-        for parked in self.parked_in(places.clone()) {
-            gaps.push(start..parked.piece.places.start);
-            start = start.max(parked.piece.places.end);
-        }
-        gaps.push(start..places.end.min(self.header.index.places()));
-        gaps.retain(|gap| !gap.is_empty());
-        gaps
-    }
-
-    /// What holds the finished ones among some places, in order, each with those that it holds.
-    fn holders(&self, places: Range<u64>) -> impl Iterator<Item = (Holder<'_>, Range<u64>)> {
-        fn unencoded(run: &Option<Run>) -> Option<(Holder<'_>, Range<u64>)> {
-            run.as_ref().map(|run| (Holder::Unencoded(run), run.places.clone()))
-        }
-        let paged = |file, pages: Range<u64>| {
-            Some((Holder::Pages(file), self.first_place(pages.start)..self.first_place(pages.end)))
-        };
-        let table = [paged(&self.table, 0..self.front.page), unencoded(&self.front.partial_page)];
-        let parked =
-            self.parked_in(places.clone()).flat_map(move |PendingPiece { piece, file, .. }| {
-                [
-                    unencoded(&piece.before),
-                    paged(file, piece.pages.clone()),
-                    unencoded(&piece.after),
-                ]
-            });
-        let clipped = move |(holder, held): (_, Range<u64>)| {
-            (holder, held.start.max(places.start)..held.end.min(places.end))
-        };
-        table.into_iter().chain(parked).flatten().map(clipped).filter(|(_, held)| !held.is_empty())
-    }
-
-    fn pages_of(&self, places: Range<u64>) -> Range<u64> {
-        places.start >> self.header.page_bits..((places.end - 1) >> self.header.page_bits) + 1
+    /// Those that hold any of some places, in order.
+    fn holding(&self, places: Range<u64>) -> impl Iterator<Item = &StoredPiece> {
+        let from = self.pending.range(..=places.start).next_back().map_or(0, |(&first, _)| first);
+        let pending = self.pending.range(from..places.end.max(from)).map(|(_, stored)| stored);
+        let all = std::iter::once(&self.table).chain(pending);
+        all.filter(move |stored| stored.piece.places.end > places.start)
     }
 
     /// Has the disk catch up while the next round is solved, so that a power cut loses little.
     fn sync_meanwhile(&mut self) -> std::io::Result<()> {
-        let is_due = self.front.page > 0 && self.last_sync.elapsed() >= self.sync_interval;
+        let is_due =
+            !self.table.piece.pages.is_empty() && self.last_sync.elapsed() >= self.sync_interval;
         if is_due && self.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
             self.end_sync()?;
-            let files = [self.table.open()?, log::open(&self.log_path())?];
+            let files = [self.table.file.open()?, log::open(&self.log_path())?];
             let sync = move || files.iter().try_for_each(|file| disk::sync(file).map(drop));
             self.syncing = Some(std::thread::Builder::new().spawn(sync)?);
             self.last_sync = Instant::now();
@@ -178,25 +141,28 @@ impl TableStore {
     /// Reads the whole table back and checks it, each process its share. The checksums that end
     /// the file come from what was written, and something may have changed the file since.
     pub fn check_all(&self, cx: &Context) -> Result<()> {
-        let Context { team, pool, monitor } = *cx;
-        let own = (team.index()..self.table.stretches()).into_par_iter().step_by(team.size());
         let check = |stretch| {
-            monitor.check()?;
-            self.table.check_stretch(stretch)
+            cx.monitor.check()?;
+            self.table.file.check_stretch(stretch).map(|()| true)
         };
-        team.agree(pool.install(|| own.try_for_each(check)))
+        check_each(self.table.file.stretches(), &check, cx).map(drop)
     }
 
     /// Gives a table that has all its places its checksums and header, and renames it to `file`.
     pub fn finish(mut self, file: &Path, options: &Options) -> Result<TableInfo> {
-        assert_eq!(self.front.page, self.header.pages(), "every page is written before the end");
-        self.front.totals.complete(&mut self.header, self.table.end)?;
-        let (checksums, path) = (self.table.checksums()?, self.table.path.clone());
+        assert_eq!(
+            self.table.piece.pages.end,
+            self.header.pages(),
+            "every page is written before the end"
+        );
+        self.table.piece.totals.complete(&mut self.header, self.table.file.end)?;
+        let checksums = self.table.file.checksums()?;
+        let path = self.table.file.path.clone();
         let mut complete = || {
             self.end_sync()?;
-            let mut table = self.table.open()?;
-            table.set_len(self.table.end)?;
-            table.seek(SeekFrom::Start(self.table.end))?;
+            let mut table = self.table.file.open()?;
+            table.set_len(self.table.file.end)?;
+            table.seek(SeekFrom::Start(self.table.file.end))?;
             table.write_all(&checksums)?;
             table.rewind()?;
             table.write_all(&self.header.encode())?;
@@ -218,9 +184,28 @@ impl TableStore {
     }
 }
 
+/// Shares some numbered checks among the team's threads, and gives the numbers of those that fail.
+fn check_each(
+    count: usize,
+    check: &(dyn Fn(usize) -> Result<bool> + Sync),
+    cx: &Context,
+) -> Result<Vec<usize>> {
+    let own = (cx.team.index()..count).into_par_iter().step_by(cx.team.size());
+    let failing = own.filter_map(|at| check(at).map(|holds| (!holds).then_some(at)).transpose());
+    Ok(cx.team.gather(cx.pool.install(|| failing.collect::<Result<Vec<_>>>()))?.concat())
+}
+
 impl Sink for TableStore {
     fn missing(&self, places: Range<u64>) -> Vec<Range<u64>> {
-        self.gaps(places)
+        let mut gaps = Vec::new();
+        let mut start = places.start;
+        for stored in self.holding(places.clone()) {
+            gaps.push(start..stored.piece.places.start);
+            start = stored.piece.places.end;
+        }
+        gaps.push(start..places.end.min(self.header.index.places()));
+        gaps.retain(|gap| !gap.is_empty());
+        gaps
     }
 
     fn write(&mut self, runs: &[&Run], cx: &Context) -> chomptb_engine::Result<()> {
@@ -235,36 +220,21 @@ impl Sink for TableStore {
 
 impl Source for TableStore {
     fn read(&self, cuts: &[u64]) -> chomptb_engine::Result<Vec<Run>> {
-        let kind = self.header.info.kind;
+        let header = &self.header;
         let places = cuts[0]..cuts[cuts.len() - 1];
-        let mut builder: Option<RunBuilder> = None;
-        for (holder, held) in self.holders(places.clone()) {
-            match holder {
-                Holder::Unencoded(run) => {
-                    let offsets = held.start - run.places.start..held.end - run.places.start;
-                    builder
-                        .get_or_insert_with(|| RunBuilder::new(kind, held.start))
-                        .push_run(run, offsets);
-                }
-                Holder::Pages(file) => {
-                    let pages = self.pages_of(held);
-                    let builder = builder.get_or_insert_with(|| {
-                        RunBuilder::new(kind, self.first_place(pages.start))
-                    });
-                    let pushed = builder.push_pages(&self.header, file.read(pages)?.pages());
-                    pushed.ok_or_else(|| file.damaged())?;
-                }
-            }
-        }
-        assert!(self.gaps(places).is_empty(), "only finished places are read");
-        Ok(builder.map(|builder| builder.runs(cuts)).unwrap_or_default())
+        assert!(self.missing(places.clone()).is_empty(), "only finished places are read");
+        // Pages are decoded whole, so reading starts with the first page, or with its piece.
+        let mut holders = self.holding(places.clone()).peekable();
+        let piece_start = holders.peek().map_or(0, |stored| stored.piece.places.start);
+        let page_start = places.start >> header.page_bits << header.page_bits;
+        let mut builder = RunBuilder::new(header.info.kind, page_start.max(piece_start));
+        holders.try_for_each(|stored| stored.read_into(&mut builder, places.end, header))?;
+        Ok(builder.runs(cuts))
     }
 
     fn fetch_ahead(&self, places: Range<u64>) {
-        for (holder, held) in self.holders(places) {
-            if let Holder::Pages(file) = holder {
-                file.fetch(self.pages_of(held));
-            }
+        for stored in self.holding(places.clone()) {
+            stored.file.fetch(stored.piece.pages_among(&places, &self.header));
         }
     }
 }

@@ -4,7 +4,7 @@
 //! it has. One that is early waits in a file of its own, where all processes can pull from it.
 
 use std::fs::File;
-use std::io::{Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -12,11 +12,11 @@ use chomptb_reader::raw::Header;
 use serde::{Deserialize, Serialize};
 
 use super::file::{PageFile, Sums};
-use super::log::{self, frame, unframe};
+use super::log;
 use crate::error::{Result, failed};
 use crate::generate::disk;
 use chomptb_engine::table::{self, Encoded, Totals};
-use chomptb_engine::{Monitor, Run, RunBuilder};
+use chomptb_engine::{Run, RunBuilder};
 
 /// Whether a file has a name that pieces are given.
 pub(in crate::generate) fn is_piece(path: &Path) -> bool {
@@ -25,8 +25,15 @@ pub(in crate::generate) fn is_piece(path: &Path) -> bool {
     places.is_some_and(|(start, end)| start.parse::<u64>().is_ok() && end.parse::<u64>().is_ok())
 }
 
-/// All about a piece but the bytes of its pages.
-#[derive(Clone, Serialize, Deserialize)]
+/// The files of pieces in a directory.
+pub(super) fn files_in(dir: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = disk::list(dir)?;
+    paths.retain(|path| is_piece(path));
+    Ok(paths)
+}
+
+/// All about a piece but the bytes of its pages. Journals hold these fields.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Piece {
     pub places: Range<u64>,
     /// The pages that lie wholly in it, their bytes and their totals.
@@ -38,81 +45,115 @@ pub(super) struct Piece {
     pub after: Option<Run>,
 }
 
+/// What ends a piece's file: the piece, and the sums of its directory and of its pages.
+pub(super) type Description = (Piece, [Sums; 2]);
+
 impl Piece {
     /// Encodes some places from runs that cover them.
     pub fn encode(
         header: &Header,
         runs: &[&Run],
         places: Range<u64>,
-    ) -> std::io::Result<(Self, Vec<Encoded>)> {
+    ) -> io::Result<(Self, Vec<Encoded>)> {
         let pages = table::whole_pages(header, places.clone());
         let (encoded, totals) = table::encode(header, runs, pages.clone())?;
         let start = |page: u64| places.end.min(page << header.page_bits);
-        let loose = |places: Range<u64>| {
+        let unencoded = |places: Range<u64>| {
             (!places.is_empty()).then(|| RunBuilder::copy(header.info.kind, runs, places))
         };
-        let (before, after) =
-            (loose(places.start..start(pages.start)), loose(start(pages.end)..places.end));
+        let before = unencoded(places.start..start(pages.start));
+        let after = unencoded(start(pages.end)..places.end);
         let bytes = encoded.iter().map(|run| run.bytes.len() as u64).sum();
         Ok((Self { places, pages, bytes, totals, before, after }, encoded))
     }
 
-    fn file(&self, dir: &Path) -> PageFile {
+    /// Takes in the piece that follows. It gives the page between them, if they fill one.
+    pub fn extend(&mut self, next: &Self, header: &Header) -> io::Result<Option<Encoded>> {
+        self.places.end = next.places.end;
+        let mut between = None;
+        if let Some(before) = &next.before {
+            let page = self.pages.end;
+            let places = header.places_of(page);
+            let runs: Vec<&Run> = self.after.iter().chain([before]).collect();
+            if before.places.end < places.end {
+                let so_far = places.start..before.places.end;
+                self.after = Some(RunBuilder::copy(header.info.kind, &runs, so_far));
+                return Ok(None);
+            }
+            let (encoded, totals) = table::encode_few(header, &runs, page..page + 1)?;
+            self.bytes += encoded.bytes.len() as u64;
+            self.totals = self.totals.plus(totals);
+            between = Some(encoded);
+        }
+        self.pages.end = next.pages.end;
+        self.bytes += next.bytes;
+        self.totals = self.totals.plus(next.totals);
+        self.after.clone_from(&next.after);
+        Ok(between)
+    }
+
+    /// Its own pages that hold any of some places.
+    pub fn pages_among(&self, places: &Range<u64>, header: &Header) -> Range<u64> {
+        let first = places.start >> header.page_bits;
+        let end = places.end.div_ceil(1 << header.page_bits);
+        first.max(self.pages.start)..end.min(self.pages.end)
+    }
+
+    /// Its own file in `dir`, with nothing taken in yet.
+    pub fn file(&self, dir: &Path) -> PageFile {
         let path = dir.join(format!("piece-{}-{}", self.places.start, self.places.end));
         PageFile::new(path, 0, self.pages.clone(), false)
     }
 
     /// Writes it to a file of its own: a directory, the pages, and then its description. If it
     /// is `shared` with other machines, they can read it once this returns.
-    pub fn park(
-        &self,
+    pub fn save(
+        self,
         dir: &Path,
         pages: &[Encoded],
         plan_crc: u32,
         shared: bool,
-    ) -> Result<[Sums; 2]> {
-        let parked = self.file(dir);
-        let sums = parked.write(self.pages.start, parked.end, pages)?;
+    ) -> Result<Description> {
+        let own = self.file(dir);
+        let sums = own.write(self.pages.start, own.end, pages)?;
         let describe = |mut file: File| {
-            file.set_len(parked.end + self.bytes)?;
+            file.set_len(own.end + self.bytes)?;
             file.seek(SeekFrom::End(0))?;
-            file.write_all(&frame(&(self, &sums), plan_crc))?;
+            file.write_all(&log::frame(&(&self, &sums), plan_crc))?;
             if shared { disk::sync(&file).map(drop) } else { Ok(()) }
         };
-        parked.open().and_then(describe).map_err(failed("write", &parked.path))?;
-        Ok(sums)
+        own.open().and_then(describe).map_err(failed("write", &own.path))?;
+        Ok((self, sums))
     }
 }
 
-/// A piece in a file of its own.
-pub(super) struct PendingPiece {
+/// A piece whose pages are in a file. The table so far is one too.
+pub(super) struct StoredPiece {
     pub piece: Piece,
     pub file: PageFile,
-    sums: [Sums; 2],
 }
 
-impl PendingPiece {
-    pub fn new(dir: &Path, piece: Piece, sums: [Sums; 2]) -> Self {
+impl StoredPiece {
+    /// A piece that was saved in `dir`.
+    pub fn new(dir: &Path, (piece, sums): &Description) -> Self {
         let mut file = piece.file(dir);
-        file.take_in(&sums, piece.pages.end, file.end + piece.bytes);
-        Self { piece, file, sums }
+        file.take_in(sums, piece.pages.end, file.end + piece.bytes);
+        Self { piece: piece.clone(), file }
     }
 
-    /// The files of pieces in a directory.
-    pub fn paths(dir: &Path) -> Result<Vec<PathBuf>> {
-        let mut paths = disk::list(dir)?;
-        paths.retain(|path| is_piece(path));
-        Ok(paths)
-    }
-
-    /// The piece that an earlier run left in a file, if its description is whole and this run's.
-    pub fn describe(path: &Path, plan_crc: u32) -> Result<Option<(Piece, [Sums; 2])>> {
-        let frame = log::last_frame(path).map_err(failed("read", path))?;
-        Ok(unframe(&mut &frame[..], plan_crc))
-    }
-
-    /// Whether its file still has what was written.
-    pub fn is_sound(&self, monitor: &Monitor) -> Result<bool> {
-        Ok(self.file.holds(&self.sums[0], monitor)? && self.file.holds(&self.sums[1], monitor)?)
+    /// Appends its values to a builder that ends at the start of this piece or of a page, until
+    /// the builder has the places before `end`.
+    pub fn read_into(&self, builder: &mut RunBuilder, end: u64, header: &Header) -> Result<()> {
+        let push_unencoded = |builder: &mut RunBuilder, run: &Option<Run>| {
+            if let Some(run) = run.as_ref().filter(|run| run.places.start == builder.places.end) {
+                builder.push_run(run, 0..run.len());
+            }
+        };
+        push_unencoded(builder, &self.piece.before);
+        let pages = self.piece.pages_among(&(builder.places.end..end), header);
+        let decoded = builder.push_pages(header, self.file.read(pages)?.pages());
+        decoded.ok_or_else(|| self.file.damaged())?;
+        push_unencoded(builder, &self.piece.after);
+        Ok(())
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use chomptb_engine::{Context, Run, Sink, Source};
 use chomptb_reader::raw::Header;
 
-use super::{PendingPiece, TableStore};
+use super::TableStore;
 use crate::error::{Result, failed};
 use crate::generate::disk;
 
@@ -26,10 +26,8 @@ impl TableStore {
     /// Widens the numbers, in every process alike, if any process has a run that needs it.
     pub(super) fn widen_for(&mut self, runs: &[&Run], cx: &Context) -> Result<()> {
         // Values that have not filled a page yet are kept unencoded, and may be too wide as well.
-        let pieces = self.parked.values().map(|parked| &parked.piece);
-        let waiting = pieces.flat_map(|piece| [&piece.before, &piece.after]);
-        let waiting = waiting.chain([&self.front.partial_page]).flatten();
-        let bounds = runs.iter().copied().chain(waiting).map(Run::bounds);
+        let waiting = self.stored().flat_map(|stored| [&stored.piece.before, &stored.piece.after]);
+        let bounds = runs.iter().copied().chain(waiting.flatten()).map(Run::bounds);
         let needed = bounds.map(|(min, max)| self.header.value_bytes_for(min, max)).max();
         match cx.team.exchange(needed)?.into_iter().flatten().max() {
             Some(needed) if needed > self.header.value_bytes => self.widen(needed, cx),
@@ -37,33 +35,25 @@ impl TableStore {
         }
     }
 
-    /// Goes on in any wider store that an earlier run began.
-    pub(super) fn resume_widening(&mut self, cx: &Context) -> Result<()> {
-        for value_bytes in WIDTHS {
-            let dir = widened_dir(&self.journal, value_bytes);
-            let exists = cx.team.follow(|| dir.try_exists().map_err(failed("read", &dir)))?;
-            if exists && value_bytes > self.header.value_bytes {
-                self.widen(value_bytes, cx)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn widen(&mut self, value_bytes: usize, cx: &Context) -> Result<()> {
+    pub(super) fn widen(&mut self, value_bytes: usize, cx: &Context) -> Result<()> {
         let header = Header { value_bytes, ..self.header.clone() };
         let dir = widened_dir(&self.journal, value_bytes);
         let mut wider = Self::open_in(&self.journal, dir, header, self.plan_crc, cx)?;
-        let lacking = wider.missing(0..self.header.index.places());
-        let held = lacking.into_iter().flat_map(|gap| self.holders(gap).map(|(_, held)| held));
-        let narrow = &*self;
-        let read = |places| Ok(vec![narrow.read_one(places)?]);
-        chomptb_engine::copy(held.collect(), 32 << self.header.page_bits, &read, &mut wider, cx)?;
+        let lacking = self.stored().flat_map(|stored| wider.missing(stored.piece.places.clone()));
+        let read = |places| Ok(vec![self.read_one(places)?]);
+        chomptb_engine::copy(
+            lacking.collect(),
+            32 << self.header.page_bits,
+            &read,
+            &mut wider,
+            cx,
+        )?;
         cx.team.follow(|| {
-            disk::sync_files(&wider.dir, wider.files()?)?;
+            disk::sync_files(&wider.dir, wider.files())?;
             // Windows may keep a file's name while the thread that syncs it has it open.
-            self.end_sync().map_err(failed("write", &self.table.path))?;
+            self.end_sync().map_err(failed("write", &self.table.file.path))?;
             let delete = |file: &PathBuf| fs::remove_file(file).map_err(failed("delete", file));
-            self.files()?.iter().try_for_each(delete)
+            self.files().iter().try_for_each(delete)
         })?;
         wider.found_damage |= self.found_damage;
         *self = wider;
@@ -71,8 +61,8 @@ impl TableStore {
     }
 
     /// Its files. The log is first, as one that outlived its pages would look damaged.
-    fn files(&self) -> Result<Vec<PathBuf>> {
-        Ok([vec![self.log_path(), self.table.path.clone()], PendingPiece::paths(&self.dir)?]
-            .concat())
+    fn files(&self) -> Vec<PathBuf> {
+        let pages = self.stored().map(|stored| stored.file.path.clone());
+        std::iter::once(self.log_path()).chain(pages).collect()
     }
 }

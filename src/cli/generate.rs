@@ -8,6 +8,8 @@ use std::time::Duration;
 use anyhow::Result;
 use chomptb_reader::{BoxSize, Codec, Domain, Kind, Table, Tablebase};
 use indicatif::{HumanCount, HumanDuration};
+use serde::Serialize;
+use serde_json::json;
 
 use super::output::{self, Format, Sheet};
 use super::source::RulesFlag;
@@ -16,7 +18,7 @@ use crate::answer::advice::quoted;
 use crate::error::bytes;
 use crate::generate::{Estimate, estimate, generate_in_team};
 use crate::research::info::Info;
-use crate::{Journal, Options, Report};
+use crate::{Journal, Options, Report, TableReport};
 use chomptb_engine::{Method, SizeOverrides, Team};
 
 /// Solve every position in a box, and write a table of each kind
@@ -121,55 +123,48 @@ impl Generate {
         if self.half { domain.halved() } else { Ok(domain) }
     }
 
+    fn print_records(&self, mut records: impl Iterator<Item: Serialize>) -> Result<()> {
+        let mut sheet = Sheet::on(output::stdout_of_check(), self.format, &[])?;
+        records.try_for_each(|record| sheet.print(&record))?;
+        sheet.finish()
+    }
+
     fn print_estimates(&self, domain: &Domain, options: &Options, processes: usize) -> Result<()> {
         let (estimates, room) = estimate(domain, options, processes)?;
-        let peak = Estimate::peak_of_all(&estimates);
         if self.format != Format::Text {
-            let columns = [
-                "file",
-                "kind",
-                "kept",
-                "positions",
-                "bytes",
-                "peak_bytes",
-                "memory_bytes",
-                "seconds",
-            ];
-            let mut sheet = Sheet::on(output::stdout_of_check(), self.format, &columns)?;
-            for e in &estimates {
-                let (file, kind) = (e.file.to_string_lossy().into(), e.kind.to_string().into());
-                let numbers = [
-                    e.positions,
-                    e.table_bytes,
-                    e.peak_bytes,
-                    e.memory_bytes,
-                    e.seconds.ceil() as u64,
-                ];
-                sheet
-                    .row([file, kind, e.kept.into()].into_iter().chain(numbers.map(Into::into)))?;
-            }
-            sheet.finish()?;
+            let records = estimates.iter().map(|e| {
+                json!({
+                    "file": e.file.to_string_lossy(),
+                    "kind": e.kind.to_string(),
+                    "kept": e.kept,
+                    "positions": e.positions,
+                    "bytes": e.table_bytes,
+                    "peak_bytes": e.peak_bytes,
+                    "memory_bytes": e.memory_bytes,
+                    "seconds": e.seconds.ceil() as u64,
+                })
+            });
+            self.print_records(records)?;
             return Ok(room?);
         }
-        let (mut out, to_make) =
-            (output::stdout_of_check(), || estimates.iter().filter(|e| !e.kept));
+        let mut out = output::stdout_of_check();
         for e in &estimates {
-            let fate = if e.kept {
-                "already there".into()
-            } else {
-                format!("about {}", bytes(e.table_bytes))
-            };
-            writeln!(out, "{}: {fate}", e.file.display())?;
+            let size = format!("about {}", bytes(e.table_bytes));
+            writeln!(
+                out,
+                "{}: {}",
+                e.file.display(),
+                if e.kept { "already there" } else { &size }
+            )?;
         }
-        let seconds = to_make().map(|e| e.seconds).sum::<f64>().clamp(1.0, 1e15);
+        let to_make = || estimates.iter().filter(|e| !e.kept);
+        let peak = Estimate::peak_of_all(&estimates);
         let last = to_make().fold(0u64, |total, e| total.saturating_add(e.table_bytes));
+        let memory = to_make().map(|e| e.memory_bytes).max().unwrap_or(0);
+        let seconds = to_make().map(|e| e.seconds).sum::<f64>().clamp(1.0, 1e15);
         writeln!(out, "positions  {}", HumanCount(estimates[0].positions))?;
         writeln!(out, "disk       {} at the peak, {} at the end", bytes(peak), bytes(last))?;
-        writeln!(
-            out,
-            "memory     {}",
-            bytes(to_make().map(|e| e.memory_bytes).max().unwrap_or(0))
-        )?;
+        writeln!(out, "memory     {}", bytes(memory))?;
         writeln!(out, "time       roughly {}", HumanDuration(Duration::from_secs_f64(seconds)))?;
         out.flush()?;
         Ok(room?)
@@ -177,40 +172,31 @@ impl Generate {
 
     fn print_report(&self, domain: &Domain, report: &Report) -> Result<()> {
         let mut tables = Tablebase::new(report.tables[0].info.rules.clone());
-        let mut out = output::stdout();
-        for made in &report.tables {
-            let (file, info) = (made.file.display(), &made.info);
-            if made.kept {
+        for TableReport { file, kept, .. } in &report.tables {
+            if *kept {
+                let file = file.display();
                 note(format_args!("{file} is already there, and is kept; --force replaces it"));
             }
-            tables.add(Table::from_file(&made.file)?)?;
-            if self.format == Format::Text {
-                let found = match info.kind {
-                    Kind::Outcome => format!("{} P-positions", HumanCount(info.p_positions)),
-                    _ => format!("values from {} to {}", info.min_value, info.max_value),
-                };
-                let (positions, time) = (HumanCount(info.positions), made.elapsed.as_secs_f64());
-                writeln!(
-                    out,
-                    "{file}: {positions} positions, {found}, {}, {time:.2} s",
-                    bytes(info.bytes)
-                )?;
-            }
+            tables.add(Table::from_file(file)?)?;
         }
         if self.format != Format::Text {
-            drop(out);
-            let mut sheet = Sheet::on(output::stdout_of_check(), self.format, &[])?;
-            tables.tables().try_for_each(|table| sheet.print(&Info::new(table)))?;
-            return sheet.finish();
+            return self.print_records(tables.tables().map(Info::new));
         }
-        let (Domain::Box(size) | Domain::Half(size)) = domain else { return Ok(out.flush()?) };
+        let mut out = output::stdout();
+        for TableReport { file, info, elapsed, .. } in &report.tables {
+            let found = match info.kind == Kind::Outcome {
+                true => format!("{} P-positions", HumanCount(info.p_positions)),
+                false => format!("values from {} to {}", info.min_value, info.max_value),
+            };
+            let positions = HumanCount(info.positions);
+            let cost = format!("{}, {:.2} s", bytes(info.bytes), elapsed.as_secs_f64());
+            writeln!(out, "{}: {positions} positions, {found}, {cost}", file.display())?;
+        }
+        let Some(size) = domain.box_size() else { return Ok(out.flush()?) };
         let openings = tables.winning_moves(&size.rectangle())?;
         let best = if tables.rules().kinds() == [Kind::Score] { "Best" } else { "Winning" };
-        writeln!(
-            out,
-            "{best} openings of {size}:{}",
-            if openings.is_empty() { " none" } else { "" }
-        )?;
+        let none = if openings.is_empty() { " none" } else { "" };
+        writeln!(out, "{best} openings of {size}:{none}")?;
         for (action, leaves) in openings {
             writeln!(out, "  {action} leaves {leaves:#}")?;
         }

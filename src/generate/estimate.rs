@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use chomptb_reader::{BoxSize, Domain, Kind};
 
 use super::machine::{Memory, disk_free};
-use super::request::{Request, Target};
+use super::request::{Target, targets};
 use super::{Options, half, rates};
 use crate::error::{Error, Result, bytes};
 use chomptb_engine::{Plan, Resources};
@@ -39,7 +39,8 @@ pub struct Estimate {
 impl Estimate {
     /// The most disk that these tables take at once, made in this order.
     pub fn peak_of_all(estimates: &[Self]) -> u64 {
-        let (mut written, mut peak) = (0u64, 0);
+        let mut written = 0u64;
+        let mut peak = 0;
         for estimate in estimates.iter().filter(|estimate| !estimate.kept) {
             peak = peak.max(written.saturating_add(estimate.peak_bytes));
             written = written.saturating_add(estimate.table_bytes);
@@ -54,10 +55,25 @@ pub fn estimate(
     options: &Options,
     processes: usize,
 ) -> Result<(Vec<Estimate>, Result<()>)> {
-    let request = Request::new(domain, options)?;
-    let estimates = of_all(&request, processes)?;
-    let room = check_room(&request, &estimates, processes, disk_free(&options.dir));
-    Ok((estimates, room))
+    assess(&targets(domain, options)?, processes, disk_free(&options.dir))
+}
+
+/// As [`estimate`], with `free` bytes of disk.
+pub(super) fn assess(
+    targets: &[Target],
+    processes: usize,
+    free: u64,
+) -> Result<(Vec<Estimate>, Result<()>)> {
+    let estimates = of_all(targets, processes)?;
+    let options = targets[0].options;
+    let Some(lack) = shortage(options, &estimates, free) else { return Ok((estimates, Ok(()))) };
+    let domain = &targets[0].header.info.domain;
+    let name = domain.to_string().replace("half:", "half of ");
+    let reason = match &remedies(domain, options, processes, free)[..] {
+        [] => format!("{name} needs {lack}"),
+        remedies => format!("{name} needs {lack}; {} would fit", remedies.join(" or ")),
+    };
+    Ok((estimates, Err(Error::NoRoom { reason })))
 }
 
 /// Whether one table could be made on this machine.
@@ -72,39 +88,30 @@ pub(crate) enum Prospect {
 
 /// As [`estimate`] for one kind, but quick for a table that does not fit: it seeks no remedy.
 pub(crate) fn prospect(domain: &Domain, kind: Kind, options: &Options) -> Result<Prospect> {
-    let request = Request::new(domain, options)?;
-    let target = request.target(kind)?;
+    let options = &Options { kinds: vec![kind], ..options.clone() };
+    let target = &targets(domain, options)?[0];
     let free = disk_free(&options.dir);
     let disk = rates::table_bytes(&target.header) as u64;
     if disk > free.saturating_add(target.journal.bytes()) {
         return Ok(Prospect::Needs { disk, memory: None });
     }
-    let estimate = of_one(&request, &target, Memory::new(options.memory), 1)?;
-    Ok(match shortage(options, std::slice::from_ref(&estimate), free) {
-        None => Prospect::Fits(Box::new(estimate)),
-        Some(_) => {
-            Prospect::Needs { disk: estimate.peak_bytes, memory: Some(estimate.memory_bytes) }
-        }
-    })
+    let estimate = of_one(target, 1)?;
+    if shortage(options, std::slice::from_ref(&estimate), free).is_some() {
+        return Ok(Prospect::Needs {
+            disk: estimate.peak_bytes,
+            memory: Some(estimate.memory_bytes),
+        });
+    }
+    Ok(Prospect::Fits(Box::new(estimate)))
 }
 
-fn of_all(request: &Request, processes: usize) -> Result<Vec<Estimate>> {
-    let targets = request.kinds.iter().map(|&kind| request.target(kind));
-    of(request, &targets.collect::<Result<Vec<_>>>()?, processes)
+fn of_all(targets: &[Target], processes: usize) -> Result<Vec<Estimate>> {
+    targets.iter().map(|target| of_one(target, processes)).collect()
 }
 
-pub(super) fn of(request: &Request, targets: &[Target], processes: usize) -> Result<Vec<Estimate>> {
-    let memory = Memory::new(request.options.memory);
-    targets.iter().map(|target| of_one(request, target, memory, processes)).collect()
-}
-
-fn of_one(
-    request: &Request,
-    target: &Target,
-    memory: Memory,
-    processes: usize,
-) -> Result<Estimate> {
-    let (options, info) = (request.options, &target.header.info);
+fn of_one(target: &Target, processes: usize) -> Result<Estimate> {
+    let Target { options, threads, .. } = *target;
+    let info = &target.header.info;
     if target.kept {
         // A file that is cut short, or is some other table, would stop the run.
         target.open_kept()?;
@@ -118,7 +125,6 @@ fn of_one(
 
     // Besides the engine's own: the program, its coefficients, each thread's pages, and four bytes
     // for the checksum of each chunk, in a list that grows by doubling.
-    let threads = request.threads;
     let count = target.job().ranker.count() as f64;
     let overhead = 1.5e6
         + 8.0 * info.domain.cells() as f64
@@ -128,7 +134,7 @@ fn of_one(
     let resources = Resources {
         threads,
         processes,
-        memory: memory.spare as f64 - overhead,
+        memory: Memory::new(options.memory).spare as f64 - overhead,
         // Halving copies a round's runs, and a team encodes a whole round before it writes.
         writing: 0.35 + f64::from(target.is_half()) + if processes > 1 { 0.6 } else { 0.0 },
         resumable: true,
@@ -161,24 +167,14 @@ fn shortage(options: &Options, estimates: &[Estimate], free: u64) -> Option<Stri
         return Some(format!("about {} of disk, and {dir} has {} free", bytes(disk), bytes(free)));
     }
     let hungry = to_make().find(|estimate| estimate.memory_bytes > allowed)?;
-    Some(format!(
-        "about {} of memory, and {} is allowed",
-        bytes(hungry.memory_bytes),
-        bytes(allowed)
-    ))
+    let needed = bytes(hungry.memory_bytes);
+    Some(format!("about {needed} of memory, and {} is allowed", bytes(allowed)))
 }
 
-/// Refuses a run that cannot fit the memory, or the `free` bytes of disk, and says what would.
-pub(super) fn check_room(
-    request: &Request,
-    estimates: &[Estimate],
-    processes: usize,
-    free: u64,
-) -> Result<()> {
-    let (domain, options) = (&request.domain, request.options);
-    let Some(lack) = shortage(options, estimates, free) else { return Ok(()) };
+/// The changes to a request, each of which would make it fit.
+fn remedies(domain: &Domain, options: &Options, processes: usize, free: u64) -> Vec<String> {
     let fits = |domain: &Domain, options: &Options| {
-        let estimates = Request::new(domain, options).and_then(|other| of_all(&other, processes));
+        let estimates = targets(domain, options).and_then(|other| of_all(&other, processes));
         estimates.is_ok_and(|estimates| shortage(options, &estimates, free).is_none())
     };
     let mut remedies = Vec::new();
@@ -188,37 +184,30 @@ pub(super) fn check_room(
     if fits(domain, &Options { threads: Some(1), ..options.clone() }) {
         remedies.push("`--threads 1`".to_string());
     }
-    let mut name = domain.to_string();
-    if let Domain::Box(size) | Domain::Half(size) = *domain {
-        let is_half = matches!(domain, Domain::Half(_));
-        if is_half {
-            name = format!("half of {size}");
-        } else if fits(&Domain::Half(size), options) {
-            remedies.push("`--half`".to_string());
-        }
-        // Shorten the longer side, by bisection, and the other once they are equal.
-        let capped = |side: u32| BoxSize::new(size.rows().min(side), size.cols().min(side));
-        let like = if is_half { Domain::Half } else { Domain::Box };
-        let sides: Vec<u32> = (1..size.rows().max(size.cols())).collect();
-        let longest =
-            sides.partition_point(|&side| capped(side).is_ok_and(|s| fits(&like(s), options)));
-        remedies.extend(capped(longest as u32).map(|size| format!("the box {size}")));
+    if matches!(*domain, Domain::Box(size) if fits(&Domain::Half(size), options)) {
+        remedies.push("`--half`".to_string());
     }
-    if let Domain::Cells(most) = *domain {
-        let fewer: Vec<u32> = (1..most).rev().collect();
-        // Under skew rules the very smallest hold no position, so they do not count against it.
-        let is_empty = |cells| Domain::Cells(cells).positions(&options.rules).is_ok_and(|n| n == 0);
-        let at = fewer
-            .partition_point(|&cells| !is_empty(cells) && !fits(&Domain::Cells(cells), options));
-        remedies.extend(
-            fewer.get(at).filter(|&&cells| !is_empty(cells)).map(|cells| format!("cells:{cells}")),
-        );
-    }
-    let remedy = match remedies.is_empty() {
-        true => String::new(),
-        false => format!("; {} would fit", remedies.join(" or ")),
+
+    // Find by bisection the greatest limit that fits: on the sides of a box, or on the cells.
+    let limited = |most: u32| {
+        let Some(size) = domain.box_size() else { return Domain::Cells(most) };
+        let size =
+            BoxSize::new(size.rows().min(most), size.cols().min(most)).expect("it lies in a box");
+        if matches!(domain, Domain::Half(_)) { Domain::Half(size) } else { Domain::Box(size) }
     };
-    Err(Error::NoRoom { reason: format!("{name} needs {lack}{remedy}") })
+    // Under skew rules the very smallest hold no position, which does not count against them.
+    let is_empty = |domain: &Domain| domain.positions(&options.rules).is_ok_and(|count| count == 0);
+    let (rows, cols) = domain.extent();
+    let limits: Vec<u32> = (1..rows.max(cols)).collect();
+    let fitting =
+        limits.partition_point(|&most| is_empty(&limited(most)) || fits(&limited(most), options));
+    if let Some(smaller) = limits[..fitting].last().map(|&most| limited(most))
+        && !is_empty(&smaller)
+    {
+        remedies
+            .push(smaller.box_size().map_or(smaller.to_string(), |size| format!("the box {size}")));
+    }
+    remedies
 }
 
 #[cfg(test)]
@@ -234,10 +223,9 @@ mod tests {
             memory: Some(1 << 32),
             ..Options::default()
         };
-        let request = |domain: &str| Request::new(&domain.parse().unwrap(), &options).unwrap();
+        let request = |domain: &str| targets(&domain.parse().unwrap(), &options).unwrap();
         let peak = |domain| Estimate::peak_of_all(&of_all(&request(domain), 1).unwrap());
-        let whole = request("16x16");
-        let room = |free| check_room(&whole, &of_all(&whole, 1).unwrap(), 1, free);
+        let room = |free| assess(&request("16x16"), 1, free).unwrap().1;
         let refusal = |free| room(free).unwrap_err().to_string();
         assert!(room(peak("16x16")).is_ok());
         assert!(refusal(peak("half:16x16")).ends_with("`--half` or the box 15x15 would fit"));

@@ -6,7 +6,7 @@ use chomptb_engine::{Context, Method, Plan, Sink, Source};
 use chomptb_reader::{Catalog, Codec, Domain, Kind, Table, TableInfo};
 
 use super::request::Target;
-use super::{Notice, Options, check};
+use super::{Notice, check};
 use crate::error::{Error, Result};
 
 /// A path in a message to other processes. Only an `OsString` need not be UTF-8, and serde has
@@ -21,36 +21,39 @@ type SentPath = PathBuf;
 pub(super) fn grow(
     target: &Target,
     plan: &Plan,
-    options: &Options,
     sink: &mut dyn Sink,
     cx: &Context,
 ) -> Result<Option<PathBuf>> {
+    let Context { team, pool, monitor } = *cx;
     let mut checked = None;
-    let file = cx.team.follow(|| {
-        let mut tables = candidates(target, options);
-        tables.retain(|table| !sink.missing(0..places(table)).is_empty());
-        tables.retain(|table| saves_time(table, target, plan));
-        let monitor = cx.monitor;
-        for table in tables {
-            match cx.pool.install(|| check::checksums(&table, |_| Ok(monitor.check()?))) {
+    let file = team.follow(|| {
+        for table in candidates(target) {
+            if sink.missing(0..table.index().places()).is_empty()
+                || !saves_time(&table, target, plan)
+            {
+                continue;
+            }
+            match pool.install(|| check::checksums(&table, |_| Ok(monitor.check()?))) {
                 Ok(()) => {
-                    options.notify(Notice::Growing { from: table.file().into() });
+                    target.options.notify(Notice::Growing { from: table.file().into() });
                     return Ok(Some(SentPath::from(checked.insert(table).file().as_os_str())));
                 }
                 Err(Error::Interrupted) => return Err(Error::Interrupted),
-                Err(error) => options.notify(Notice::PassedOver { reason: error.to_string() }),
+                Err(error) => {
+                    target.options.notify(Notice::PassedOver { reason: error.to_string() })
+                }
             }
         }
         Ok(None)
     })?;
     let Some(file) = file.map(PathBuf::from) else { return Ok(None) };
     let opened = checked.map_or_else(|| Table::from_file(&file), Ok);
-    let smaller = cx.team.agree(opened.map_err(Error::from))?;
+    let smaller = team.agree(opened.map_err(Error::from))?;
     // A task then decodes to about 100 kB.
     let task_pages = if smaller.info().kind == Kind::Outcome { 256 } else { 32 };
     let task_len = task_pages * smaller.pages().places(0).end;
     let read = |places| Ok(vec![smaller.read_one(places)?]);
-    chomptb_engine::copy(sink.missing(0..places(&smaller)), task_len, &read, sink, cx)?;
+    chomptb_engine::copy(sink.missing(0..smaller.index().places()), task_len, &read, sink, cx)?;
     Ok(Some(file))
 }
 
@@ -62,11 +65,11 @@ fn saves_time(table: &Table, target: &Target, plan: &Plan) -> bool {
     let (values, nanos) = match (info.codec, plan.method) {
         (Codec::EliasFano, Method::Stream) => (info.p_positions, 200.0),
         (Codec::EliasFano, Method::Blocks(_)) => (info.p_positions, 30.0),
-        (_, Method::Stream) => (places(table), 70.0),
-        (Codec::Packed, Method::Blocks(_)) => (places(table), 10.0),
-        (_, Method::Blocks(_)) => (places(table), 20.0),
+        (_, Method::Stream) => (table.index().places(), 70.0),
+        (Codec::Packed, Method::Blocks(_)) => (table.index().places(), 10.0),
+        (_, Method::Blocks(_)) => (table.index().places(), 20.0),
     };
-    let share = places(table) as f64 / target.header.index.places() as f64;
+    let share = table.index().places() as f64 / target.header.index.places() as f64;
     // The estimates mean little below a fiftieth of a second.
     values as f64 * nanos / 1e9 < share * plan.work.seconds() + 0.02
 }
@@ -95,7 +98,8 @@ fn is_named_as_start(file: &Path, target: &Target) -> Option<bool> {
 }
 
 /// The tables that start the target, the largest first.
-fn candidates(target: &Target, options: &Options) -> Vec<Table> {
+fn candidates(target: &Target) -> Vec<Table> {
+    let options = target.options;
     let wanted = &target.header.info;
     let is_start = |found: &TableInfo| {
         found.rules == wanted.rules
@@ -113,11 +117,6 @@ fn candidates(target: &Target, options: &Options) -> Vec<Table> {
             _ => {}
         }
     }
-    tables.sort_by_key(|table| std::cmp::Reverse(places(table)));
+    tables.sort_by_key(|table| std::cmp::Reverse(table.index().places()));
     tables
-}
-
-/// The number of a table's places.
-fn places(table: &Table) -> u64 {
-    table.pages().places(table.pages().count() - 1).end
 }

@@ -91,24 +91,19 @@ impl Journal {
         if self.work_files()?.is_empty() && !found.as_ref().is_some_and(is_other_version) {
             return Ok(wanted.clone());
         }
+        let other = |codec| Error::OtherJournal { journal: self.dir.clone(), codec };
         let mut header = wanted.clone();
         for codec in [Codec::EliasFano, Codec::Packed, Codec::Zstd] {
             for value_bytes in [0, 1, 2, 4, 8] {
                 header.info.codec = codec;
                 header.value_bytes = value_bytes;
-                if found != Some(plan(&header)) {
-                    continue;
+                if found == Some(plan(&header)) {
+                    let is_asked = asked.is_none_or(|asked| asked == codec);
+                    return if is_asked { Ok(header) } else { Err(other(Some(codec))) };
                 }
-                if asked.is_some_and(|asked| asked != codec) {
-                    return Err(Error::OtherJournal {
-                        journal: self.dir.clone(),
-                        codec: Some(codec),
-                    });
-                }
-                return Ok(header);
             }
         }
-        Err(Error::OtherJournal { journal: self.dir.clone(), codec: None })
+        Err(other(None))
     }
 
     pub(super) fn lock(&self) -> Result<Lock> {

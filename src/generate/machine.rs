@@ -80,37 +80,19 @@ fn number_named(name: &str, text: &str) -> Option<u64> {
     text.split_whitespace().skip_while(|&word| word != name).nth(1)?.parse().ok()
 }
 
-/// What one version of control groups calls the figures of a group's memory.
-struct GroupNames {
-    limit_files: &'static [&'static str],
-    usage_file: &'static str,
-    /// The entries of `memory.stat` for cached files. They count as used, but give way to a heap.
-    caches: [&'static str; 2],
-}
-
-const GROUPS_V1: GroupNames = GroupNames {
-    limit_files: &["memory.limit_in_bytes"],
-    usage_file: "memory.usage_in_bytes",
-    caches: ["total_active_file", "total_inactive_file"],
-};
-
-const GROUPS_V2: GroupNames = GroupNames {
-    limit_files: &["memory.max", "memory.high"],
-    usage_file: "memory.current",
-    caches: ["active_file", "inactive_file"],
-};
-
-impl GroupNames {
-    /// The bytes that the group in this directory can still take, if it has a limit.
-    fn left_in(&self, group: &Path) -> Option<u64> {
-        let read = |file: &str| fs::read_to_string(group.join(file)).unwrap_or_default();
-        let number = |file: &str| read(file).trim().parse::<u64>().ok();
-        let limit = self.limit_files.iter().filter_map(|file| number(file)).min()?;
-        let stat = read("memory.stat");
-        let cached = self.caches.iter().filter_map(|name| number_named(name, &stat)).sum();
-        let used = number(self.usage_file).unwrap_or(0).saturating_sub(cached);
-        Some(limit.saturating_sub(used))
-    }
+/// The bytes that the control group in this directory can still take, if it has a limit. The two
+/// versions of control groups have different names for each figure, and a group has only one set.
+fn left_in_group(group: &Path) -> Option<u64> {
+    let read = |file: &str| fs::read_to_string(group.join(file)).unwrap_or_default();
+    let number = |file: &str| read(file).trim().parse::<u64>().ok();
+    let limits = ["memory.max", "memory.high", "memory.limit_in_bytes"];
+    let limit = limits.into_iter().filter_map(number).min()?;
+    let used = number("memory.current").or_else(|| number("memory.usage_in_bytes")).unwrap_or(0);
+    // Cached files count as used, but give way to a heap.
+    let stat = read("memory.stat");
+    let entry = |name| number_named(&format!("total_{name}"), &stat).or(number_named(name, &stat));
+    let cached = ["active_file", "inactive_file"].into_iter().filter_map(entry).sum();
+    Some(limit.saturating_sub(used.saturating_sub(cached)))
 }
 
 /// The least that is left in any of a process's control groups or in those above them, given its
@@ -118,13 +100,8 @@ impl GroupNames {
 fn left_in_groups(groups: &str, mount: &Path) -> Option<u64> {
     let left = groups.lines().filter_map(|line| {
         let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        let names = match controllers {
-            "" => GROUPS_V2,
-            _ if controllers.split(',').any(|name| name == "memory") => GROUPS_V1,
-            _ => return None,
-        };
         let root = mount.join(controllers);
-        Path::new(group).ancestors().filter_map(|group| names.left_in(&root.join(group))).min()
+        Path::new(group).ancestors().filter_map(|group| left_in_group(&root.join(group))).min()
     });
     left.min()
 }

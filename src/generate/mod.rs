@@ -14,9 +14,8 @@ mod store;
 mod table;
 
 use std::fs;
-use std::time::Instant;
 
-use chomptb_reader::{BoxSize, Domain};
+use chomptb_reader::{BoxSize, Domain, Rules};
 pub use estimate::{Estimate, estimate};
 pub(crate) use estimate::{Prospect, prospect};
 pub use journal::Journal;
@@ -24,10 +23,9 @@ pub use journal::Journal;
 pub(crate) use machine::disk_free;
 pub use options::{Notice, Options, Progress, Report, Stage, TableReport};
 use rayon::ThreadPoolBuilder;
-use request::{Request, Target};
 
 use crate::error::{Result, failed};
-use chomptb_engine::{Alone, Monitor, Plan, Team};
+use chomptb_engine::{Alone, Plan, Team};
 
 /// Solves every position in a box, and writes a table of each kind.
 ///
@@ -66,57 +64,35 @@ pub fn generate_domain(domain: &Domain, options: &Options) -> Result<Report> {
 /// [`generate_domain`], called with the same arguments by each process of a team. Only the
 /// leader's report lists the tables.
 pub fn generate_in_team(domain: &Domain, options: &Options, team: &dyn Team) -> Result<Report> {
-    let request = team.agree(Request::new(domain, options))?;
-    let pool = ThreadPoolBuilder::new().num_threads(request.threads).build();
+    let targets = team.agree(request::targets(domain, options))?;
+    let pool = ThreadPoolBuilder::new().num_threads(targets[0].threads).build();
     let pool =
         pool.map_err(std::io::Error::other).map_err(failed("start threads for", &options.dir));
     let pool = team.agree(pool)?;
-    let targets: Vec<Target> =
-        team.agree(request.kinds.iter().map(|&kind| request.target(kind)).collect())?;
     let size = targets[0].header.index.size();
 
     // The leader looks at what is there, and tells the others what to solve and how.
     let mut tables = Vec::new();
     let plans: Vec<Option<Plan>> = team.follow(|| -> Result<_> {
-        let estimates = estimate::of(&request, &targets, team.size())?;
-        estimate::check_room(&request, &estimates, team.size(), machine::disk_free(&options.dir))?;
-        if let chomptb_reader::Rules::Weighted(grid) = &options.rules
+        let (estimates, room) =
+            estimate::assess(&targets, team.size(), machine::disk_free(&options.dir))?;
+        room?;
+        if let Rules::Weighted(grid) = &options.rules
             && (grid.rows(), grid.cols()) != (size.rows(), size.cols())
         {
             options.notify(Notice::SpareWeights { rows: grid.rows(), cols: grid.cols(), size });
         }
         for target in targets.iter().filter(|target| target.kept) {
-            tables.push(pool.install(|| check_kept(target, options))?);
+            tables.push(pool.install(|| table::check_kept(target))?);
         }
         fs::create_dir_all(&options.dir).map_err(failed("create the directory", &options.dir))?;
         Ok(estimates.iter().map(|estimate| (!estimate.kept).then_some(estimate.plan)).collect())
     })?;
     for (target, plan) in targets.into_iter().zip(plans) {
         if let Some(plan) = plan {
-            tables.extend(table::make(target, &plan, options, team, &pool)?);
+            tables.extend(table::make(target, &plan, team, &pool)?);
         }
     }
     tables.sort_by_key(|table| table.info.kind);
     Ok(Report { size, tables })
-}
-
-fn check_kept(target: &Target, options: &Options) -> Result<TableReport> {
-    let start = Instant::now();
-    let table = target.open_kept()?;
-    let monitor = Monitor::new(options.stop.as_deref(), &|_, _| ());
-    check::checksums(&table, |_| monitor.check())?;
-    target.journal.remove_if_spent();
-    let file = target.file.clone();
-    let info = table.info().clone();
-    if let Some(asked) = target.asked_codec.filter(|&asked| asked != info.codec) {
-        options.notify(Notice::OtherCodec { file: file.clone(), found: info.codec, asked });
-    }
-    Ok(TableReport {
-        file,
-        info,
-        kept: true,
-        resumed: 0,
-        grown_from: None,
-        elapsed: start.elapsed(),
-    })
 }

@@ -116,75 +116,48 @@ pub struct Progress {
 }
 
 /// Something that a run does, and that its user may not expect. It displays as a sentence.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message shows what its fields are")]
 pub enum Notice {
     /// It starts from a smaller table, which it has checked.
+    #[error("starting from {from}")]
     #[non_exhaustive]
     Growing { from: PathBuf },
     /// A smaller table that it would have started from is damaged.
+    #[error("not starting from {reason}")]
     #[non_exhaustive]
     PassedOver { reason: String },
     /// A table that is kept is not in the codec that was asked for.
+    #[error("note: {file} has the codec {found}, not {asked}; --force makes it again")]
     #[non_exhaustive]
     OtherCodec { file: PathBuf, found: Codec, asked: Codec },
     /// Some finished work in the journal fails its checksums, and is done again.
+    #[error("note: some of the work in {journal} is damaged, and is done again")]
     #[non_exhaustive]
     DamagedJournal { journal: PathBuf },
     /// The file system has no locks, so nothing would refuse a second run.
+    #[error("note: files in {dir} cannot be locked, so start no second run of this table")]
     #[non_exhaustive]
     NoLock { dir: PathBuf },
     /// The file system cannot be made to put bytes on its disk.
+    #[error("note: files in {dir} cannot be synced, so run `chomptb verify` after a power cut")]
     #[non_exhaustive]
     NoSync { dir: PathBuf },
     /// The box leaves some weights unused, as it would if labels had been read as weights.
+    #[error("note: {}the weights at its top left are used", spare_lines(*rows, *cols, *size))]
     #[non_exhaustive]
     SpareWeights { rows: u32, cols: u32, size: BoxSize },
 }
 
-impl fmt::Display for Notice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Growing { from } => write!(f, "starting from {}", from.display()),
-            Self::PassedOver { reason } => write!(f, "not starting from {reason}"),
-            Self::OtherCodec { file, found, asked } => write!(
-                f,
-                "note: {} has the codec {found}, not {asked}; --force makes it again",
-                file.display()
-            ),
-            Self::DamagedJournal { journal } => write!(
-                f,
-                "note: some of the work in {} is damaged, and is done again",
-                journal.display()
-            ),
-            Self::NoLock { dir } => write!(
-                f,
-                "note: files in {} cannot be locked, so start no second run of this table",
-                dir.display()
-            ),
-            Self::NoSync { dir } => write!(
-                f,
-                "note: files in {} cannot be synced, so run `chomptb verify` after a power cut",
-                dir.display()
-            ),
-            Self::SpareWeights { rows, cols, size } => {
-                let spare = [
-                    (rows, size.rows(), "rows", "line may be a header"),
-                    (cols, size.cols(), "columns", "column may be labels"),
-                ];
-                let told = spare.iter().filter(|(grid, used, ..)| *grid > used).map(
-                    |(grid, used, lines, doubt)| {
-                        format!(
-                            "the grid has {grid} {lines} and the box {used}, so its first {doubt}"
-                        )
-                    },
-                );
-                let told = told.collect::<Vec<_>>().join("; ");
-                write!(f, "note: {told}; the weights at its top left are used")
-            }
-        }
-    }
+/// A clause for each direction in which a grid is larger than its box.
+fn spare_lines(rows: u32, cols: u32, size: BoxSize) -> String {
+    let clause = |grid: u32, used: u32, lines: &str, doubt: &str| match grid > used {
+        true => format!("the grid has {grid} {lines} and the box {used}, so its first {doubt}; "),
+        false => String::new(),
+    };
+    clause(rows, size.rows(), "rows", "line may be a header")
+        + &clause(cols, size.cols(), "columns", "column may be labels")
 }
 
 /// What a run did.

@@ -1,7 +1,9 @@
-//! Options once checked, with their defaults filled in.
+//! The tables that a run is asked for, once its options are checked and their defaults filled in.
 
 use std::path::PathBuf;
 
+use chomptb_engine::table::lay_out;
+use chomptb_engine::{Job, Space};
 use chomptb_reader::raw::Header;
 use chomptb_reader::{Codec, Domain, Error, Kind, MAX_VALUE_CELLS, Rules, Table};
 
@@ -9,102 +11,13 @@ use super::journal::Journal;
 use super::machine::{MAX_THREADS, default_threads};
 use super::{Options, half};
 use crate::error::Result;
-use chomptb_engine::table::lay_out;
-use chomptb_engine::{Job, Space};
-
-pub(super) struct Request<'a> {
-    pub options: &'a Options,
-    /// As it is stored, which may be transposed.
-    pub domain: Domain,
-    pub kinds: Vec<Kind>,
-    pub threads: usize,
-}
-
-impl<'a> Request<'a> {
-    pub fn new(domain: &Domain, options: &'a Options) -> Result<Self> {
-        let (rules, mut kinds) = (&options.rules, options.kinds.clone());
-        if kinds.is_empty() {
-            kinds.extend(rules.kinds().iter().take(2));
-        }
-        kinds.sort_unstable();
-        kinds.dedup();
-        kinds.iter().try_for_each(|&kind| rules.check_kind(kind))?;
-        let threads = options.threads.unwrap_or(default_threads());
-        let counted = kinds.iter().find(|kind| kind.is_count());
-        let (size, stored, most_cells) = match *domain {
-            Domain::Box(size) => (Some(size), Domain::Box(rules.stored_box(size)), MAX_VALUE_CELLS),
-            Domain::Half(size) => {
-                (Some(size), Domain::Half(rules.stored_box(size)), MAX_VALUE_CELLS)
-            }
-            Domain::Cells(most) => {
-                domain.diagrams()?;
-                (None, Domain::Cells(most), chomptb_engine::MAX_VALUE_CELLS)
-            }
-            _ => return Err(Error::argument(format!("no table is written for {domain}")).into()),
-        };
-        let name = size.map_or_else(|| domain.to_string(), |size| size.to_string());
-
-        let fault = if let Some(kind) = counted.filter(|_| domain.cells() > most_cells) {
-            format!(
-                "{name} has {} cells, and the limit for {kind} is {most_cells}; `--kinds outcome` has none",
-                domain.cells()
-            )
-        } else if matches!(domain, Domain::Half(_)) && !rules.is_symmetric() {
-            format!(
-                "under {rules} rules a position and its conjugate differ, so a table needs both; leave out `--half`"
-            )
-        } else if matches!(rules, Rules::Weighted(_)) && size.is_none() {
-            format!("weighted rules have tables of boxes, and none of {name}")
-        } else if let Rules::Weighted(grid) = rules
-            && size.is_some_and(|size| !grid.covers(size))
-        {
-            format!("the weights are {}x{}, which does not cover {name}", grid.rows(), grid.cols())
-        } else if stored.positions(rules)? == 0 {
-            format!("{name} holds no position of {rules}")
-        } else if !(1..=MAX_THREADS).contains(&threads) {
-            format!("the number of threads must be from 1 to {MAX_THREADS}")
-        } else if options.codec == Some(Codec::EliasFano) {
-            "elias-fano is for outcomes, which always use it; choose zstd or packed".into()
-        } else {
-            return Ok(Self { options, domain: stored, kinds, threads });
-        };
-        Err(Error::argument(fault).into())
-    }
-
-    /// The table of one kind.
-    pub fn target(&self, kind: Kind) -> Result<Target> {
-        let rules = &self.options.rules;
-        let asked_codec = self.options.codec.filter(|_| kind != Kind::Outcome);
-        let codec = asked_codec.unwrap_or(match kind {
-            Kind::Outcome => Codec::EliasFano,
-            // zstd would save about a tenth of these, and make a lookup many times slower.
-            Kind::Grundy => Codec::Packed,
-            _ => Codec::Zstd,
-        });
-        let mut header = Header::new(self.domain.clone(), rules.clone(), kind, codec)?;
-        let space = Space::of(&match self.domain {
-            Domain::Half(_) => half::solved_box(&header).into(),
-            ref whole => whole.clone(),
-        })?;
-        lay_out(&mut header, &Job { rules, kind, ranker: &space });
-
-        let file = self.options.dir.join(file_name(&self.domain, rules, kind));
-        let journal = Journal::of(&file);
-        let kept = !self.options.force && file.exists();
-        let mut target = Target { header, asked_codec, space, file, journal, kept };
-        if !kept {
-            target.adopt_journal(self.options.force)?;
-        }
-        Ok(target)
-    }
-}
 
 /// One table of a run.
-pub(super) struct Target {
-    /// As far as it is known at the start.
+pub(super) struct Target<'a> {
+    pub options: &'a Options,
+    pub threads: usize,
+    /// As far as it is known at the start. Its box may be the transpose of the one asked for.
     pub header: Header,
-    /// The codec that the options name, if they name one and it applies to this kind.
-    pub asked_codec: Option<Codec>,
     /// The diagrams that the engine solves for it.
     space: Space,
     pub file: PathBuf,
@@ -113,12 +26,92 @@ pub(super) struct Target {
     pub kept: bool,
 }
 
-impl Target {
+/// A table for each kind, of which there is at least one.
+pub(super) fn targets<'a>(domain: &Domain, options: &'a Options) -> Result<Vec<Target<'a>>> {
+    let rules = &options.rules;
+    let mut kinds = options.kinds.clone();
+    if kinds.is_empty() {
+        kinds.extend(rules.kinds().iter().take(2));
+    }
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds.iter().try_for_each(|&kind| rules.check_kind(kind))?;
+    let threads = options.threads.unwrap_or_else(default_threads);
+    let counted = kinds.iter().find(|kind| kind.is_count());
+    let (stored, most_cells) = match *domain {
+        Domain::Box(size) => (Domain::Box(rules.stored_box(size)), MAX_VALUE_CELLS),
+        Domain::Half(size) => (Domain::Half(rules.stored_box(size)), MAX_VALUE_CELLS),
+        Domain::Cells(most) => (Domain::Cells(most), chomptb_engine::MAX_VALUE_CELLS),
+        _ => return Err(Error::argument(format!("no table is written for {domain}")).into()),
+    };
+    // This refuses a domain of too many diagrams.
+    let positions = stored.positions(rules)?;
+    let size = domain.box_size();
+    let name = size.map_or_else(|| domain.to_string(), |size| size.to_string());
+
+    let cells = domain.cells();
+    let fault = if let Some(kind) = counted.filter(|_| cells > most_cells) {
+        format!(
+            "{name} has {cells} cells, and the limit for {kind} is {most_cells}; `--kinds outcome` has none"
+        )
+    } else if matches!(domain, Domain::Half(_)) && !rules.is_symmetric() {
+        format!(
+            "under {rules} rules a position and its conjugate differ, so a table needs both; leave out `--half`"
+        )
+    } else if matches!(rules, Rules::Weighted(_)) && size.is_none() {
+        format!("weighted rules have tables of boxes, and none of {name}")
+    } else if let Rules::Weighted(grid) = rules
+        && size.is_some_and(|size| !grid.covers(size))
+    {
+        format!("the weights are {}x{}, which does not cover {name}", grid.rows(), grid.cols())
+    } else if positions == 0 {
+        format!("{name} holds no position of {rules}")
+    } else if !(1..=MAX_THREADS).contains(&threads) {
+        format!("the number of threads must be from 1 to {MAX_THREADS}")
+    } else if options.codec == Some(Codec::EliasFano) {
+        "elias-fano is for outcomes, which always use it; choose zstd or packed".into()
+    } else {
+        return kinds.iter().map(|&kind| Target::new(&stored, kind, threads, options)).collect();
+    };
+    Err(Error::argument(fault).into())
+}
+
+impl<'a> Target<'a> {
+    fn new(domain: &Domain, kind: Kind, threads: usize, options: &'a Options) -> Result<Self> {
+        let rules = &options.rules;
+        let codec = match kind {
+            Kind::Outcome => Codec::EliasFano,
+            // zstd would save about a tenth of these, and make a lookup many times slower.
+            Kind::Grundy => options.codec.unwrap_or(Codec::Packed),
+            _ => options.codec.unwrap_or(Codec::Zstd),
+        };
+        let mut header = Header::new(domain.clone(), rules.clone(), kind, codec)?;
+        let space = match domain {
+            Domain::Half(_) => Space::of(&half::solved_box(&header).into())?,
+            whole => Space::of(whole)?,
+        };
+        lay_out(&mut header, &Job { rules, kind, ranker: &space });
+
+        let file = options.dir.join(file_name(domain, rules, kind));
+        let journal = Journal::of(&file);
+        let kept = !options.force && file.exists();
+        let mut target = Self { options, threads, header, space, file, journal, kept };
+        if !kept {
+            target.adopt_journal()?;
+        }
+        Ok(target)
+    }
+
+    /// The codec that the options name, if they name one and it applies to this kind.
+    pub fn asked_codec(&self) -> Option<Codec> {
+        self.options.codec.filter(|_| self.header.info.kind != Kind::Outcome)
+    }
+
     /// Takes the codec and the width of numbers from any work in the journal. Work that cannot be
     /// resumed is an error, unless `force` allows deleting it.
-    pub fn adopt_journal(&mut self, force: bool) -> Result<()> {
-        match self.journal.header_to_resume(&self.header, self.asked_codec) {
-            Err(crate::Error::OtherJournal { .. }) if force => {}
+    pub fn adopt_journal(&mut self) -> Result<()> {
+        match self.journal.header_to_resume(&self.header, self.asked_codec()) {
+            Err(crate::Error::OtherJournal { .. }) if self.options.force => {}
             other => self.header = other?,
         }
         Ok(())

@@ -3,9 +3,8 @@
 //! The diagrams of one part of the half index keep their order in the square, with others between
 //! them. Low down in a diagram, the pattern of which are kept repeats, and is worked out once.
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::OnceLock;
 
 use chomptb_reader::Kind;
 use chomptb_reader::raw::{Index, Part, Ranker, next_diagram};
@@ -17,7 +16,7 @@ const SPAN: u64 = (1 << 16) - 1;
 
 /// Some tails of a part: they start `k` rows from the box's last, have `rows` rows, and lie to the
 /// right of a frame of `depth` hooks.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 struct Tails {
     k: usize,
     rows: usize,
@@ -38,7 +37,8 @@ pub(super) struct HalfSelector {
     index: Index,
     kind: Kind,
     ranker: Ranker,
-    patterns: RwLock<HashMap<Tails, Arc<TailRanks>>>,
+    /// A slot for every value of [`Tails`], which is filled when it is first needed.
+    patterns: Vec<OnceLock<Box<TailRanks>>>,
 }
 
 /// The values of one part that have been picked from one run so far.
@@ -52,7 +52,8 @@ struct Picked<'a> {
 impl HalfSelector {
     /// `ranker` is the solved box's.
     pub fn new(index: Index, kind: Kind, ranker: Ranker) -> Self {
-        Self { index, kind, ranker, patterns: RwLock::default() }
+        let patterns = std::iter::repeat_with(OnceLock::new).take((ranker.rows() + 1).pow(3));
+        Self { index, kind, patterns: patterns.collect(), ranker }
     }
 
     /// The runs, by place, of those diagrams of a run that lie in the square and are kept.
@@ -98,19 +99,23 @@ impl HalfSelector {
         let rank = self.ranker.rank(first.iter().copied());
         self.pick(tails, part.width as usize, rank, part.places.start, &mut picked);
         if !picked.places.is_empty() {
-            out.push(match self.kind {
-                Kind::Outcome => Run::of_losses(picked.places, &mut picked.losses),
-                _ => Run::of_counts(picked.places.start, &picked.counts),
+            out.push(match self.kind.is_count() {
+                true => Run::of_counts(picked.places.start, &picked.counts),
+                false => Run::of_losses(picked.places, &mut picked.losses),
             });
         }
     }
 
     /// Picks the tails with this bound, of which the empty one has this rank and place.
     fn pick(&self, tails: Tails, bound: usize, rank: u64, place: u64, picked: &mut Picked) {
-        let (ranker, Tails { k, rows, depth }) = (&self.ranker, tails);
-        let (pattern, ranks) = (self.pattern(tails), picked.run.places.clone());
+        let Tails { k, rows, depth } = tails;
+        let ranker = &self.ranker;
+        let side = ranker.rows() + 1;
+        let slot = &self.patterns[(k * side + rows) * side + depth];
+        let pattern = slot.get_or_init(|| Box::new(self.pattern(tails)));
+        let ranks = picked.run.places.clone();
         let count = ranker.size(rows, bound.min(pattern.bound)) as usize;
-        picked.take(&pattern, count, rank, place);
+        picked.take(pattern, count, rank, place);
         for len in (pattern.bound + 1..=bound).filter(|_| rows > 0) {
             let rank = rank + ranker.step(k, depth + len) - ranker.step(k, depth);
             if rank < ranks.end && rank + ranker.size(k - 1, depth + len) > ranks.start {
@@ -120,13 +125,8 @@ impl HalfSelector {
         }
     }
 
-    fn pattern(&self, tails: Tails) -> Arc<TailRanks> {
-        if let Some(known) =
-            self.patterns.read().unwrap_or_else(PoisonError::into_inner).get(&tails)
-        {
-            return known.clone();
-        }
-        let (ranker, Tails { k, rows, depth }) = (&self.ranker, tails);
+    fn pattern(&self, Tails { k, rows, depth }: Tails) -> TailRanks {
+        let ranker = &self.ranker;
         let fits = |bound: &usize| rows > 0 && ranker.size(k, depth + bound) <= SPAN;
         let bound = (1..=ranker.rows() - depth).take_while(fits).count();
         let (mut tail, mut offsets) = (vec![0; rows.max(1)], Vec::new());
@@ -140,16 +140,11 @@ impl HalfSelector {
         let mut numbers = Vec::new();
         if self.kind == Kind::Outcome {
             numbers.resize(usize::from(offsets[offsets.len() - 1]) + 1, 0);
-            (1..=u16::MAX)
-                .zip(&offsets)
-                .for_each(|(number, &at)| numbers[usize::from(at)] = number);
+            for (number, &at) in (1..=u16::MAX).zip(&offsets) {
+                numbers[usize::from(at)] = number;
+            }
         }
-        let pattern = Arc::new(TailRanks { bound, offsets, numbers });
-        self.patterns
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(tails, pattern.clone());
-        pattern
+        TailRanks { bound, offsets, numbers }
     }
 }
 
@@ -169,17 +164,17 @@ impl Picked<'_> {
         self.places = first..place + kept.end as u64;
         // The pattern may start before the run, though none of the kept tails does.
         let (offsets, shift) = (&pattern.offsets[kept], rank.wrapping_sub(start));
-        let in_record = |&offset: &u16| shift.wrapping_add(offset.into());
+        let in_run = |&offset: &u16| shift.wrapping_add(offset.into());
         match &self.run.data {
             RunData::Narrow(counts, _) => {
-                self.counts
-                    .extend(offsets.iter().map(|at| u16::from(counts[in_record(at) as usize])));
+                self.counts.extend(offsets.iter().map(|at| u16::from(counts[in_run(at) as usize])));
             }
             RunData::Wide(counts, _) => {
-                self.counts.extend(offsets.iter().map(|at| counts[in_record(at) as usize]));
+                self.counts.extend(offsets.iter().map(|at| counts[in_run(at) as usize]));
             }
-            _ => {
-                let span = in_record(&offsets[0])..in_record(&offsets[offsets.len() - 1]) + 1;
+            RunData::Scores(_) => unreachable!("weighted rules have no half tables"),
+            RunData::Losses(_) => {
+                let span = in_run(&offsets[0])..in_run(&offsets[offsets.len() - 1]) + 1;
                 self.run.losses().for_each(span, |at| {
                     let number = u64::from(pattern.numbers[at.wrapping_sub(shift) as usize]);
                     if number > 0 {

@@ -103,12 +103,11 @@ impl<'a> HalfStore<'a> {
 impl Sink for HalfStore<'_> {
     fn missing(&self, ranks: Range<u64>) -> Vec<Range<u64>> {
         let (inside, past) = self.split(ranks);
-        let past = self
-            .table
-            .missing(past)
-            .into_iter()
-            .map(|gap| self.rank(gap.start)..self.rank(gap.end));
-        self.square.missing(inside).into_iter().chain(past).collect()
+        let mut gaps = self.square.missing(inside);
+        gaps.extend(
+            self.table.missing(past).iter().map(|gap| self.rank(gap.start)..self.rank(gap.end)),
+        );
+        gaps
     }
 
     fn source(&self) -> Result<&dyn Source> {

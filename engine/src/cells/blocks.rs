@@ -1,4 +1,4 @@
-//! Cuts a section into blocks, and gathers the blocks that can be solved side by side.
+//! Cuts a section into blocks.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -47,52 +47,23 @@ pub fn meeting(ranker: &CellRanker, places: Range<u64>, limit: u64) -> Vec<Block
         (2..=cells).take_while(|&bound| tails(bound) <= limit).last().unwrap_or(cells.min(1))
     };
     let cells = ranker.cells_at(places.start);
-    let bounds = (0..=cells).map(greatest_bound).collect();
-    let mut cutter = Cutter { ranker, places, bounds, blocks: Vec::new() };
+    let bounds: Vec<usize> = (0..=cells).map(greatest_bound).collect();
+    let meets = |block: &Block| block.start < places.end && places.start < block.places(ranker).end;
     let shape = LayerShape { cells, bound: cells };
-    cutter.split(Block { start: ranker.layer(cells).start, head_rows: 0, shape });
-    cutter.blocks.sort_by_key(|block| (Reverse(block.shape), block.head_rows));
-    cutter.blocks
-}
-
-struct Cutter<'a> {
-    ranker: &'a CellRanker,
-    places: Range<u64>,
-    /// For each number of cells in a tail, the greatest bound that its block may have.
-    bounds: Vec<usize>,
-    blocks: Vec<Block>,
-}
-
-impl Cutter<'_> {
-    /// Keeps the tails with short first rows as one block, and moves each longer first row into
-    /// the head.
-    fn split(&mut self, whole: Block) {
-        if !self.meets(whole) {
-            return;
-        }
+    let mut uncut = vec![Block { start: ranker.layer(cells).start, head_rows: 0, shape }];
+    let mut blocks = Vec::new();
+    while let Some(whole) = uncut.pop() {
+        // The tails with short first rows stay as one block. Each longer first row joins the head.
         let cells = whole.shape.cells;
-        let bound = whole.shape.bound.min(self.bounds[cells]);
-        let short = Block { shape: LayerShape { cells, bound }, ..whole };
-        if self.meets(short) {
-            self.blocks.push(short);
-        }
-        for len in bound + 1..=whole.shape.bound {
-            self.split(Block {
-                start: whole.start + self.ranker.step(cells, len),
-                head_rows: whole.head_rows + 1,
-                shape: LayerShape { cells: cells - len, bound: len.min(cells - len) },
-            });
-        }
+        let bound = whole.shape.bound.min(bounds[cells]);
+        blocks.extend(Some(Block { shape: LayerShape { cells, bound }, ..whole }).filter(meets));
+        let longer = (bound + 1..=whole.shape.bound).map(|len| Block {
+            start: whole.start + ranker.step(cells, len),
+            head_rows: whole.head_rows + 1,
+            shape: LayerShape { cells: cells - len, bound: len.min(cells - len) },
+        });
+        uncut.extend(longer.filter(meets));
     }
-
-    fn meets(&self, block: Block) -> bool {
-        block.start < self.places.end && self.places.start < block.places(self.ranker).end
-    }
-}
-
-/// Groups planned blocks into batches of at most `lanes`. The first of a batch has all the tails
-/// that the others have.
-pub fn batches(blocks: &[Block], lanes: usize) -> Vec<&[Block]> {
-    let alike = blocks.chunk_by(|a, b| a.shape.cells == b.shape.cells);
-    alike.flat_map(|blocks| blocks.chunks(lanes)).collect()
+    blocks.sort_unstable_by_key(|block| (Reverse(block.shape), block.head_rows, block.start));
+    blocks
 }

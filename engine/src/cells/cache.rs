@@ -1,11 +1,11 @@
-//! CacheReader values, read back in chunks as they are first needed.
+//! Finished values, read back in chunks as they are first needed.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::error::Result;
-use crate::values::Run;
+use crate::values::{Run, RunData};
 
 /// Gives the run of some finished places.
 pub type Read<'a> = &'a (dyn Fn(Range<u64>) -> Result<Run> + Sync);
@@ -15,32 +15,18 @@ pub const CHUNK: usize = 1 << 16;
 /// The chunks whose slots are made together, so that untouched parts of a table cost little.
 const GROUP: usize = 256;
 
-/// A chunk's values, in a form that is quick to read from any place.
-pub trait Chunk: Sized + Send + Sync {
-    fn new(run: &Run) -> Self;
+type Group = [OnceLock<Chunk>; GROUP];
 
-    fn bytes(&self) -> usize;
-
-    /// The number that the table stores at an offset.
-    fn get(&self, offset: usize) -> u8;
-}
-
-type Group<C> = [OnceLock<C>; GROUP];
-
-/// Threads add chunks freely, and chunks leave only while no thread is solving.
-pub struct Cache<C> {
-    groups: Vec<OnceLock<Box<Group<C>>>>,
+/// Threads add chunks freely, and no chunk leaves while a thread is solving.
+#[derive(Default)]
+pub struct Cache {
+    groups: Vec<OnceLock<Box<Group>>>,
     /// The first place that is not finished.
     end: u64,
     bytes: AtomicUsize,
-    budget: u64,
 }
 
-impl<C: Chunk> Cache<C> {
-    pub fn new(budget: u64) -> Self {
-        Self { groups: Vec::new(), end: 0, bytes: AtomicUsize::new(0), budget }
-    }
-
+impl Cache {
     /// Opens the places before `end` to reading.
     pub fn extend_to(&mut self, end: u64) {
         if end == self.end {
@@ -56,46 +42,31 @@ impl<C: Chunk> Cache<C> {
         self.end = end;
     }
 
-    pub fn is_full(&self) -> bool {
-        self.bytes.load(Relaxed) as u64 > self.budget
+    pub fn bytes(&self) -> u64 {
+        self.bytes.load(Relaxed) as u64
     }
 
-    pub fn clear(&mut self) {
-        self.groups.fill_with(OnceLock::new);
-        *self.bytes.get_mut() = 0;
-    }
-
-    pub fn filled_by<'a>(&'a self, read: Read<'a>) -> CacheReader<'a, C> {
-        CacheReader { cache: self, read }
-    }
-}
-
-/// A cache, and where its chunks come from.
-pub struct CacheReader<'a, C> {
-    cache: &'a Cache<C>,
-    read: Read<'a>,
-}
-
-impl<'a, C: Chunk> CacheReader<'a, C> {
-    /// The chunk that has a finished place, and the place's offset in it.
+    /// The chunk that has a finished place, and the place's offset in it. `read` gives a chunk that is
+    /// missing.
     #[inline(always)]
-    pub fn chunk(&self, place: u64) -> Result<(&'a C, usize)> {
-        let (index, offset) = ((place / CHUNK as u64) as usize, place as usize % CHUNK);
-        match self.cache.groups[index / GROUP].get().and_then(|group| group[index % GROUP].get()) {
+    pub fn chunk(&self, place: u64, read: Read) -> Result<(&Chunk, usize)> {
+        let index = (place / CHUNK as u64) as usize;
+        let offset = place as usize % CHUNK;
+        match self.groups[index / GROUP].get().and_then(|group| group[index % GROUP].get()) {
             Some(chunk) => Ok((chunk, offset)),
-            None => Ok((self.load(index)?, offset)),
+            None => Ok((self.load(index, read)?, offset)),
         }
     }
 
     #[cold]
-    fn load(&self, index: usize) -> Result<&'a C> {
-        let Cache { groups, end, bytes, .. } = self.cache;
+    fn load(&self, index: usize, read: Read) -> Result<&Chunk> {
+        let Self { groups, end, bytes } = self;
         let group = groups[index / GROUP].get_or_init(|| {
-            bytes.fetch_add(size_of::<Group<C>>(), Relaxed);
+            bytes.fetch_add(size_of::<Group>(), Relaxed);
             Box::new(std::array::from_fn(|_| OnceLock::new()))
         });
         let start = index as u64 * CHUNK as u64;
-        let chunk = C::new(&(self.read)(start..(start + CHUNK as u64).min(*end))?);
+        let chunk = Chunk::new(&read(start..(start + CHUNK as u64).min(*end))?);
         Ok(group[index % GROUP].get_or_init(|| {
             bytes.fetch_add(chunk.bytes(), Relaxed);
             chunk
@@ -109,18 +80,54 @@ const BUCKETS: usize = CHUNK / BUCKET;
 /// The offsets that a search compares at once.
 const STRIDE: usize = 16;
 
-/// A chunk's P-positions: how many come before each bucket, then their offsets, then padding.
-pub struct ChunkLosses(Box<[u16]>);
+/// A chunk's values, in a form that is quick to read from any place.
+pub enum Chunk {
+    /// The P-positions: how many come before each bucket, then their offsets, then padding.
+    Losses(Box<[u16]>),
+    /// Grundy values or lengths. Neither can pass a diagram's cells.
+    Numbers(Box<[u8]>),
+}
 
-impl ChunkLosses {
-    /// The offsets from the start of the bucket of `offset` on, with the padding.
+impl Chunk {
+    fn new(run: &Run) -> Self {
+        if !matches!(run.data, RunData::Losses(_)) {
+            return Self::Numbers((0..run.len()).map(|offset| run.get(offset) as u8).collect());
+        }
+        let mut offsets = Vec::new();
+        run.losses().for_each_segment(0..run.len(), |_, lows| offsets.extend(lows));
+        let before =
+            |bucket| offsets.partition_point(|&at| usize::from(at) < bucket * BUCKET) as u16;
+        let directory: [u16; BUCKETS] = std::array::from_fn(before);
+        Self::Losses([&directory, &offsets[..], &[u16::MAX; STRIDE]].concat().into())
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Losses(words) => 2 * words.len(),
+            Self::Numbers(numbers) => numbers.len(),
+        }
+    }
+
+    /// The number that the table stores at an offset.
+    #[inline(always)]
+    pub fn get(&self, offset: usize) -> u8 {
+        match self {
+            Self::Losses(_) => {
+                (skip_to(self.near(offset), offset).first() != Some(&(offset as u16))).into()
+            }
+            Self::Numbers(numbers) => numbers[offset],
+        }
+    }
+
+    /// The P-positions' offsets from the start of the bucket of `offset` on, with the padding.
     #[inline(always)]
     pub fn near(&self, offset: usize) -> &[u16] {
-        &self.0[BUCKETS + usize::from(self.0[offset / BUCKET])..]
+        let Self::Losses(words) = self else { unreachable!("it has outcomes") };
+        &words[BUCKETS + usize::from(words[offset / BUCKET])..]
     }
 }
 
-/// Of the offsets that [`ChunkLosses::near`] gave, those from `offset` on.
+/// Of the offsets that [`Chunk::near`] gave, those from `offset` on.
 #[inline(always)]
 pub fn skip_to(mut near: &[u16], offset: usize) -> &[u16] {
     loop {
@@ -130,41 +137,5 @@ pub fn skip_to(mut near: &[u16], offset: usize) -> &[u16] {
         if usize::from(before) < STRIDE {
             return &near[..near.len() - STRIDE];
         }
-    }
-}
-
-impl Chunk for ChunkLosses {
-    fn new(run: &Run) -> Self {
-        let mut offsets = Vec::new();
-        run.losses().for_each_segment(0..run.len(), |_, lows| offsets.extend(lows));
-        let before =
-            |bucket| offsets.partition_point(|&at| usize::from(at) < bucket * BUCKET) as u16;
-        let directory: [u16; BUCKETS] = std::array::from_fn(before);
-        Self([&directory, &offsets[..], &[u16::MAX; STRIDE]].concat().into())
-    }
-
-    fn bytes(&self) -> usize {
-        size_of_val(&*self.0)
-    }
-
-    fn get(&self, offset: usize) -> u8 {
-        (skip_to(self.near(offset), offset).first() != Some(&(offset as u16))).into()
-    }
-}
-
-/// A chunk's Grundy values or lengths. Neither can pass a diagram's cells.
-pub struct ChunkNumbers(pub Box<[u8]>);
-
-impl Chunk for ChunkNumbers {
-    fn new(run: &Run) -> Self {
-        Self((0..run.len()).map(|offset| run.get(offset) as u8).collect())
-    }
-
-    fn bytes(&self) -> usize {
-        self.0.len()
-    }
-
-    fn get(&self, offset: usize) -> u8 {
-        self.0[offset]
     }
 }

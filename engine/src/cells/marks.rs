@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use chomptb_reader::raw::{CellRanker, prefetch};
+use chomptb_reader::raw::prefetch;
 
 use super::blocks::Block;
-use super::cache::{CHUNK, CacheReader, ChunkLosses, skip_to};
-use super::pull::{Pull, PullSource};
+use super::cache::{CHUNK, Cache, Read, skip_to};
+use super::pull::PullSource;
 use super::section::BlockSolver;
-use super::tails::{self, Stacks};
+use super::tails::Summaries;
 use crate::error::Result;
 use crate::values::{Join, LossList, Run};
 use crate::vector::{ones, vectorised};
@@ -36,7 +36,8 @@ impl Marks for u64 {
 
     #[inline(always)]
     fn collect(entries: &[Self], runs: &[Range<u64>]) -> Vec<Run> {
-        let (mut found, mut start) = (vec![LossList::default(); runs.len()], 0);
+        let mut found = vec![LossList::default(); runs.len()];
+        let mut start = 0;
         for (last, run) in runs.iter().enumerate().rev() {
             let end = (run.end - run.start) as usize;
             // The later lanes have run out of tails.
@@ -54,47 +55,37 @@ impl Marks for u64 {
     }
 }
 
-pub struct Marker<'a, M> {
-    ranker: &'a CellRanker,
-    pull: Pull<'a>,
-    entries: Vec<M>,
-    stacks: Stacks<M>,
-}
-
-impl<'a, M> Marker<'a, M> {
-    pub fn new(ranker: &'a CellRanker) -> Self {
-        Self { ranker, pull: Pull::new(ranker), entries: Vec::new(), stacks: Stacks::default() }
-    }
-}
+/// Finds the summaries from the P-positions of earlier layers.
+pub struct Marker<'a, M>(pub Summaries<'a, M>);
 
 impl<M: Marks> BlockSolver for Marker<'_, M> {
-    type Chunk = ChunkLosses;
-    const LANES: usize = M::LANES;
+    fn lanes(&self) -> usize {
+        M::LANES
+    }
 
-    fn solve(&mut self, blocks: &[Block], finished: CacheReader<ChunkLosses>) -> Result<Vec<Run>> {
-        self.pull.begin(blocks);
-        self.entries.clear();
-        self.entries.resize(self.pull.layout.len, M::NONE);
+    fn solve(&mut self, blocks: &[Block], cache: &Cache, read: Read) -> Result<Vec<Run>> {
+        let summaries = &mut self.0;
+        summaries.begin(blocks);
         let mut nears = Vec::new();
         for lane in 0..blocks.len() {
-            let sources = self.pull.sources(blocks, lane);
+            let sources = summaries.pull.sources(blocks, lane);
             // The sources lie all over the cache. Finding all before reading any lets the
             // processor wait for many at once.
             nears.clear();
             for source in sources {
-                let (chunk, offset) = finished.chunk(source.place)?;
+                let (chunk, offset) = cache.chunk(source.place, read)?;
                 nears.push(chunk.near(offset));
             }
             vectorised(
                 #[inline(always)]
-                || mark(&mut self.entries, sources, &nears),
+                || mark(&mut summaries.entries, sources, &nears),
             );
         }
-        tails::join(self.ranker, &self.pull.layout, &mut self.entries, &mut self.stacks);
-        let runs: Vec<_> = blocks.iter().map(|block| block.places(self.ranker)).collect();
+        summaries.complete();
+        let runs: Vec<_> = blocks.iter().map(|block| block.places(summaries.ranker)).collect();
         Ok(vectorised(
             #[inline(always)]
-            || M::collect(&self.entries, &runs),
+            || M::collect(&summaries.entries, &runs),
         ))
     }
 }
@@ -109,7 +100,8 @@ fn mark<M: Marks>(entries: &mut [M], sources: &[PullSource], nears: &[&[u16]]) {
         if let Some(near) = nears.get(index + AHEAD) {
             (0..3).for_each(|line| prefetch(bytemuck::cast_slice(near), 64 * line));
         }
-        let (offset, marks) = (source.place as usize % CHUNK, M::of(source.lanes));
+        let offset = source.place as usize % CHUNK;
+        let marks = M::of(source.lanes);
         let entries = &mut entries[source.to as usize..][..source.len as usize];
         for &at in skip_to(near, offset) {
             let Some(entry) = entries.get_mut(usize::from(at) - offset) else { break };

@@ -15,15 +15,12 @@ mod section;
 mod tails;
 mod winning;
 
-use std::ops::Range;
-
-use cache::{ChunkLosses, ChunkNumbers};
 use chomptb_reader::raw::{CellRanker, FILLER};
 pub use cost::plan;
 use listed::Listed;
 use marks::Marker;
-use numbers::NumberSolver;
 use section::{BlockSolver, SectionSolver};
+use tails::Summaries;
 pub use winning::winning_moves;
 
 use crate::cost::Plan;
@@ -36,45 +33,35 @@ use crate::values::{Best, Form, Kernel, Run, Set};
 pub const MAX_VALUE_CELLS: u64 = 255;
 
 pub fn solve(job: &Job<CellRanker>, plan: &Plan, sink: &mut dyn Sink, cx: &Context) -> Result<()> {
+    if job.rule().form == Form::Scores {
+        let reason = format!("{} has no tables by cells; give a box", job.kind);
+        return Err(chomptb_reader::Error::argument(reason).into());
+    }
     let ranker = job.ranker;
-    let mut producer = match (job.standard_kernel(), job.rule().form) {
-        (Some(Kernel::Outcomes), _) => producer(job, plan, cx, || Marker::<u64>::new(ranker)),
-        (Some(Kernel::Grundy), _) if ranker.cells() <= 128 => {
-            producer(job, plan, cx, || NumberSolver::<Set<2>>::new(ranker))
-        }
-        (Some(Kernel::Grundy), _) => {
-            producer(job, plan, cx, || NumberSolver::<Set<4>>::new(ranker))
-        }
-        (Some(Kernel::Lengths), _) => producer(job, plan, cx, || NumberSolver::<Best>::new(ranker)),
-        (None, Form::Losses) => producer(job, plan, cx, || Listed::<ChunkLosses>::new(job)),
-        (None, Form::Counts) => producer(job, plan, cx, || Listed::<ChunkNumbers>::new(job)),
-        (None, Form::Scores) => {
-            let reason = format!("{} has no tables by cells; give a box", job.kind);
-            return Err(chomptb_reader::Error::argument(reason).into());
+    let new_solver = || -> Box<dyn BlockSolver> {
+        match job.standard_kernel() {
+            Some(Kernel::Outcomes) => Box::new(Marker::<u64>(Summaries::new(ranker))),
+            Some(Kernel::Grundy) if ranker.cells() <= 128 => {
+                Box::new(Summaries::<Set<2>>::new(ranker))
+            }
+            Some(Kernel::Grundy) => Box::new(Summaries::<Set<4>>::new(ranker)),
+            Some(Kernel::Lengths) => Box::new(Summaries::<Best>::new(ranker)),
+            None => Box::new(Listed(job)),
         }
     };
-    drive(&mut *producer, sink, cx)
+    let threads = cx.pool.current_num_threads();
+    let solver = SectionSolver::new(ranker, threads, plan.cache_bytes, &new_solver);
+    drive(&mut Layers { job, plan, solver, runs: Vec::new() }, sink, cx)
 }
 
-fn producer<'a, S: BlockSolver + 'a>(
-    job: &'a Job<CellRanker>,
-    plan: &'a Plan,
-    cx: &Context,
-    new_solver: impl Fn() -> S,
-) -> Box<dyn Producer + 'a> {
-    let solvers = (0..cx.pool.current_num_threads()).map(|_| new_solver()).collect();
-    let solver = SectionSolver::new(job.ranker, solvers, plan.cache_bytes);
-    Box::new(Layers { job, plan, solver, runs: Vec::new() })
-}
-
-struct Layers<'a, S: BlockSolver> {
+struct Layers<'a> {
     job: &'a Job<'a, CellRanker>,
     plan: &'a Plan,
-    solver: SectionSolver<'a, S>,
+    solver: SectionSolver<'a>,
     runs: Vec<Run>,
 }
 
-impl<S: BlockSolver> Producer for Layers<'_, S> {
+impl Producer for Layers<'_> {
     /// Each process takes a section of the first places that the sink lacks.
     fn next_round(&mut self, sink: &dyn Sink, cx: &Context) -> Result<Option<Vec<&Run>>> {
         let Self { job, plan, solver, runs } = self;
@@ -100,7 +87,7 @@ impl<S: BlockSolver> Producer for Layers<'_, S> {
         blocks.retain(|block| process == 0 || block.start >= start(process));
 
         let (source, monitor) = (sink.source()?, cx.monitor);
-        let read = |places: Range<u64>| source.read_one(places);
+        let read = |places| source.read_one(places);
         *runs = cx.pool.install(|| solver.solve(&blocks, &read, monitor))?;
         Ok(Some(runs.iter().collect()))
     }

@@ -1,12 +1,9 @@
 //! Grundy values and lengths, a block at a time.
 
-use chomptb_reader::raw::CellRanker;
-
 use super::blocks::Block;
-use super::cache::{CacheReader, ChunkNumbers};
-use super::pull::Pull;
+use super::cache::{Cache, Chunk, Read};
 use super::section::BlockSolver;
-use super::tails::{self, Stacks};
+use super::tails::Summaries;
 use crate::error::Result;
 use crate::values::{Number, Run};
 use crate::vector::vectorised;
@@ -15,38 +12,21 @@ use crate::vector::vectorised;
 const RUNS: usize = 6;
 
 /// The summary `S` must have room for every value.
-pub struct NumberSolver<'a, S> {
-    ranker: &'a CellRanker,
-    pull: Pull<'a>,
-    entries: Vec<S>,
-    stacks: Stacks<S>,
-}
-
-impl<'a, S> NumberSolver<'a, S> {
-    pub fn new(ranker: &'a CellRanker) -> Self {
-        Self { ranker, pull: Pull::new(ranker), entries: Vec::new(), stacks: Stacks::default() }
-    }
-}
-
-impl<S: Number> BlockSolver for NumberSolver<'_, S> {
-    type Chunk = ChunkNumbers;
-    const LANES: usize = 1;
-
-    fn solve(&mut self, blocks: &[Block], finished: CacheReader<ChunkNumbers>) -> Result<Vec<Run>> {
-        self.pull.begin(blocks);
-        self.entries.clear();
-        self.entries.resize(self.pull.layout.len, S::NONE);
+impl<S: Number> BlockSolver for Summaries<'_, S> {
+    fn solve(&mut self, blocks: &[Block], cache: &Cache, read: Read) -> Result<Vec<Run>> {
+        self.begin(blocks);
         let sources = self.pull.sources(blocks, 0);
         let mut runs = Vec::with_capacity(sources.len());
         for source in sources {
-            let (chunk, offset) = finished.chunk(source.place)?;
-            runs.push((source.to as usize, &chunk.0[offset..][..source.len as usize]));
+            let (chunk, offset) = cache.chunk(source.place, read)?;
+            let Chunk::Numbers(numbers) = chunk else { unreachable!("it has numbers") };
+            runs.push((source.to as usize, &numbers[offset..][..source.len as usize]));
         }
         vectorised(
             #[inline(always)]
             || insert(&mut self.entries, &runs),
         );
-        tails::join(self.ranker, &self.pull.layout, &mut self.entries, &mut self.stacks);
+        self.complete();
         let summaries = &self.entries[..blocks[0].shape.size(self.ranker)];
         let values: Vec<u16> = summaries.iter().map(|summary| summary.number() as u16).collect();
         Ok(vec![Run::of_counts(blocks[0].start, &values)])
@@ -66,10 +46,9 @@ fn insert<S: Number>(entries: &mut [S], runs: &[(usize, &[u8])]) {
             }
         }
         for (_, run) in alone {
-            entries
-                .iter_mut()
-                .zip(*run)
-                .for_each(|(entry, &value)| *entry = entry.join(S::of(value.into())));
+            for (entry, &value) in entries.iter_mut().zip(*run) {
+                *entry = entry.join(S::of(value.into()));
+            }
         }
     }
 }

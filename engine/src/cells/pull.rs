@@ -38,15 +38,8 @@ pub struct Pull<'a> {
 
 impl<'a> Pull<'a> {
     pub fn new(ranker: &'a CellRanker) -> Self {
-        Self {
-            ranker,
-            layout: BatchLayout::default(),
-            heads: Vec::new(),
-            clipped: Vec::new(),
-            clipped_shape: None,
-            firsts: Vec::new(),
-            sources: Vec::new(),
-        }
+        let (layout, heads, clipped, firsts, sources) = Default::default();
+        Self { ranker, layout, heads, clipped, clipped_shape: None, firsts, sources }
     }
 
     /// Lays a batch out.
@@ -62,7 +55,9 @@ impl<'a> Pull<'a> {
 
     /// The sources of one block, but for those that it shares with a block before it.
     pub fn sources(&mut self, blocks: &[Block], lane: usize) -> &[PullSource] {
-        let (ranker, shape, own) = (self.ranker, blocks[lane].shape, 1 << lane);
+        let ranker = self.ranker;
+        let shape = blocks[lane].shape;
+        let own = 1 << lane;
         self.list_clipped(shape);
         let Self { heads, firsts, sources, .. } = self;
         let head = &heads[lane][..];
@@ -111,13 +106,8 @@ impl<'a> Pull<'a> {
             }
         }
         for (layer, &to) in self.layout.smaller.iter().enumerate() {
-            push(
-                sources,
-                firsts[layer],
-                ranker.size(layer, shape.bound) as usize,
-                to as usize,
-                own,
-            );
+            let len = ranker.size(layer, shape.bound) as usize;
+            push(sources, firsts[layer], len, to as usize, own);
         }
         sources
     }

@@ -7,55 +7,26 @@
 
 use chomptb_reader::raw::CellRanker;
 
-use super::layout::{BatchLayout, OVERRUN};
+use super::blocks::{Block, LayerShape};
+use super::layout::OVERRUN;
+use super::pull::Pull;
 use crate::values::Join;
 use crate::vector::{keep_loop, vectorised};
 
-/// The walk's stacks, which have a row of entries for each row of the stem.
-pub struct Stacks<S> {
+/// A batch's summaries, and the stacks of the walk that completes them.
+pub struct Summaries<'a, S> {
+    pub ranker: &'a CellRanker,
+    /// Lists what must be joined into the entries before the walk.
+    pub pull: Pull<'a>,
+    pub entries: Vec<S>,
+    /// Both have `stride` entries for each start of the stem. `firsts` has, by cells, the first
+    /// smaller tail with so many below that start. `carries` has, by rows below it, the summary of
+    /// the bites above that keep one cell.
     firsts: Vec<u32>,
     carries: Vec<S>,
-    runs: Vec<usize>,
-}
-
-impl<S> Default for Stacks<S> {
-    fn default() -> Self {
-        Self { firsts: Vec::new(), carries: Vec::new(), runs: Vec::new() }
-    }
-}
-
-/// Completes the summaries at the start of `entries`, from the smaller and clipped tails in them.
-pub fn join<S: Join>(
-    ranker: &CellRanker,
-    layout: &BatchLayout,
-    entries: &mut [S],
-    stacks: &mut Stacks<S>,
-) {
-    let (cells, bound) = (layout.shape.cells, layout.shape.bound);
-    if cells == 0 {
-        return;
-    }
-    let (stride, depth) = (cells + 1, cells / 3 + 2);
-    stacks.firsts.resize(stride * depth, 0);
-    stacks.carries.resize(stride * depth, S::NONE);
-    stacks.firsts[..cells].copy_from_slice(&layout.smaller);
-    for (rows, carry) in stacks.carries[..stride].iter_mut().enumerate() {
-        let clipped = bound > 1 && rows * bound >= cells;
-        *carry = if clipped { entries[layout.clipped_end(1, rows) - 1] } else { S::NONE };
-    }
-    let removed = entries[layout.clipped_end(0, 0) - 1];
-    let mut walk = Walk { ranker, layout, entries, stacks, stride };
-    walk.visit(Stem { rows: 0, bound, left: cells, at: 0, removed });
-}
-
-struct Walk<'a, S> {
-    ranker: &'a CellRanker,
-    layout: &'a BatchLayout,
-    entries: &'a mut [S],
-    /// For each start of the stem, `firsts` has by cells the first smaller tail with so many below
-    /// it, and `carries` has by rows below it the summary of the bites above that keep one cell.
-    stacks: &'a mut Stacks<S>,
     stride: usize,
+    /// Where the runs start that are being joined.
+    runs: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,7 +42,39 @@ struct Stem<S> {
     removed: S,
 }
 
-impl<S: Join> Walk<'_, S> {
+impl<'a, S: Join> Summaries<'a, S> {
+    pub fn new(ranker: &'a CellRanker) -> Self {
+        let (entries, firsts, carries, runs) = Default::default();
+        Self { ranker, pull: Pull::new(ranker), entries, firsts, carries, stride: 0, runs }
+    }
+
+    /// Lays a batch out, with nothing joined yet.
+    pub fn begin(&mut self, blocks: &[Block]) {
+        self.pull.begin(blocks);
+        self.entries.clear();
+        self.entries.resize(self.pull.layout.len, S::NONE);
+    }
+
+    /// Completes the summaries at the start of the entries, from the smaller and clipped tails.
+    pub fn complete(&mut self) {
+        let layout = &self.pull.layout;
+        let LayerShape { cells, bound } = layout.shape;
+        if cells == 0 {
+            return;
+        }
+        let depth = cells / 3 + 2;
+        self.stride = cells + 1;
+        self.firsts.resize(self.stride * depth, 0);
+        self.carries.resize(self.stride * depth, S::NONE);
+        self.firsts[..cells].copy_from_slice(&layout.smaller);
+        for (rows, carry) in self.carries[..self.stride].iter_mut().enumerate() {
+            let clipped = bound > 1 && rows * bound >= cells;
+            *carry = if clipped { self.entries[layout.clipped_end(1, rows) - 1] } else { S::NONE };
+        }
+        let removed = self.entries[layout.clipped_end(0, 0) - 1];
+        self.visit(Stem { rows: 0, bound, left: cells, at: 0, removed });
+    }
+
     fn visit(&mut self, stem: Stem<S>) {
         vectorised(
             #[inline(always)]
@@ -93,9 +96,9 @@ impl<S: Join> Walk<'_, S> {
     #[inline(always)]
     fn join_runs(&mut self, stem: Stem<S>, keep: usize) {
         let len = self.ranker.size(stem.left, keep) as usize;
-        let Stacks { firsts, runs, .. } = &mut *self.stacks;
+        let Self { firsts, runs, .. } = self;
         runs.clear();
-        runs.push(self.layout.clipped_end(keep, stem.left + keep * stem.rows) - len);
+        runs.push(self.pull.layout.clipped_end(keep, stem.left + keep * stem.rows) - len);
         for row in 0..stem.rows {
             let cells = stem.left + keep * (stem.rows - row);
             let first = firsts[row * self.stride + cells] as usize;
@@ -105,7 +108,7 @@ impl<S: Join> Walk<'_, S> {
         let past: [S; OVERRUN] = self.piece(stem.at + len);
         for first in (0..len).step_by(OVERRUN) {
             let mut joined = self.piece(stem.at + first);
-            for run in &self.stacks.runs {
+            for run in &self.runs {
                 let from = self.piece(run + first);
                 joined = std::array::from_fn(|at| joined[at].join(from[at]));
                 keep_loop();
@@ -123,9 +126,10 @@ impl<S: Join> Walk<'_, S> {
     /// Adds a row to the stem.
     #[inline(always)]
     fn lengthen(&mut self, stem: Stem<S>, len: usize) -> Stem<S> {
-        let (here, left) = (stem.rows * self.stride, stem.left - len);
-        let (firsts, next_firsts) = self.stacks.firsts[here..].split_at_mut(self.stride);
-        let (carry, next_carry) = self.stacks.carries[here..].split_at_mut(self.stride);
+        let here = stem.rows * self.stride;
+        let left = stem.left - len;
+        let (firsts, next_firsts) = self.firsts[here..].split_at_mut(self.stride);
+        let (carry, next_carry) = self.carries[here..].split_at_mut(self.stride);
         for below in 0..left + 1 {
             next_carry[below] = carry[below + 1].join(self.entries[firsts[below + 1] as usize]);
         }
@@ -145,9 +149,10 @@ impl<S: Join> Walk<'_, S> {
     /// It uses up the stem's carry.
     #[inline(always)]
     fn join_short_rows(&mut self, stem: Stem<S>) {
-        let (here, mut removed) = (stem.rows * self.stride, stem.removed);
-        let firsts = &self.stacks.firsts[here..][..stem.left];
-        let carry = &mut self.stacks.carries[here..][..stem.left + 1];
+        let here = stem.rows * self.stride;
+        let mut removed = stem.removed;
+        let firsts = &self.firsts[here..][..stem.left];
+        let carry = &mut self.carries[here..][..stem.left + 1];
         let most_twos = if stem.bound < 2 { 0 } else { stem.left / 2 };
         for twos in 0..most_twos + 1 {
             // Each row of 2 moves a tail one place on in its layer.

@@ -7,6 +7,7 @@ use chomptb_reader::raw::CellRanker;
 use super::blocks;
 use super::marks::{Marker, Marks};
 use super::section::SectionSolver;
+use super::tails::Summaries;
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::values::{Join, Run};
@@ -56,9 +57,9 @@ pub fn winning_moves<'a>(
     read: impl Fn(Range<u64>) -> Result<Run> + Sync,
     monitor: &'a Monitor,
 ) -> impl Iterator<Item = Result<Vec<Run>>> {
-    let solvers =
-        (0..rayon::current_num_threads()).map(|_| Marker::<Counts>::new(ranker)).collect();
-    let mut solver = SectionSolver::new(ranker, solvers, CACHE_BYTES);
+    let threads = rayon::current_num_threads();
+    let new_solver = || Box::new(Marker::<Counts>(Summaries::new(ranker))) as _;
+    let mut solver = SectionSolver::new(ranker, threads, CACHE_BYTES, &new_solver);
     let mut left = 0..0;
     std::iter::from_fn(move || {
         if left.is_empty() {

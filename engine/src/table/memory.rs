@@ -15,10 +15,11 @@ use crate::values::{Form, Run, RunBuilder};
 /// The bytes of a table, as one process solves it from its first place to its last.
 pub struct MemoryTable {
     header: Header,
-    /// Room for the header, the directory, and the pages so far.
+    /// Room for the header and the directory, and then the pages so far.
     bytes: Vec<u8>,
-    /// The first page that is not written, and its values so far.
-    page: u64,
+    /// Where each of those pages starts, and then where the last ends.
+    directory: Vec<u64>,
+    /// The values so far of the next page.
     partial_page: Option<Run>,
     totals: Totals,
 }
@@ -36,39 +37,28 @@ impl MemoryTable {
         lay_out(&mut header, job);
         header.value_bytes = value_bytes;
         let bytes = vec![0; header.pages_start() as usize];
-        let mut table =
-            Self { header, bytes, page: 0, partial_page: None, totals: Totals::default() };
-        table.set_start(0, table.header.pages_start());
-        Ok(table)
+        let directory = vec![header.pages_start()];
+        Ok(Self { header, bytes, directory, partial_page: None, totals: Totals::default() })
     }
 
-    fn entry(&self, page: u64) -> Range<usize> {
-        let at = (self.header.body_start + 8 * page) as usize;
-        at..at + 8
-    }
-
-    fn set_start(&mut self, page: u64, start: u64) {
-        let entry = self.entry(page);
-        self.bytes[entry].copy_from_slice(&start.to_le_bytes());
-    }
-
-    fn page_bytes(&self, page: u64) -> &[u8] {
-        let start =
-            |page| bytemuck::pod_read_unaligned::<u64>(&self.bytes[self.entry(page)]).to_le();
-        &self.bytes[start(page) as usize..start(page + 1) as usize]
+    /// The number of pages that are written.
+    fn pages(&self) -> u64 {
+        self.directory.len() as u64 - 1
     }
 
     /// The first place that is not in a page.
     fn paged(&self) -> u64 {
-        self.header.index.places().min(self.page << self.header.page_bits)
+        self.header.index.places().min(self.pages() << self.header.page_bits)
     }
 
-    /// The table of a table that has all its places.
+    /// Finishes it, once it has all its places.
     pub fn into_table(mut self) -> Result<Table> {
-        assert_eq!(self.page, self.header.pages(), "every page is written before the end");
+        assert_eq!(self.pages(), self.header.pages(), "every page is written before the end");
         self.totals.complete(&mut self.header, self.bytes.len() as u64)?;
         let (head, body) = self.bytes.split_at_mut(self.header.body_start as usize);
         head.copy_from_slice(&self.header.encode());
+        let directory = self.directory.iter().flat_map(|start| start.to_le_bytes());
+        body.iter_mut().zip(directory).for_each(|(room, byte)| *room = byte);
         let checksums = (0..).zip(body.chunks(CHUNK)).map(|(at, chunk)| chunk_checksum(at, chunk));
         let checksums: Vec<u8> = checksums.flat_map(u32::to_le_bytes).collect();
         self.bytes.extend(checksums);
@@ -81,9 +71,11 @@ impl Source for MemoryTable {
     fn read(&self, cuts: &[u64]) -> Result<Vec<Run>> {
         let bits = self.header.page_bits;
         let end = cuts[cuts.len() - 1];
-        let pages = cuts[0] >> bits..self.page.min(end.div_ceil(1 << bits));
+        let pages = cuts[0] >> bits..self.pages().min(end.div_ceil(1 << bits));
         let mut builder = RunBuilder::new(self.header.info.kind, pages.start << bits);
-        let decoded = builder.push_pages(&self.header, pages.map(|page| self.page_bytes(page)));
+        let start = |page: u64| self.directory[page as usize] as usize;
+        let pages = pages.map(|page| &self.bytes[start(page)..start(page + 1)]);
+        let decoded = builder.push_pages(&self.header, pages);
         decoded.expect("pages in memory are as they were encoded");
         if let Some(partial_page) = self.partial_page.as_ref().filter(|run| run.places.start < end)
         {
@@ -112,10 +104,7 @@ impl Sink for MemoryTable {
         let (tasks, totals) = encoded.map_err(|error| Error::argument(error.to_string()))?;
         self.bytes.reserve_exact(tasks.iter().map(|task| task.bytes.len()).sum());
         for task in tasks {
-            for end in &task.ends {
-                self.page += 1;
-                self.set_start(self.page, self.bytes.len() as u64 + end);
-            }
+            self.directory.extend(task.ends.iter().map(|end| self.bytes.len() as u64 + end));
             self.bytes.extend(task.bytes);
         }
         self.totals = self.totals.plus(totals);

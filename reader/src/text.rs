@@ -76,3 +76,13 @@ pub(crate) fn whole_number(word: &str) -> Result<i128, String> {
         |value: i128, digit: u8| value.saturating_mul(10).saturating_add(i128::from(digit - b'0'));
     Ok(sign * kept.bytes().chain(zeros).fold(0, append))
 }
+
+#[test]
+fn an_error_of_a_spreadsheet_is_no_comment() {
+    for line in ["5 #REF! 3", "#N/A 2 3 # a note", "1,\"#NAME?\",2", "#DIV/0!;3"] {
+        assert_eq!(without_comment(line), line);
+    }
+    for comment in ["#TODO", "# WHY?", "#really?", "#1/2", "#P/N unsure"] {
+        assert_eq!(without_comment(&format!("3,1 {comment}")), "3,1 ");
+    }
+}

@@ -180,38 +180,26 @@ impl Values {
 
     pub(crate) fn set(&mut self, kind: Kind, number: i64) {
         match kind {
-            Kind::Outcome => self.outcome = Some(FromNumber::from_number(number)),
-            Kind::Grundy => self.grundy = Some(FromNumber::from_number(number)),
-            Kind::Length => self.length = Some(FromNumber::from_number(number)),
-            Kind::Score => self.score = Some(FromNumber::from_number(number)),
+            Kind::Outcome => self.outcome = Some(Value::from_number(number)),
+            Kind::Grundy => self.grundy = Some(Value::from_number(number)),
+            Kind::Length => self.length = Some(Value::from_number(number)),
+            Kind::Score => self.score = Some(Value::from_number(number)),
         }
     }
 }
 
-/// A type that lookups return: [`Outcome`], [`Grundy`], [`Length`] or [`Score`]. It is sealed.
-pub trait Value: FromNumber {
+/// A type that lookups return: [`Outcome`], [`Grundy`], [`Length`] or [`Score`].
+pub trait Value: Copy {
     /// The kind of table that holds it.
     const KIND: Kind;
-}
 
-/// A type that a lookup's number can be returned as. Other crates cannot name this trait.
-pub trait FromNumber: Copy {
-    /// The value that a number stands for.
+    /// The value that a number stands for. An outcome is 0 for P and 1 for N.
     fn from_number(number: i64) -> Self;
-}
-
-impl FromNumber for i64 {
-    #[inline]
-    fn from_number(number: i64) -> Self {
-        number
-    }
 }
 
 impl Value for Outcome {
     const KIND: Kind = Kind::Outcome;
-}
 
-impl FromNumber for Outcome {
     #[inline]
     fn from_number(number: i64) -> Self {
         if number == 0 { Self::P } else { Self::N }
@@ -222,9 +210,7 @@ macro_rules! number_value {
     ($($name:ident),*) => {$(
         impl Value for $name {
             const KIND: Kind = Kind::$name;
-        }
 
-        impl FromNumber for $name {
             #[inline]
             fn from_number(number: i64) -> Self {
                 Self(number as _)
@@ -240,6 +226,11 @@ macro_rules! number_value {
 }
 
 number_value!(Grundy, Length, Score);
+
+/// The values that some numbers stand for.
+pub(crate) fn typed<V: Value>(numbers: Vec<i64>) -> Vec<V> {
+    numbers.into_iter().map(V::from_number).collect()
+}
 
 /// Gives a type that has `get` a method for each kind of value.
 macro_rules! typed_lookups {

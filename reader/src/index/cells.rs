@@ -126,7 +126,8 @@ impl CellRanker {
     /// Replaces `rows` by the diagram at a place below the count, with no zeros at its end.
     pub fn unrank(&self, place: u64, rows: &mut Vec<u32>) {
         let mut left = self.cells_at(place);
-        let (mut rest, mut len) = (place - self.starts[left], left);
+        let mut rest = place - self.starts[left];
+        let mut len = left;
         rows.clear();
         // Rows only shorten, so stepping `len` down costs the diagram's width in all.
         while rest > 0 {

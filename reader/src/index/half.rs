@@ -47,7 +47,7 @@ impl Part {
 
     /// Writes the part's first diagram, padded with zeros. Each other diagram is this one with its
     /// tail added to the rows from `depth + 1` on.
-    pub fn first_diagram(&self, rows: &mut [u32]) {
+    pub(crate) fn first_diagram(&self, rows: &mut [u32]) {
         rows.fill(0);
         for (corner, side) in self.frame().enumerate() {
             rows[corner] += side;
@@ -169,7 +169,8 @@ impl Half {
 
     /// The part that holds a place.
     pub fn part_at(&self, place: u64) -> Part {
-        let (mut first, mut frame) = (0, 0);
+        let mut first = 0;
+        let mut frame = 0;
         loop {
             let side = self.starts.partition_point(|&start| start <= place - first) - 1;
             let tail_rows = self.rows.min(side.saturating_sub(1)).saturating_sub(1);
@@ -193,7 +194,8 @@ impl Half {
     pub fn unrank(&self, place: u64, rows: &mut [u32]) {
         let part = self.part_at(place);
         part.first_diagram(rows);
-        let (mut rest, mut len) = (place - part.places.start, part.width);
+        let mut rest = place - part.places.start;
+        let mut len = part.width;
         for (row, k) in (part.depth() + 1..).zip((1..=part.tail_rows as usize).rev()) {
             len = self.ranker.length_at(k, rest, Some(len)) as u32;
             rest -= self.ranker.step(k, len as usize);

@@ -17,7 +17,7 @@ pub use half::Part;
 pub use ranker::{Ranker, next_diagram};
 
 use crate::position::{cells, columns, trimmed, width};
-use crate::{Bite, BoxSize, Error, Kind, Position, Rank, Result, Rules};
+use crate::{Bite, BoxSize, Error, Kind, Position, Result, Rules};
 
 /// The numbers of the indexes in a header.
 const BOX: u64 = 1;
@@ -74,7 +74,7 @@ impl Location {
 ///
 /// | Domain | Order of the places |
 /// |---|---|
-/// | [`Domain::Box`], [`Domain::Inside`] | Lexicographic; in a box, a place is a [`Rank`] |
+/// | [`Domain::Box`], [`Domain::Inside`] | Lexicographic; in a box, a place is a [`Rank`](crate::Rank) |
 /// | [`Domain::Half`] | By the longer side, in [`Part`]s |
 /// | [`Domain::Cells`] | By cells, and then lexicographic |
 ///
@@ -288,13 +288,6 @@ impl Index {
             (_, Numbering::Half(half)) => half.locate(rows),
             (_, Numbering::Cells(by_cells)) => Location(by_cells.rank(rows)?),
         })
-    }
-
-    /// Where the diagram of a rank in a box is, if that is known without unranking it.
-    #[inline]
-    pub(crate) fn locate_rank(&self, size: BoxSize, rank: Rank) -> Option<Location> {
-        let same = matches!(self.domain, Domain::Box(own) if own.rows() == size.rows());
-        (same && rank.0 < size.count().min(self.places)).then_some(Location(rank.0))
     }
 
     /// Replaces `rows` by the diagram at a place, which may end in zeros. Of a conjugate pair in

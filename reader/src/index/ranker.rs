@@ -75,7 +75,8 @@ impl Ranker {
     /// The rank that a bite leaves of the diagram `rows` of rank `rank`. It reads only the rows bitten.
     #[inline]
     pub fn after_bite(&self, rows: &[u32], mut rank: u64, bite: Bite) -> u64 {
-        let (mut row, keep) = (bite.row as usize - 1, bite.col as usize - 1);
+        let mut row = bite.row as usize - 1;
+        let keep = bite.col as usize - 1;
         while let Some(&len) = rows.get(row).filter(|&&len| len as usize > keep) {
             rank -= self.step(self.rows - row, len as usize) - self.step(self.rows - row, keep);
             row += 1;

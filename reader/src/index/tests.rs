@@ -1,6 +1,7 @@
 //! The index against the definitions of its orders.
 
 use super::*;
+use crate::Rank;
 use crate::cases::Cases;
 
 fn index(domain: &str, kind: Kind) -> Index {

@@ -66,7 +66,8 @@ pub(super) fn bites(
     scratch.clear();
     scratch.extend_from_slice(rows);
     for (row, &len) in rows.iter().enumerate() {
-        let (mut end, mut eaten) = (row, 0);
+        let mut end = row;
+        let mut eaten = 0;
         for keep in (spared(row)..len).rev() {
             // Few rows change, so plain loops beat the calls that would fill and copy them.
             let mut reached = row;

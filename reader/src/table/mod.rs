@@ -19,10 +19,10 @@ use small::SmallOutcomes;
 
 use crate::format::Header;
 use crate::index::{Index, Location};
-use crate::value::{FromNumber, typed_lookups};
-use crate::{BoxSize, Codec, Error, Kind, Position, Rank, Result, Rules, TableInfo, Value};
+use crate::value::{typed, typed_lookups};
+use crate::{BoxSize, Codec, Domain, Error, Kind, Position, Rank, Result, Rules, TableInfo, Value};
 
-/// One table: the values of one kind for every position of a [`Domain`](crate::Domain).
+/// One table: the values of one kind for every position of a [`Domain`].
 ///
 /// A lookup finds the position's place, with one load a row, and then reads one directory entry and one
 /// page, whatever the table's size. Clones share the file.
@@ -137,7 +137,7 @@ impl Table {
     /// diagram that the rules do not allow, and [`Error::Damaged`].
     #[inline]
     pub fn get<V: Value>(&self, position: &Position) -> Result<V> {
-        self.value(V::KIND, self.locate(position.rows(), V::KIND)?)
+        self.number(V::KIND, self.locate(position.rows(), V::KIND)?).map(V::from_number)
     }
 
     /// The value of the diagram with this rank in this box. In a full table of standard Chomp with
@@ -147,7 +147,7 @@ impl Table {
     /// As [`Table::get`], and [`Error::BadRank`].
     #[inline]
     pub fn get_at<V: Value>(&self, size: BoxSize, rank: Rank) -> Result<V> {
-        self.value(V::KIND, self.locate_rank(size, rank, V::KIND)?)
+        self.number(V::KIND, self.locate_rank(size, rank, V::KIND)?).map(V::from_number)
     }
 
     /// The values of many positions. It overlaps their cache misses, and decompresses each
@@ -157,7 +157,7 @@ impl Table {
     /// As [`Table::get`], if any position fails.
     pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
         let locations = positions.iter().map(|position| self.locate(position.rows(), V::KIND));
-        self.values(V::KIND, locations.collect::<Result<_>>()?)
+        self.numbers(V::KIND, locations.collect::<Result<_>>()?).map(typed)
     }
 
     /// The values of many ranks, as [`Table::get_many`] finds them.
@@ -165,7 +165,7 @@ impl Table {
     /// # Errors
     /// As [`Table::get_at`], if any rank fails.
     pub fn get_many_at<V: Value>(&self, size: BoxSize, ranks: &[Rank]) -> Result<Vec<V>> {
-        self.values_at(V::KIND, size, ranks)
+        self.numbers_at(V::KIND, size, ranks).map(typed)
     }
 
     typed_lookups!();
@@ -192,8 +192,8 @@ impl Table {
 
     /// The value of `kind` at a location.
     #[inline]
-    pub(crate) fn value<V: FromNumber>(&self, kind: Kind, location: Location) -> Result<V> {
-        Ok(V::from_number(self.info().kind.convert(self.pages.get(location)?, kind)))
+    pub(crate) fn number(&self, kind: Kind, location: Location) -> Result<i64> {
+        Ok(self.info().kind.convert(self.pages.get(location)?, kind))
     }
 
     /// Where a position's value of `kind` is.
@@ -209,9 +209,10 @@ impl Table {
     #[inline]
     pub(crate) fn locate_as_is(&self, size: BoxSize, rank: Rank, kind: Kind) -> Option<Location> {
         let info = self.info();
-        let answers =
-            rank.0 > 0 && matches!(info.rules, Rules::Standard) && info.kind.answers(kind);
-        self.index().locate_rank(size, rank).filter(|_| answers)
+        let is_ranked_alike = matches!(info.domain, Domain::Box(own) if own.rows() == size.rows());
+        let is_position = matches!(info.rules, Rules::Standard)
+            && (1..size.count().min(self.index().places())).contains(&rank.0);
+        (is_ranked_alike && is_position && info.kind.answers(kind)).then_some(Location::at(rank.0))
     }
 
     #[inline]
@@ -222,28 +223,19 @@ impl Table {
         }
     }
 
-    pub(crate) fn values_at<V: FromNumber>(
-        &self,
-        kind: Kind,
-        size: BoxSize,
-        ranks: &[Rank],
-    ) -> Result<Vec<V>> {
+    pub(crate) fn numbers_at(&self, kind: Kind, size: BoxSize, ranks: &[Rank]) -> Result<Vec<i64>> {
         let locations = ranks.iter().map(|&rank| self.locate_rank(size, rank, kind));
-        self.values(kind, locations.collect::<Result<_>>()?)
+        self.numbers(kind, locations.collect::<Result<_>>()?)
     }
 
     /// The values of `kind` at some locations.
-    pub(crate) fn values<V: FromNumber>(
-        &self,
-        kind: Kind,
-        locations: Vec<Location>,
-    ) -> Result<Vec<V>> {
-        let stored_kind = self.info().kind;
-        let mut values = vec![V::from_number(0); locations.len()];
-        self.pages.get_many(&locations, |index, stored| {
-            values[index] = V::from_number(stored_kind.convert(stored, kind));
-        })?;
-        Ok(values)
+    pub(crate) fn numbers(&self, kind: Kind, locations: Vec<Location>) -> Result<Vec<i64>> {
+        let mut numbers = self.pages.get_many(&locations)?;
+        let own = self.info().kind;
+        if own != kind {
+            numbers.iter_mut().for_each(|number| *number = own.convert(*number, kind));
+        }
+        Ok(numbers)
     }
 }
 

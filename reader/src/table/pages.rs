@@ -136,6 +136,7 @@ impl Pages {
 
     /// Lends the checked bytes of a page to a decoder, which gives `None` if they are malformed.
     fn with_page<R>(&self, page: u64, decode: impl FnOnce(&[u8]) -> Option<R>) -> Result<R> {
+        assert!(page < self.count(), "page {page} is outside the table");
         let malformed = || self.damaged(format!("page {page} is malformed"));
         let (start, end) = self.bounds(page)?;
         if !self.can_lie(self.entry(page), start, end) || end - start > MAX_PAGE_BYTES {
@@ -205,19 +206,16 @@ impl Pages {
         })
     }
 
-    /// Calls `found` with each location's index and number, in any order.
-    pub(super) fn get_many(
-        &self,
-        locations: &[Location],
-        mut found: impl FnMut(usize, i64),
-    ) -> Result<()> {
+    /// The numbers at many locations.
+    pub(super) fn get_many(&self, locations: &[Location]) -> Result<Vec<i64>> {
         self.count_lookups(locations.len());
         let file = match self.source.held() {
             Ok(held) if self.header.info.codec != Codec::Zstd => held.file(),
-            _ => return self.get_by_page(locations, found),
+            _ => return self.get_by_page(locations),
         };
         // Lookups this far ahead have their pages loaded, and twice as far their directory entries.
         const AHEAD: usize = 8;
+        let mut numbers = Vec::with_capacity(locations.len());
         let place_of = |index: usize| locations.get(index)?.place();
         for (index, &location) in locations.iter().enumerate() {
             if let Some(place) = place_of(index + 2 * AHEAD) {
@@ -226,30 +224,32 @@ impl Pages {
             if let Some(place) = place_of(index + AHEAD) {
                 self.prefetch_place(file, place);
             }
-            found(index, self.get(location)?);
+            numbers.push(self.get(location)?);
         }
-        Ok(())
+        Ok(numbers)
     }
 
     /// [`Pages::get_many`] in the order of the file, so that each page is read or decompressed once.
-    fn get_by_page(&self, locations: &[Location], mut found: impl FnMut(usize, i64)) -> Result<()> {
+    fn get_by_page(&self, locations: &[Location]) -> Result<Vec<i64>> {
+        let mut numbers = vec![0; locations.len()];
         let mut wanted: Vec<(u64, usize)> = Vec::with_capacity(locations.len());
         for (index, &location) in locations.iter().enumerate() {
             match location.place() {
                 Some(place) => wanted.push((place, index)),
-                None => found(index, self.get(location)?),
+                None => numbers[index] = self.get(location)?,
             }
         }
         let bits = self.header.page_bits;
         wanted.sort_unstable_by_key(|&(place, _)| place >> bits);
-        gather(wanted.chunk_by(|a, b| a.0 >> bits == b.0 >> bits).map(|in_page| {
+        gather::<(), ()>(wanted.chunk_by(|a, b| a.0 >> bits == b.0 >> bits).map(|in_page| {
             self.with_page(in_page[0].0 >> bits, |bytes| {
                 for &(place, index) in in_page {
-                    found(index, self.number(bytes, place)?);
+                    numbers[index] = self.number(bytes, place)?;
                 }
                 Some(())
             })
-        }))
+        }))?;
+        Ok(numbers)
     }
 
     /// The number of pages.
@@ -269,35 +269,35 @@ impl Pages {
 
     /// Appends the places of a page's P-positions, rising.
     pub fn p_places(&self, page: u64, out: &mut Vec<u64>) -> Result<()> {
-        let kind = self.header.info.kind;
-        let start = out.len();
-        self.decode(page, out)?;
-        if kind != Kind::Outcome {
-            let mut kept = start;
-            for (at, place) in (start..).zip(self.places(page)) {
-                if kind.is_p(out[at] as i64) {
-                    out[kept] = place;
-                    kept += 1;
-                }
-            }
-            out.truncate(kept);
+        let header = &self.header;
+        let places = self.places(page);
+        if header.info.kind == Kind::Outcome {
+            return self.with_page(page, |bytes| {
+                header.decode_outcomes(bytes, places.start, out)?;
+                out.last().is_none_or(|&last| last < header.index.places()).then_some(())
+            });
         }
+        let mut numbers: Vec<u64> = Vec::with_capacity(self.places_in(page));
+        self.with_page(page, |bytes| {
+            header.decode_unsigned(bytes, self.places_in(page), &mut numbers)
+        })?;
+        let lost = places.zip(numbers).filter(|&(_, number)| header.info.kind.is_p(number as i64));
+        lost.for_each(|(place, _)| out.push(place));
         Ok(())
     }
 
     /// Appends the number at each place of a page; outcomes are 0 for P and 1 for N.
     pub fn numbers(&self, page: u64, out: &mut Vec<i64>) -> Result<()> {
-        let kind = self.header.info.kind;
-        let mut decoded = Vec::new();
-        self.decode(page, &mut decoded)?;
-        if kind == Kind::Outcome {
-            let start = out.len();
-            let first = self.places(page).start;
-            out.resize(start + self.places_in(page), 1);
-            decoded.iter().for_each(|place| out[start + (place - first) as usize] = 0);
-        } else {
-            out.extend(decoded.iter().map(|&stored| to_signed(kind, stored)));
+        let count = self.places_in(page);
+        if self.header.info.kind != Kind::Outcome {
+            return self.with_page(page, |bytes| self.header.decode_values(bytes, count, out));
         }
+        let mut p_places = Vec::new();
+        self.p_places(page, &mut p_places)?;
+        let start = out.len();
+        let first = self.places(page).start;
+        out.resize(start + count, 1);
+        p_places.iter().for_each(|place| out[start + (place - first) as usize] = 0);
         Ok(())
     }
 
@@ -330,17 +330,6 @@ impl Pages {
             return Ok(());
         };
         Err(self.damaged(fault))
-    }
-
-    /// Appends the places of an outcome page's P-positions, or else the page's unsigned numbers.
-    fn decode(&self, page: u64, out: &mut Vec<u64>) -> Result<()> {
-        assert!(page < self.count(), "page {page} is outside the table");
-        let header = &self.header;
-        self.with_page(page, |bytes| match header.info.kind == Kind::Outcome {
-            true => (header.decode_outcomes(bytes, self.places(page).start, out))
-                .filter(|()| out.last().is_none_or(|&last| last < header.index.places())),
-            false => header.decode_unsigned(bytes, self.places_in(page), out),
-        })
     }
 }
 

@@ -13,7 +13,7 @@ pub use moves::Follower;
 use crate::error::gather;
 use crate::index::Location;
 use crate::table::{uncovered, with_rows};
-use crate::value::{FromNumber, typed_lookups};
+use crate::value::{typed, typed_lookups};
 use crate::{BoxSize, Error, ErrorKind, Kind, Position, Rank, Result, Rules, Table, Value, Values};
 
 /// The tables of one [`Rules`]. Clones share them.
@@ -157,7 +157,7 @@ impl Tablebase {
     /// As [`Tablebase::table_for`], and [`Error::Damaged`].
     #[inline]
     pub fn get<V: Value>(&self, position: &Position) -> Result<V> {
-        self.value(V::KIND, position.rows())
+        self.get_rows(position.rows())
     }
 
     /// The value of the diagram with this rank in this box. It is quickest when a table has as
@@ -176,7 +176,7 @@ impl Tablebase {
     /// As [`Tablebase::get`], and [`Error::BadRank`].
     #[inline]
     pub fn get_at<V: Value>(&self, size: BoxSize, rank: Rank) -> Result<V> {
-        self.value_at(V::KIND, size, rank)
+        self.number_at(V::KIND, size, rank).map(V::from_number)
     }
 
     /// The values of many positions. If one table covers them all, it is [`Table::get_many`].
@@ -193,7 +193,7 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::get`], if any position fails.
     pub fn get_many<V: Value>(&self, positions: &[Position]) -> Result<Vec<V>> {
-        self.values_of(V::KIND, positions, Position::rows)
+        self.numbers(V::KIND, positions, Position::rows).map(typed)
     }
 
     /// The values of many ranks. If one table covers them all, it is [`Table::get_many_at`].
@@ -210,7 +210,7 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::get_at`], if any rank fails.
     pub fn get_many_at<V: Value>(&self, size: BoxSize, ranks: &[Rank]) -> Result<Vec<V>> {
-        self.values_at(V::KIND, size, ranks)
+        self.numbers_at(V::KIND, size, ranks).map(typed)
     }
 
     typed_lookups!();
@@ -233,7 +233,7 @@ impl Tablebase {
         let mut values = Values::default();
         gather::<(), ()>(self.rules.kinds().iter().map(|&kind| {
             if let Some(table) = self.find(rows, kind) {
-                values.set(kind, table.value(kind, table.locate(rows, kind)?)?);
+                values.set(kind, table.number(kind, table.locate(rows, kind)?)?);
             }
             Ok(())
         }))?;
@@ -246,7 +246,7 @@ impl Tablebase {
     /// As [`Tablebase::get`].
     #[inline]
     pub fn number(&self, kind: Kind, position: &Position) -> Result<i64> {
-        self.value(kind, position.rows())
+        self.number_of_rows(kind, position.rows())
     }
 
     /// [`Tablebase::number`] for many items that lend their rows, as [`Tablebase::get_rows`] takes
@@ -260,7 +260,13 @@ impl Tablebase {
         items: &[T],
         rows: impl Fn(&T) -> &[u32],
     ) -> Result<Vec<i64>> {
-        self.values_of(kind, items, rows)
+        for table in self.of_kind(kind) {
+            let locations = items.iter().map(|item| table.locate(rows(item), kind));
+            if let Ok(locations) = locations.collect() {
+                return table.numbers(kind, locations);
+            }
+        }
+        gather(items.iter().map(|item| self.number_of_rows(kind, rows(item))))
     }
 
     /// [`Tablebase::number`] for many ranks in a box.
@@ -268,7 +274,12 @@ impl Tablebase {
     /// # Errors
     /// As [`Tablebase::get_many_at`].
     pub fn numbers_at(&self, kind: Kind, size: BoxSize, ranks: &[Rank]) -> Result<Vec<i64>> {
-        self.values_at(kind, size, ranks)
+        let last = ranks.iter().copied().max().unwrap_or(Rank(0));
+        let alike = self.ranked_alike(size, last, kind).map(|(table, _)| table);
+        match alike.or_else(|| self.find(size.rectangle().rows(), kind)) {
+            Some(table) => table.numbers_at(kind, size, ranks),
+            None => gather(ranks.iter().map(|&rank| self.number_at(kind, size, rank))),
+        }
     }
 
     /// [`Tablebase::get`] without making a [`Position`]. The rows may end in zeros. That they are in
@@ -278,49 +289,20 @@ impl Tablebase {
     /// As [`Tablebase::get`].
     #[inline]
     pub fn get_rows<V: Value>(&self, rows: &[u32]) -> Result<V> {
-        self.value(V::KIND, rows)
+        self.number_of_rows(V::KIND, rows).map(V::from_number)
     }
 
     #[inline]
-    fn value<V: FromNumber>(&self, kind: Kind, rows: &[u32]) -> Result<V> {
+    fn number_of_rows(&self, kind: Kind, rows: &[u32]) -> Result<i64> {
         let table = self.require(rows, kind)?;
-        table.value(kind, table.locate(rows, kind)?)
+        table.number(kind, table.locate(rows, kind)?)
     }
 
     #[inline]
-    fn value_at<V: FromNumber>(&self, kind: Kind, size: BoxSize, rank: Rank) -> Result<V> {
+    fn number_at(&self, kind: Kind, size: BoxSize, rank: Rank) -> Result<i64> {
         match self.ranked_alike(size, rank, kind) {
-            Some((table, location)) => table.value(kind, location),
-            None => with_rows(size, rank, |rows| self.value(kind, rows)),
-        }
-    }
-
-    fn values_of<T, V: FromNumber>(
-        &self,
-        kind: Kind,
-        items: &[T],
-        rows: impl Fn(&T) -> &[u32],
-    ) -> Result<Vec<V>> {
-        for table in self.of_kind(kind) {
-            let locations = items.iter().map(|item| table.locate(rows(item), kind));
-            if let Ok(locations) = locations.collect() {
-                return table.values(kind, locations);
-            }
-        }
-        gather(items.iter().map(|item| self.value(kind, rows(item))))
-    }
-
-    fn values_at<V: FromNumber>(
-        &self,
-        kind: Kind,
-        size: BoxSize,
-        ranks: &[Rank],
-    ) -> Result<Vec<V>> {
-        let last = ranks.iter().copied().max().unwrap_or(Rank(0));
-        let alike = self.ranked_alike(size, last, kind).map(|(table, _)| table);
-        match alike.or_else(|| self.find(size.rectangle().rows(), kind)) {
-            Some(table) => table.values_at(kind, size, ranks),
-            None => gather(ranks.iter().map(|&rank| self.value_at(kind, size, rank))),
+            Some((table, location)) => table.number(kind, location),
+            None => with_rows(size, rank, |rows| self.number_of_rows(kind, rows)),
         }
     }
 
@@ -350,10 +332,8 @@ impl Tablebase {
 
     #[cold]
     fn missing(&self, rows: &[u32], kind: Kind) -> Error {
-        self.rules
-            .check(rows)
-            .err()
-            .unwrap_or_else(|| self.or_passed_over(uncovered(rows, kind, &self.rules)))
+        let lack = || self.or_passed_over(uncovered(rows, kind, &self.rules));
+        self.rules.check(rows).err().unwrap_or_else(lack)
     }
 
     /// Blames the lack of a table on a file that was passed over, if there was one.

@@ -3,7 +3,7 @@
 use super::Tablebase;
 use crate::error::gather;
 use crate::value::Merit;
-use crate::{Bite, Kind, Move, Outcome, Position, Result, Rules, Table, Values};
+use crate::{Bite, Kind, Move, Position, Result, Rules, Table, Values};
 
 /// A move, with the position that it leaves and the values for the player who faces that.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,16 +42,12 @@ impl Tablebase {
         let small = table.small_outcomes(position.rows());
         table.index().for_each_bite(position.rows(), |bite, left| {
             let is_p = match left.place().filter(|&place| place < small.len() as u64) {
-                Some(place) => small[place as usize],
-                None => {
-                    table.value(Kind::Outcome, left).map(Outcome::is_p).unwrap_or_else(|error| {
-                        failure = Some(error);
-                        false
-                    })
-                }
+                Some(place) => Ok(small[place as usize]),
+                None => table.number(Kind::Outcome, left).map(|outcome| outcome == 0),
             };
-            if is_p {
-                bites.push(bite);
+            match is_p {
+                Ok(is_p) => bites.extend(is_p.then_some(bite)),
+                Err(error) => failure = Some(error),
             }
         });
         failure.map_or(Ok(()), Err)?;

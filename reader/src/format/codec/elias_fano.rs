@@ -64,7 +64,8 @@ pub(crate) fn encode(offsets: &[u32], page_bits: u32, out: &mut Vec<u8>) {
     // depends on where a word ends. The eight spare bytes take what is stored past the end.
     out.resize(start + layout.bytes + 8, 0);
     let page = &mut out[start..];
-    let (mut at, mut word) = (0, layout.count as u64);
+    let mut at = 0;
+    let mut word = layout.count as u64;
     page[..8].copy_from_slice(&word.to_le_bytes());
     for (index, &offset) in offsets.iter().enumerate() {
         let bit = UPPER + index + (offset as usize >> layout.low_bits);

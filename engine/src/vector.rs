@@ -49,6 +49,31 @@ pub fn not_full(words: [u64; 8]) -> u8 {
     bits.fold(0, |all, bit| all | bit)
 }
 
+/// Swaps the rows and columns of a square of 16-bit numbers.
+#[inline(always)]
+pub fn transpose<T: bytemuck::Pod>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
+    // The compiler would move the numbers one by one.
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{__m128i, _mm_unpackhi_epi16, _mm_unpacklo_epi16};
+        let mut rows: [__m128i; 8] = bytemuck::cast(square);
+        // A perfect shuffle rotates the six bits of each number's index by one.
+        for _ in 0..3 {
+            let old = rows;
+            for at in 0..4 {
+                // SAFETY: these need only SSE2, which every x86-64 processor has.
+                unsafe {
+                    rows[2 * at] = _mm_unpacklo_epi16(old[at], old[at + 4]);
+                    rows[2 * at + 1] = _mm_unpackhi_epi16(old[at], old[at + 4]);
+                }
+            }
+        }
+        bytemuck::cast(rows)
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    std::array::from_fn(|row| std::array::from_fn(|column| square[column][row]))
+}
+
 /// Makes a buffer at least this long, with no spare capacity, as it counts against `--memory`.
 pub fn make_room<S: Copy>(buffer: &mut Vec<S>, len: usize, filler: S) {
     if buffer.len() < len {

@@ -66,7 +66,7 @@ impl<'a> Model<'a> {
     /// How many blocks of lengths are solved at once. A few large blocks wait for each other, so
     /// further lanes would only take memory.
     pub fn length_lanes(&self) -> usize {
-        if self.block_count < 64 { 1 } else { length::MANY_LANES }
+        if self.block_count < 64 { 1 } else { length::LANES }
     }
 
     /// The diagrams that the bites in a part's head lead to.

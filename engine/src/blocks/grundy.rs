@@ -38,9 +38,11 @@ impl<'a> Grundies<'a> {
 }
 
 impl BlockSolver for Grundies<'_> {
-    fn solve(&mut self, blocks: &[Part], Finished { cache, monitor, .. }: Finished) -> Result<()> {
+    fn solve(&mut self, blocks: &[Part], finished: Finished) -> Result<()> {
+        let Finished { cache, monitor, .. } = finished;
         for &block in blocks {
-            let (shape, sources) = (block.shape, Sources::of(self.job, &[block], cache));
+            let shape = block.shape;
+            let sources = Sources::of(self.job, &[block], cache);
             // A block's values seldom pass its sources' by much.
             let largest = sources.0.iter().map(|source| source.run.max_count()).max();
             let expected = u64::from(largest.unwrap_or(0)) + 2;
@@ -59,11 +61,7 @@ impl BlockSolver for Grundies<'_> {
                     false => (floor + 256, self.wide.pass(&pass, &mut self.values, monitor)?),
                 };
             }
-            cache.put(vectorised(
-                #[inline(always)]
-                || Run::of_counts(block.first, &self.values),
-            ));
-            monitor.advance(self.values.len() as u64);
+            finished.put(Run::of_counts(block.first, &self.values));
         }
         Ok(())
     }

@@ -6,6 +6,12 @@ use seq_macro::seq;
 use super::recursion::Settle;
 use crate::values::Join;
 
+/// Whether a type of summary has these leaves. Every visitor downloads the browser's module, so there
+/// only the 64 lanes of outcomes are worth their code.
+pub const fn is_compiled<S>() -> bool {
+    !cfg!(target_family = "wasm") || size_of::<S>() == 8
+}
+
 /// The greatest bound of a leaf with `k` rows, from 2.
 #[inline(always)]
 pub const fn bound(k: usize) -> usize {
@@ -36,19 +42,22 @@ pub fn solve<S: Join>(k: usize, cells: &mut [S], carry: &mut [S], settler: &mut 
 /// The most diagrams in a leaf and in the length after it.
 const RANKS: usize = 128;
 
-/// Ranks, and how many there are.
-type List = ([u8; 16], usize);
+/// Up to 16 ranks, a byte each from the lowest, and then bytes of [`NO_RANK`]. As one number, it lets the
+/// compiler drop the unused steps of [`gather`] at once.
+type List = u128;
+const NO_RANK: u8 = u8::MAX;
 
 /// Keeps a list in rising order. The followers that were solved last are then joined last, so that
 /// the processor need not wait for them, and diagrams share the joins of their first followers.
-const fn insert((ranks, count): &mut List, rank: u8) {
-    let mut at = *count;
+const fn insert(list: &mut List, rank: u8) {
+    let mut ranks = list.to_le_bytes();
+    let mut at = ranks.len() - 1;
     while at > 0 && ranks[at - 1] > rank {
         ranks[at] = ranks[at - 1];
         at -= 1;
     }
     ranks[at] = rank;
-    *count += 1;
+    *list = List::from_le_bytes(ranks);
 }
 
 struct Leaf<const K: usize>;
@@ -59,7 +68,9 @@ impl<const K: usize> Leaf<K> {
 
     /// Where each diagram's bites lead: all of them in the leaf, and those in the first row past it.
     const FOLLOWERS: [List; RANKS] = {
-        let (mut lists, mut rows, mut rank) = ([([0; 16], 0); RANKS], [0; K], 0);
+        let mut lists = [List::from_le_bytes([NO_RANK; 16]); RANKS];
+        let mut rows = [0; K];
+        let mut rank = 0;
         while rank < Self::END {
             let mut keep = 0;
             while keep < rows[0] {
@@ -89,18 +100,6 @@ impl<const K: usize> Leaf<K> {
     #[inline(never)]
     #[allow(clippy::get_first, reason = "the loop is unrolled")]
     fn solve<S: Join>(cells: &mut [S], carry: &mut [S], settler: &mut impl Settle<S>) {
-        // Every visitor downloads the browser's module, so there only the 64 lanes of outcomes are
-        // worth straight-line code.
-        if const { cfg!(target_family = "wasm") && size_of::<S>() != 8 } {
-            let lists = &Self::FOLLOWERS;
-            for (rank, &list) in lists[..Self::SIZE.min(cells.len())].iter().enumerate() {
-                cells[rank] = settler.settle(gather(list, cells).join(cells[rank]));
-            }
-            for (entry, &list) in carry.iter_mut().zip(&lists[Self::SIZE..Self::END]) {
-                *entry = gather(list, cells);
-            }
-            return;
-        }
         seq!(RANK in 0..128 {
             if const { RANK < Self::SIZE } {
                 let Some(&summary) = cells.get(RANK) else { return };
@@ -116,13 +115,14 @@ impl<const K: usize> Leaf<K> {
 }
 
 #[inline(always)]
-fn gather<S: Join>((ranks, count): List, values: &[S]) -> S {
+fn gather<S: Join>(list: List, values: &[S]) -> S {
     let mut summary = S::NONE;
-    let mut at = 0;
-    while at < count {
-        summary = summary.join(values[usize::from(ranks[at])]);
-        at += 1;
-    }
+    seq!(AT in 0..16 {
+        match list.unbounded_shr(8 * AT) as u8 {
+            NO_RANK => return summary,
+            rank => summary = summary.join(values[usize::from(rank)]),
+        }
+    });
     summary
 }
 

@@ -35,7 +35,7 @@ use chomptb_reader::raw::Ranker;
 use cost::Model;
 use grid::Grid;
 use kernel::{Approach, BlockSolver, Finished};
-use length::{Lengths, MANY_LANES};
+use length::Lengths;
 pub use plan::plan;
 pub use projection::{RoundLoad, round_loads};
 use queue::Queue;
@@ -78,10 +78,7 @@ fn solver<'a>(job: &'a Job<Ranker>, model: &Model) -> Box<dyn BlockSolver + 'a> 
     match Approach::of(job) {
         Approach::Bites(Kernel::Outcomes) => Box::new(outcome::Outcomes::new(job)),
         Approach::Bites(Kernel::Grundy) => Box::new(grundy::Grundies::new(job)),
-        Approach::Bites(Kernel::Lengths) if model.length_lanes() == 1 => {
-            Box::new(Lengths::<1>::new(job))
-        }
-        Approach::Bites(Kernel::Lengths) => Box::new(Lengths::<MANY_LANES>::new(job)),
+        Approach::Bites(Kernel::Lengths) => Box::new(Lengths::new(job, model.length_lanes())),
         Approach::WithDeletions(Kernel::Outcomes) => Box::new(Stepwise::<u16>::new(job)),
         Approach::WithDeletions(Kernel::Grundy) => Box::new(Stepwise::<Set<2>>::new(job)),
         Approach::WithDeletions(Kernel::Lengths) => Box::new(Stepwise::<Best>::new(job)),

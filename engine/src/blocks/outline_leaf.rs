@@ -1,5 +1,5 @@
-//! Leaves for an outline whose last rows are too short for the compiled ones. Each diagram's
-//! followers are listed once, when the run starts.
+//! Leaves for when no compiled one serves, as in an outline whose last rows are short. Each
+//! diagram's followers are listed once, when the run starts.
 
 use chomptb_reader::raw::Ranker;
 
@@ -12,7 +12,6 @@ const RANKS: usize = 256;
 const LEAF_RANKS: u64 = 64;
 
 /// The leaf of the outline's last `k` rows.
-#[derive(Default)]
 pub struct OutlineLeaf {
     /// The greatest length of its first row, and its number of diagrams.
     pub bound: usize,
@@ -23,15 +22,13 @@ pub struct OutlineLeaf {
 }
 
 impl OutlineLeaf {
-    pub fn new(ranker: &Ranker, k: usize) -> Self {
+    pub fn new(ranker: &Ranker, k: usize) -> Option<Self> {
         let fits = |&bound: &usize| {
             ranker.size(k, bound) <= LEAF_RANKS && ranker.size(k, bound + 1) <= RANKS as u64
         };
-        let bound = (1..=ranker.cap(k)).take_while(fits).count();
-        if bound == 0 {
-            return Self::default();
-        }
-        let (size, above) = (ranker.size(k, bound) as usize, ranker.rows() - k);
+        let bound = (1..=ranker.cap(k)).take_while(fits).last()?;
+        let size = ranker.size(k, bound) as usize;
+        let above = ranker.rows() - k;
         // The tail is ranked as the last rows of a diagram whose other rows are full.
         let mut rows: Vec<u32> = (1..=ranker.rows()).rev().map(|k| ranker.cap(k) as u32).collect();
         rows[above..].fill(0);
@@ -50,7 +47,7 @@ impl OutlineLeaf {
             followers.push(list.chunks(4).map(four).collect());
             ranker.next(&mut rows);
         }
-        Self { bound, size, followers }
+        Some(Self { bound, size, followers })
     }
 
     /// As [`leaf::solve`](super::leaf::solve).

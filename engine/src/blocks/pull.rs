@@ -14,11 +14,11 @@ pub const RUNS: usize = 16;
 /// Where some bites lead.
 #[derive(Clone, Copy)]
 pub struct PullSource<'a> {
-    /// The cells that the bite keeps of each row, but at most the block's bound. The run is the
-    /// tails with this bound.
+    /// The cells that the bite keeps of each row, but at most the block's bound. It leads to the
+    /// tails that have this bound.
     keep: u32,
     pub run: &'a Run,
-    /// The run's offset in the run.
+    /// The offset in `run` at which they start.
     pub from: u64,
     /// A bit for each block that has such a bite. Neighbours share two thirds of their sources.
     pub lanes: u64,
@@ -28,31 +28,37 @@ pub struct PullSource<'a> {
 pub struct Sources<'a>(pub Vec<PullSource<'a>>);
 
 impl<'a> Sources<'a> {
-    /// Finds the sources of up to 64 blocks, each of them once.
+    /// Finds the sources of up to 64 blocks, each of them once. The first block is the largest.
     pub fn of(job: &Job<Ranker>, blocks: &[Part], cache: &'a BlockCache) -> Self {
-        // Each bite's `keep`, the rank that it leaves and its block's lane, from the high bits
-        // down, so that sorting brings together the bites with one source.
-        let mut bites = Vec::with_capacity(blocks.iter().map(|b| b.head_cells as usize).sum());
+        // For each `keep`: the rank that each bite leaves, and then six bits for its block's lane.
+        // Sorting those brings together the bites with one source. No run gets to rank 2^58.
+        let mut by_keep: Vec<Vec<u64>> = Vec::new();
+        let rows = job.rows() - blocks[0].shape.tail as usize;
+        by_keep.resize_with(blocks[0].shape.bound as usize + 1, || {
+            Vec::with_capacity(rows * blocks.len())
+        });
         job.rules.with_game(|game| {
             let least = game.least();
             for (lane, block) in (0..).zip(blocks) {
                 block.for_each_bite(job.ranker, |row, keep, left| {
                     // A bite inside the least position, such as the poison, is no move.
                     if least.get(row).is_none_or(|&spared| keep >= spared) {
-                        let keep = keep.min(block.shape.bound);
-                        bites.push(u128::from(keep) << 72 | u128::from(left) << 8 | lane);
+                        by_keep[keep.min(block.shape.bound) as usize].push(left << 6 | lane);
                     }
                 });
             }
         });
-        bites.sort_unstable();
-        let source = |same: &[u128]| {
-            let (keep, rank) = ((same[0] >> 72) as u32, (same[0] >> 8) as u64);
-            let run = cache.find(rank).expect("a block's sources are on the cache before it");
-            let lanes = same.iter().fold(0, |lanes, &bite| lanes | 1 << bite as u8);
-            PullSource { keep, run, from: rank - run.places.start, lanes }
-        };
-        Self(bites.chunk_by(|a, b| a >> 8 == b >> 8).map(source).collect())
+        let mut sources = Vec::new();
+        for (keep, mut bites) in (0..).zip(by_keep) {
+            bites.sort_unstable();
+            for same in bites.chunk_by(|a, b| a >> 6 == b >> 6) {
+                let rank = same[0] >> 6;
+                let run = cache.find(rank).expect("a block's sources are in the cache before it");
+                let lanes = same.iter().fold(0, |lanes, bite| lanes | 1 << (bite & 63));
+                sources.push(PullSource { keep, run, from: rank - run.places.start, lanes });
+            }
+        }
+        Self(sources)
     }
 
     /// The steps of pulling into a block of this shape: one for each bound, from 0.

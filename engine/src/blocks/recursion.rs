@@ -63,7 +63,7 @@ impl<S> Settle<S> for &mut dyn FnMut(S) -> S {
 /// Turns summaries into values, and keeps its carries from one block to the next.
 pub struct Recursion<'a, S> {
     ranker: &'a Ranker,
-    /// For each number of rows: a leaf for it, if the last rows are too short for the compiled leaf.
+    /// For each number of rows: a leaf for it, if no compiled leaf serves.
     leaves: Vec<Option<OutlineLeaf>>,
     /// The carries of all rows, one after another.
     carries: Vec<S>,
@@ -80,10 +80,10 @@ struct Shared<'a, T> {
 impl<'a, S: Join> Recursion<'a, S> {
     pub fn new(job: &Job<'a, Ranker>) -> Self {
         let ranker = job.ranker;
-        let is_cut = |k| k > 1 && !job.is_box() && ranker.cap(1) <= leaf::bound(k).max(2);
-        let leaves = (0..=job.rows().min(MOST_LEAF_ROWS))
-            .map(|k| is_cut(k).then(|| OutlineLeaf::new(ranker, k)));
-        let leaves = leaves.map(|leaf| leaf.filter(|leaf| leaf.bound > 0)).collect();
+        let is_cut = |k| !job.is_box() && ranker.cap(1) <= leaf::bound(k).max(2);
+        let is_listed = |k| k > 1 && (is_cut(k) || !leaf::is_compiled::<S>());
+        let leaf = |k| is_listed(k).then(|| OutlineLeaf::new(ranker, k)).flatten();
+        let leaves = (0..=job.rows().min(MOST_LEAF_ROWS)).map(leaf).collect();
         Self { ranker, leaves, carries: Vec::new() }
     }
 
@@ -130,10 +130,10 @@ fn solve<S: Join, T: Settle<S>>(
         // A single row, or a single column.
         return chain(cells, |summary| shared.settler.settle(summary));
     }
-    if !T::IS_PLAIN {
+    if const { !T::IS_PLAIN } {
         return first_row(shared, k, bound, cells, carries);
     }
-    if bound <= leaf::bound(k).min(shared.ranker.cap(1)) {
+    if const { leaf::is_compiled::<S>() } && bound <= leaf::bound(k).min(shared.ranker.cap(1)) {
         return leaf::solve(k, cells, &mut [], &mut shared.settler);
     }
     match shared.leaves.get(k) {
@@ -163,7 +163,9 @@ fn first_row<S: Join, T: Settle<S>>(
             {
                 leaf.solve(cells, carry, &mut shared.settler);
                 leaf.bound
-            } else if T::IS_PLAIN && (1..ranker.cap(1)).contains(&leaf::bound(k)) {
+            } else if const { T::IS_PLAIN && leaf::is_compiled::<S>() }
+                && (1..ranker.cap(1)).contains(&leaf::bound(k))
+            {
                 leaf::solve(k, cells, carry, &mut shared.settler);
                 leaf::bound(k)
             } else {
@@ -171,6 +173,20 @@ fn first_row<S: Join, T: Settle<S>>(
                 carry[..k].fill(cells[0]);
                 0
             };
+            if k == 2 {
+                // Lines are short, so one loop does all the steps.
+                for len in solved + 1..bound + 1 {
+                    let line = &mut cells[size(k, len - 1)..size(k, len)];
+                    let mut shorter = S::NONE;
+                    for (cell, entry) in line.iter_mut().zip(&mut *carry) {
+                        *cell = shared.settler.settle(cell.join(*entry).join(shorter));
+                        shorter = shorter.join(*cell);
+                        *entry = entry.join(*cell);
+                    }
+                    carry[line.len()] = carry[line.len() - 1];
+                }
+                return;
+            }
             let mut is_widened = true;
             for len in solved + 1..bound + 1 {
                 let group = &mut cells[size(k, len - 1)..size(k, len)];

@@ -8,7 +8,7 @@
 use super::carry::{Carry, Leaf, SLACK};
 use super::outcome::LayerOutcomes;
 use crate::values::Run;
-use crate::vector::{keep_loop, not_full, ones};
+use crate::vector::{keep_loop, ones};
 
 pub struct Triangles;
 
@@ -76,7 +76,8 @@ impl Tile {
         mut visit: impl FnMut(usize, usize),
     ) {
         // First join the carries, and note the lines that they leave a chance.
-        let mut chances = 0u64;
+        let mut chances = [0u64; 4];
+        let mut bits = [1, 2, 4, 8];
         let groups = self.lines.div_ceil(SLACK);
         let absent = &ABSENT[usize::from(!self.on_diagonal)].as_chunks::<SLACK>().0[..groups];
         let words_of = |index: usize| -> &[[u64; SLACK]] {
@@ -91,13 +92,19 @@ impl Tile {
                 let words = found.get(index).copied().unwrap_or_else(|| words_of(index));
                 union.iter_mut().zip(&words[group]).for_each(|(union, word)| *union |= word);
             }
-            chances |= u64::from(not_full(union)) << (SLACK * group);
+            for four in union.as_chunks::<4>().0 {
+                for at in 0..4 {
+                    chances[at] |= if four[at] == u64::MAX { 0 } else { bits[at] };
+                    bits[at] <<= 4;
+                }
+            }
             *won = union;
             keep_loop();
         }
 
         // Then go through those in order. Whether one has a P-position is too hard to foretell for
         // a branch, so each is treated as if it had, with a bit of 0 if it has none.
+        let chances = chances[0] | chances[1] | chances[2] | chances[3];
         let mut losing = 0u64;
         for line in ones(chances & open & u64::MAX >> (64 - self.lines)) {
             let marked = won[line] | *columns;

@@ -73,19 +73,19 @@ impl RunBuilder {
         let offset = |place: u64| (place - self.places.start) as usize;
         let first = places.start;
         let within = offset(first)..offset(places.end);
-        vectorised(
-            #[inline(always)]
-            || match &self.numbers {
-                Numbers::Losses(all) => {
-                    let before = |end: u64| all.partition_point(|&place| place < end);
-                    let mut list = LossList::default();
-                    list.extend(&all[before(first)..before(places.end)], first);
-                    Run::of_losses(places, &mut list)
-                }
-                Numbers::Counts(counts) => Run::of_counts(first, &counts[within]),
-                Numbers::Scores(scores) => Run::of_scores(first, &scores[within]),
-            },
-        )
+        match &self.numbers {
+            Numbers::Losses(all) => {
+                let before = |end: u64| all.partition_point(|&place| place < end);
+                let mut list = LossList::default();
+                vectorised(
+                    #[inline(always)]
+                    || list.extend(&all[before(first)..before(places.end)], first),
+                );
+                Run::of_losses(places, &mut list)
+            }
+            Numbers::Counts(counts) => Run::of_counts(first, &counts[within]),
+            Numbers::Scores(scores) => Run::of_scores(first, &scores[within]),
+        }
     }
 
     /// A run from each of `cuts` to the next.

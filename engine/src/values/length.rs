@@ -9,26 +9,18 @@ pub fn value(followers: &[i64]) -> i64 {
 /// The best follower's length, coded so that better is larger. Odd lengths, which lose, count up
 /// from 1. Even lengths, which win, count down from 65,535.
 #[derive(Clone, Copy, Default)]
+#[repr(transparent)]
 pub struct Best(u16);
+
+// SAFETY: it is just a `u16`, which vector code may treat as plain bytes.
+unsafe impl bytemuck::Zeroable for Best {}
+// SAFETY: as above.
+unsafe impl bytemuck::Pod for Best {}
 
 impl Best {
     #[inline(always)]
     pub fn of_length(length: u16) -> Self {
         Self(if length & 1 == 0 { !(length / 2) } else { length / 2 + 1 })
-    }
-
-    /// The greatest length that has a short code.
-    pub const MAX_SHORT: u16 = 253;
-
-    /// The low byte of a length's summary, which keeps the order of short lengths.
-    #[inline(always)]
-    pub fn short_code(length: u8) -> u8 {
-        if length & 1 == 0 { !(length / 2) } else { length / 2 + 1 }
-    }
-
-    #[inline(always)]
-    pub fn of_short_code(code: u8) -> Self {
-        Self(code as i8 as u16)
     }
 
     #[inline(always)]
@@ -78,16 +70,6 @@ mod tests {
         for length in 0..65_534 {
             assert_eq!(value(&[length]), length + 1);
         }
-    }
-
-    #[test]
-    fn short_codes_keep_the_order() {
-        let code = |length: u8| Best::of_short_code(Best::short_code(length)).0;
-        assert!(
-            (0..=Best::MAX_SHORT as u8)
-                .all(|length| code(length) == Best::of_length(length.into()).0)
-        );
-        assert!((0..=255).map(|code| Best::of_short_code(code).0).is_sorted());
     }
 
     #[test]

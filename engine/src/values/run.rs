@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::losses::{LossList, Losses};
 use super::rule::Form;
+use crate::vector::vectorised;
 
 /// The numbers that may be read past a run's last, so that vector loops need no ending.
 pub const SLACK: usize = 32;
@@ -38,17 +39,21 @@ impl Run {
     }
 
     /// The Grundy values or lengths of the places from `first`.
-    #[inline(always)]
     pub fn of_counts(first: u64, counts: &[u16]) -> Self {
-        let max = counts.iter().copied().fold(0, u16::max);
-        let data = if max > 255 {
-            RunData::Wide([counts, &[0; SLACK]].concat().into(), max)
-        } else {
-            let mut bytes = Vec::with_capacity(counts.len() + SLACK);
-            bytes.extend(counts.iter().map(|&count| count as u8));
-            bytes.extend([0; SLACK]);
-            RunData::Narrow(bytes.into(), max)
-        };
+        let data = vectorised(
+            #[inline(always)]
+            || {
+                let max = counts.iter().copied().fold(0, u16::max);
+                if max > 255 {
+                    RunData::Wide([counts, &[0; SLACK]].concat().into(), max)
+                } else {
+                    let mut bytes = Vec::with_capacity(counts.len() + SLACK);
+                    bytes.extend(counts.iter().map(|&count| count as u8));
+                    bytes.extend([0; SLACK]);
+                    RunData::Narrow(bytes.into(), max)
+                }
+            },
+        );
         Self { places: first..first + counts.len() as u64, data }
     }
 

@@ -9,6 +9,12 @@ pub trait Join: Copy + Send {
 
     /// That of both sets of followers.
     fn join(self, other: Self) -> Self;
+
+    /// Joins each of eight summaries into its own of eight others.
+    #[inline(always)]
+    fn join_eight(into: &mut [Self; 8], from: &[Self; 8]) {
+        *into = std::array::from_fn(|at| into[at].join(from[at]));
+    }
 }
 
 /// The values of some followers, as far as they decide a diagram's value. That value is kept as the
@@ -71,17 +77,14 @@ impl<S: Summary, const LANES: usize> Summary for [S; LANES] {
 /// change nothing, which holds for every summary of values.
 #[inline(always)]
 pub fn join<S: Join>(into: &mut [S], from: &[S]) {
-    let join_eight = |into: &mut [S; 8], from: &[S; 8]| {
-        *into = std::array::from_fn(|at| into[at].join(from[at]))
-    };
     let from = &from[..into.len()];
     // The last eight may overlap those before.
     let (Some(&(mut last)), Some(last_from)) = (into.last_chunk(), from.last_chunk()) else {
         return into.iter_mut().zip(from).for_each(|(into, &from)| *into = into.join(from));
     };
-    join_eight(&mut last, last_from);
+    S::join_eight(&mut last, last_from);
     for (into, from) in into.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
-        join_eight(into, from);
+        S::join_eight(into, from);
         keep_loop();
     }
     let end = into.len();

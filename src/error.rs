@@ -1,7 +1,7 @@
 //! Why generating or solving fails.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
 
 use chomptb_reader::{Codec, Kind, MAX_VALUE_CELLS, Position};
 
@@ -72,34 +72,22 @@ impl From<Error> for chomptb_engine::Error {
 }
 
 /// The limit that solving a position would pass. It displays as a clause.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message shows what its fields are")]
 pub enum Excess {
     /// The position has more than 2^62 sub-positions.
+    #[error("it has more than 2^62 sub-positions")]
     SubPositions,
     /// Grundy values and lengths are for positions of at most 65,535 cells.
+    #[error("it has more than {} cells, the limit", MAX_VALUE_CELLS)]
     Cells,
     /// The bytes are past the memory that the options allow.
+    #[error("it needs about {} of memory, and {} is allowed", bytes(*needed), bytes(*allowed))]
     Memory { needed: u64, allowed: u64 },
     /// The seconds are past what is left of the time that the options allow.
+    #[error("it needs about {needed:.2} s, and {allowed:.2} s is allowed")]
     Time { needed: f64, allowed: f64 },
-}
-
-impl fmt::Display for Excess {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::SubPositions => f.write_str("it has more than 2^62 sub-positions"),
-            Self::Cells => write!(f, "it has more than {MAX_VALUE_CELLS} cells, the limit"),
-            Self::Memory { needed, allowed } => {
-                let (needed, allowed) = (bytes(needed), bytes(allowed));
-                write!(f, "it needs about {needed} of memory, and {allowed} is allowed")
-            }
-            Self::Time { needed, allowed } => {
-                write!(f, "it needs about {needed:.2} s, and {allowed:.2} s is allowed")
-            }
-        }
-    }
 }
 
 /// A size in decimal units, to three figures.

@@ -57,8 +57,8 @@ pub(crate) fn duration(seconds: f64) -> String {
     }
 }
 
-/// A way of solving that fits the memory, or else about the bytes that it would need.
-type Attempt = std::result::Result<Cost, u64>;
+/// A way of solving, or else the bytes that it would need beyond those that are left.
+type Attempt = Result<Cost, u64>;
 
 /// What is left for the next thing to solve.
 #[derive(Clone, Copy)]
@@ -79,9 +79,12 @@ impl Budget<'_> {
     pub fn cheapest(&self, outline: &Position, kind: Kind) -> Result<Cost> {
         let diagrams = outline::diagrams(outline);
         let can_count = |cells| cells <= MAX_VALUE_CELLS || !kind.is_count();
-        if diagrams == u64::MAX || !can_count(outline.cells()) {
-            let excess = if diagrams == u64::MAX { Excess::SubPositions } else { Excess::Cells };
-            return Err(Error::Unsolvable { position: outline.clone(), kind, excess });
+        let unsolvable = |excess| Error::Unsolvable { position: outline.clone(), kind, excess };
+        if diagrams == u64::MAX {
+            return Err(unsolvable(Excess::SubPositions));
+        }
+        if !can_count(outline.cells()) {
+            return Err(unsolvable(Excess::Cells));
         }
         // Weighted rules have an empty position, and a domain must have a cell.
         let size = BoxSize::new(outline.height().max(1), outline.width().max(1)).ok();
@@ -102,46 +105,43 @@ impl Budget<'_> {
         let size = size.filter(|size| may_win(size) && can_count(size.cells()));
         domains.extend(size.map(|size| Domain::Box(self.rules.stored_box(size))));
         let costs = domains.into_iter().map(|domain| self.of(domain, kind, true));
-        self.choose(outline, kind, costs.collect::<Result<_>>()?)
+        self.choose(costs.collect::<Result<_>>()?).map_err(unsolvable)
     }
 
     /// The quickest way that fits, of seeing each outcome of a standard box once.
     pub fn cheapest_pass(&self, size: BoxSize) -> Result<Cost> {
         let domain = || Domain::Box(self.rules.stored_box(size));
-        let mut costs = vec![self.of(domain(), Kind::Outcome, true)?];
-        if size.rows().min(size.cols()) > 1
-            && !matches!(self.options.method, Some(Method::Blocks(_)))
-        {
+        let kind = Kind::Outcome;
+        let can_stream = size.rows().min(size.cols()) > 1
+            && !matches!(self.options.method, Some(Method::Blocks(_)));
+        let mut attempts = vec![self.of(domain(), kind, true)?];
+        if can_stream {
             // Of two equally quick, the first is chosen.
-            costs.insert(0, self.of(domain(), Kind::Outcome, false)?);
+            attempts.insert(0, self.of(domain(), kind, false)?);
         }
-        self.choose(&size.rectangle(), Kind::Outcome, costs)
+        let unsolvable = |excess| Error::Unsolvable { position: size.rectangle(), kind, excess };
+        self.choose(attempts).map_err(unsolvable)
     }
 
     /// The cost of all diagrams of at most so many cells, if it fits.
     pub fn by_cells(&self, cells: u32, kind: Kind) -> Result<Cost> {
-        let attempt = self.of(Domain::Cells(cells), kind, true)?;
-        self.choose(&Position::default(), kind, vec![attempt]).map_err(|error| match error {
-            Error::Unsolvable { excess, .. } => Error::NoRoom {
-                reason: format!("cannot solve the {kind} of cells:{cells}: {excess}"),
-            },
-            other => other,
+        self.choose(vec![self.of(Domain::Cells(cells), kind, true)?]).map_err(|excess| {
+            Error::NoRoom { reason: format!("cannot solve the {kind} of cells:{cells}: {excess}") }
         })
     }
 
-    fn choose(&self, position: &Position, kind: Kind, attempts: Vec<Attempt>) -> Result<Cost> {
-        let least_needed = attempts.iter().filter_map(|attempt| attempt.as_ref().err()).min();
-        let lacking = least_needed.map_or(0, |needed| needed.saturating_sub(self.memory));
-        let best = attempts.into_iter().flatten().min_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        let excess = match best {
-            Some(best) if best.seconds <= self.seconds => return Ok(best),
-            Some(best) => Excess::Time { needed: best.seconds, allowed: self.seconds.max(0.0) },
-            None => {
-                let allowed = self.options.memory;
-                Excess::Memory { needed: allowed.saturating_add(lacking), allowed }
+    /// The quickest of the attempts that fit the memory, if it also fits the time.
+    fn choose(&self, attempts: Vec<Attempt>) -> Result<Cost, Excess> {
+        let lacking = attempts.iter().filter_map(|attempt| attempt.as_ref().err()).min();
+        let allowed = self.options.memory;
+        let needed = allowed.saturating_add(*lacking.unwrap_or(&0));
+        match attempts.into_iter().flatten().min_by(|a, b| a.seconds.total_cmp(&b.seconds)) {
+            Some(best) if best.seconds <= self.seconds => Ok(best),
+            Some(best) => {
+                Err(Excess::Time { needed: best.seconds, allowed: self.seconds.max(0.0) })
             }
-        };
-        Err(Error::Unsolvable { position: position.clone(), kind, excess })
+            None => Err(Excess::Memory { needed, allowed }),
+        }
     }
 
     /// The cost of one domain. Unless its values are kept, it is streamed.
@@ -151,14 +151,14 @@ impl Budget<'_> {
         let diagrams = job.ranker.count();
         let is_tiny = diagrams <= TINY && options.overrides.is_none();
         let threads = options.thread_count().map(|threads| if is_tiny { 1 } else { threads })?;
-        let each = match kind {
-            _ if !keeps => 0.0,
-            Kind::Outcome => 1.2 * p_share(&job) + 1e-4,
-            _ => ((largest_value(&job) + 2.0).log2() / 8.0 + 0.1).max(0.9),
+        let bytes_each = match (keeps, kind == Kind::Outcome) {
+            (false, _) => 0.0,
+            (true, true) => 1.2 * p_share(&job) + 1e-4,
+            (true, false) => ((largest_value(&job) + 2.0).log2() / 8.0 + 0.1).max(0.9),
         };
         // The index has a number for each cell, and so has the engine.
         let index = 8.0 * domain.cells() as f64;
-        let kept = each * diagrams as f64 + index;
+        let kept = bytes_each * diagrams as f64 + index;
         let plan = |memory: f64| {
             let resources = Resources {
                 threads,
@@ -174,7 +174,7 @@ impl Budget<'_> {
         let room = self.memory as f64 - kept - index;
         if room <= 0.0 {
             // Planning takes long for a wide outline, and no plan would make the values fit.
-            return Ok(Err((kept + index) as u64));
+            return Ok(Err(-room as u64));
         }
         // A plan fills what it is given with a cache, so it gets half unless it needs more.
         let plan = Some(plan(room / 2.0))
@@ -182,7 +182,7 @@ impl Budget<'_> {
             .unwrap_or_else(|| plan(room));
         let memory_bytes = (kept + index + plan.memory) as u64;
         if memory_bytes > self.memory {
-            return Ok(Err(memory_bytes));
+            return Ok(Err(memory_bytes - self.memory));
         }
         let kept_bytes = kept as u64;
         let seconds = plan.seconds + 1e-4;

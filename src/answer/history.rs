@@ -2,6 +2,8 @@
 
 use chomptb_reader::{Error, Kind, Move, Position, Result, Rules, Tablebase};
 
+use super::records::{MoveRecord, has_other_moves};
+
 /// A player, by who moved first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,14 +20,14 @@ impl Player {
 }
 
 /// The last move that changed who would win with best play.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(serde::Serialize)]
 pub(crate) struct Slip {
-    /// The number of moves before it.
-    pub after: usize,
+    /// Its number, from 1.
+    pub turn: usize,
     /// Who would have won until then; `None` for a draw.
     pub winner: Option<Player>,
-    /// A move that would have kept that result, and what it leaves.
-    pub better: (Move, Position),
+    /// A move that would have kept that result.
+    pub better: MoveRecord,
 }
 
 /// A start, and legal moves from it.
@@ -58,8 +60,7 @@ impl History {
 
     /// Makes a move for whoever is to move.
     pub fn play(&mut self, action: Move) -> Result<()> {
-        let leaves = self.deletion(action).or_else(|| self.find_move(|legal| legal == action));
-        let leaves = leaves.ok_or_else(|| {
+        let leaves = leaves_of(&self.rules, self.now(), action).ok_or_else(|| {
             let number = self.actions.len() + 1;
             let now = self.now().label();
             Error::argument(format!("move {number} is not legal: nobody can {action} in {now}"))
@@ -67,24 +68,6 @@ impl History {
         self.positions.push(Position::new(leaves)?);
         self.actions.push(action);
         Ok(())
-    }
-
-    /// The rows that a legal deletion leaves. The rules list only one of the moves that leave the
-    /// same position, but a player may make any of them.
-    fn deletion(&self, action: Move) -> Option<Vec<u32>> {
-        let now = self.now();
-        let mut rows = now.rows().to_vec();
-        match action {
-            _ if self.rules != Rules::Crosses => return None,
-            Move::DeleteRow(row) if (2..=now.height()).contains(&row) => {
-                rows.remove(row as usize - 1);
-            }
-            Move::DeleteColumn(col) if (2..=now.width()).contains(&col) => {
-                rows.iter_mut().filter(|len| **len >= col).for_each(|len| *len -= 1);
-            }
-            _ => return None,
-        }
-        Some(rows)
     }
 
     /// Takes back all but so many moves.
@@ -95,20 +78,9 @@ impl History {
     }
 
     pub fn is_over(&self) -> bool {
-        self.find_move(|_| true).is_none()
-    }
-
-    /// The rows left by the first legal move that is wanted. It copies no others.
-    fn find_move(&self, wanted: impl Fn(Move) -> bool) -> Option<Vec<u32>> {
-        let mut found = None;
-        self.rules.with_game(|game| {
-            game.moves(self.now().rows(), &mut Vec::new(), &mut |action, leaves| {
-                if found.is_none() && wanted(action) {
-                    found = Some(leaves.to_vec());
-                }
-            });
-        });
-        found
+        let mut is_over = true;
+        for_each_move(&self.rules, self.now(), &mut |_, _| is_over = false);
+        is_over
     }
 
     /// Whether the result goes by the weights eaten, and not by who moves last.
@@ -164,8 +136,37 @@ impl History {
             return Ok(None);
         };
         let better = tables.winning_moves(self.position(after))?.into_iter().next();
-        Ok(better.map(|better| Slip { after, winner: winners[after], better }))
+        let better = better.map(|(action, leaves)| MoveRecord::new(&self.rules, action, leaves));
+        Ok(better.map(|better| Slip { turn: after + 1, winner: winners[after], better }))
     }
+}
+
+/// Visits each move with the rows that it leaves. Unlike [`Rules::moves`], it copies none of them.
+pub(super) fn for_each_move(rules: &Rules, from: &Position, visit: &mut dyn FnMut(Move, &[u32])) {
+    rules.with_game(|game| game.moves(from.rows(), &mut Vec::new(), visit));
+}
+
+/// The rows that a move leaves, if it is legal.
+pub(super) fn leaves_of(rules: &Rules, from: &Position, action: Move) -> Option<Vec<u32>> {
+    // The rules list only one of the deletions that leave the same rows, but a player may make any.
+    let deletes = |line: u32, count: u32| has_other_moves(rules) && (2..=count).contains(&line);
+    let mut rows = from.rows().to_vec();
+    match action {
+        Move::DeleteRow(row) if deletes(row, from.height()) => _ = rows.remove(row as usize - 1),
+        Move::DeleteColumn(col) if deletes(col, from.width()) => {
+            rows.iter_mut().filter(|len| **len >= col).for_each(|len| *len -= 1);
+        }
+        _ => {
+            let mut found = None;
+            for_each_move(rules, from, &mut |legal, leaves| {
+                if legal == action {
+                    found = Some(leaves.to_vec());
+                }
+            });
+            return found;
+        }
+    }
+    Some(rows)
 }
 
 /// Who has eaten less, given the first player's total less the second's.
@@ -221,12 +222,17 @@ mod tests {
                 assert!(history.is_over());
                 let slip = history.slip(&tables).unwrap();
                 let expected = winners.iter().rposition(|&winner| winner != history.winner());
-                assert_eq!(slip.as_ref().map(|slip| slip.after), expected, "{:?}", history.actions);
+                assert_eq!(
+                    slip.as_ref().map(|slip| slip.turn - 1),
+                    expected,
+                    "{:?}",
+                    history.actions
+                );
                 draws += usize::from(history.winner().is_none());
                 let Some(slip) = slip else { continue };
-                history.positions.truncate(slip.after + 1);
-                history.actions.truncate(slip.after);
-                history.play(slip.better.0).unwrap();
+                history.positions.truncate(slip.turn);
+                history.actions.truncate(slip.turn - 1);
+                history.play(slip.better.action).unwrap();
                 assert_eq!(winner_by_search(&mut history), slip.winner);
                 slips += 1;
             }

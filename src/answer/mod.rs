@@ -52,29 +52,3 @@ pub fn solve(
     let solver = Solver::new(Tablebase::new(rules.clone()), options.clone());
     Ok(solver.cover(position, kinds)?.into_owned())
 }
-
-/// What [`solve`] would take, for each kind that it would solve.
-///
-/// ```
-/// use chomptb::answer::{self, Excess, SolveOptions};
-/// use chomptb::reader::{Kind, Position, Rules};
-///
-/// let cost = |position: Position| {
-///     answer::cost(&position, &Rules::Standard, &[Kind::Outcome], &SolveOptions::default())
-/// };
-/// assert_eq!(cost("100,1^99".parse()?)?[0].diagrams, 10_001);
-/// let Err(chomptb::Error::Unsolvable { excess, .. }) = cost("30x30".parse()?) else { panic!() };
-/// assert!(matches!(excess, Excess::Memory { .. }));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-///
-/// # Errors
-/// As [`Solver::cost`].
-pub fn cost(
-    position: &Position,
-    rules: &Rules,
-    kinds: &[Kind],
-    options: &SolveOptions,
-) -> Result<Vec<Cost>> {
-    Solver::new(Tablebase::new(rules.clone()), options.clone()).cost(position, kinds)
-}

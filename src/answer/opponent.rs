@@ -1,6 +1,8 @@
 //! The opponent of `play` and of the web page.
 
-use chomptb_reader::{Move, Position, Result, Rules, Tablebase};
+use chomptb_reader::{Move, Position, Result, Tablebase};
+
+use super::history::{for_each_move, leaves_of};
 
 /// How well the opponent plays. Short of perfect, it mixes best moves with random ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -36,32 +38,14 @@ impl Level {
             Self::Perfect => 10,
         };
         let best = tables.best_move(position)?;
-        Ok(if random.u8(..10) < in_ten {
-            best
-        } else {
-            random_move(tables.rules(), position, random)?
-        })
-    }
-}
-
-/// Any legal move. It lists the moves twice, so that it copies the rows of only the one it picks.
-fn random_move(
-    rules: &Rules,
-    position: &Position,
-    random: &mut fastrand::Rng,
-) -> Result<Option<(Move, Position)>> {
-    let for_each_move = |visit: &mut dyn FnMut(Move, &[u32])| {
-        rules.with_game(|game| game.moves(position.rows(), &mut Vec::new(), visit));
-    };
-    let mut actions = Vec::new();
-    for_each_move(&mut |action, _| actions.push(action));
-    actions.sort_unstable();
-    let Some(chosen) = random.choice(actions) else { return Ok(None) };
-    let mut leaves = Vec::new();
-    for_each_move(&mut |action, rows| {
-        if action == chosen {
-            rows.clone_into(&mut leaves);
+        if random.u8(..10) < in_ten {
+            return Ok(best);
         }
-    });
-    Ok(Some((chosen, Position::new(leaves)?)))
+        let mut actions = Vec::new();
+        for_each_move(tables.rules(), position, &mut |action, _| actions.push(action));
+        actions.sort_unstable();
+        let Some(action) = random.choice(actions) else { return Ok(None) };
+        let leaves = leaves_of(tables.rules(), position, action).expect("the rules listed it");
+        Ok(Some((action, Position::new(leaves)?)))
+    }
 }

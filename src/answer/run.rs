@@ -21,7 +21,7 @@ pub(super) fn run<S: Sink + Send>(
     options: &SolveOptions,
     open: impl FnOnce(&Job) -> Result<S>,
 ) -> Result<S> {
-    let (kind, total) = (cost.kind, cost.diagrams);
+    let Cost { kind, diagrams: total, .. } = *cost;
     let job = Job { rules, kind, ranker: &Space::of(&cost.domain)? };
     let report = |stage, done| {
         let progress = Progress { kind, stage, done, resumed: 0, total };

@@ -167,7 +167,7 @@ impl Solver {
         Ok(Some(gathered.tables))
     }
 
-    /// Tables that have these kinds, or else the outcome, for all diagrams of at most so many cells.
+    /// Tables that have these kinds, and the outcome, for all diagrams of at most so many cells.
     pub(crate) fn cover_cells(&self, cells: u32, kinds: &[Kind]) -> Result<Cow<'_, Tablebase>> {
         let rules = self.tables.rules();
         let mut gathered = self.gathered();

@@ -1,22 +1,21 @@
 //! `probe --batch`: a record for each position in a file or a pipe.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use chomptb_reader::{Error, ErrorKind};
 
 use super::output::Format;
 use super::printer::{Printer, look_up};
-use super::{Reported, failure_code, is_closed_pipe, note};
+use super::{Advise, Reported, exit_code, is_closed_pipe, note, uncovered};
 use crate::answer::Solver;
 use crate::answer::batch::{Batch, Entry};
 use crate::answer::records::RecordOptions;
 
 /// Advice takes far longer than a lookup, so only this many lines get it.
-const MAX_ADVISED: u32 = 20;
+const MAX_ADVISED: usize = 20;
 
 pub(super) struct BatchCommand<'a> {
     pub file: &'a Path,
@@ -24,8 +23,7 @@ pub(super) struct BatchCommand<'a> {
     pub solver: &'a Solver,
     pub options: &'a RecordOptions,
     pub format: Format,
-    /// Gives the message for a position that no table covers.
-    pub advise: &'a dyn Fn(&Error) -> String,
+    pub advise: Advise<'a>,
 }
 
 impl BatchCommand<'_> {
@@ -48,9 +46,8 @@ impl BatchCommand<'_> {
             (Box::new(File::open(file).with_context(context)?), file)
         };
         let printer = RefCell::new(Printer::new(self.format, solver.tables().rules(), options)?);
-        let flush_error = Cell::new(None);
-        let input = FlushBeforeRead { input, printer: &printer, flush_error: &flush_error };
-        let mut advised = 0;
+        let input = FlushBeforeRead { input, printer: &printer };
+        let mut advice_left = 0..MAX_ADVISED;
         for entry in Batch::new(input, name).with_columns(self.columns) {
             let (line, position) = match entry {
                 Ok(Entry::Position { line, position }) => (line, position),
@@ -58,7 +55,11 @@ impl BatchCommand<'_> {
                     note(text);
                     continue;
                 }
-                Err(error) => return Err(flush_error.take().map_or(error.into(), Into::into)),
+                Err(error) => {
+                    // If it was really the output that failed, this fails too, with the true cause.
+                    printer.borrow_mut().flush()?;
+                    return Err(error.into());
+                }
             };
             let mut printer = printer.borrow_mut();
             // Solving may be long, or be interrupted, so the answers before it go out first.
@@ -67,30 +68,22 @@ impl BatchCommand<'_> {
                 printer.flush()?;
             }
             let position = position.map_err(Into::into);
-            match position.and_then(|position| look_up(solver, position, &options.kinds, options)) {
+            match position.and_then(|position| look_up(solver, position, options)) {
                 Ok(mut record) => {
                     record.line = Some(line);
                     printer.print(&record)?;
                 }
                 Err(error) => {
-                    first_failure.get_or_insert(failure_code(&error));
-                    printer.print_error(line, &self.message(&error, &mut advised))?;
+                    first_failure.get_or_insert(exit_code(&error));
+                    let advised = uncovered(&error).filter(|_| advice_left.next().is_some());
+                    printer.print_error(
+                        line,
+                        &advised.map_or_else(|| error.to_string(), self.advise),
+                    )?;
                 }
             }
         }
         Ok(printer.into_inner().flush()?)
-    }
-
-    fn message(&self, error: &crate::Error, advised: &mut u32) -> String {
-        match error {
-            crate::Error::Table(error)
-                if error.kind() == ErrorKind::NotCovered && *advised < MAX_ADVISED =>
-            {
-                *advised += 1;
-                (self.advise)(error)
-            }
-            other => other.to_string(),
-        }
     }
 }
 
@@ -99,16 +92,11 @@ impl BatchCommand<'_> {
 struct FlushBeforeRead<'a> {
     input: Box<dyn Read>,
     printer: &'a RefCell<Printer>,
-    /// It is kept apart, so that it is not reported as a fault of the input.
-    flush_error: &'a Cell<Option<io::Error>>,
 }
 
 impl Read for FlushBeforeRead<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        if let Err(error) = self.printer.borrow_mut().flush() {
-            self.flush_error.set(Some(error));
-            return Err(io::ErrorKind::Other.into());
-        }
+        self.printer.borrow_mut().flush()?;
         self.input.read(bytes)
     }
 }

@@ -10,16 +10,17 @@ pub(super) fn draw(position: &Position, rules: &Rules, starred: &[Bite]) -> Stri
     if position.is_empty() || position.height() > MAX_ROWS || position.width() > MAX_COLS {
         return String::new();
     }
+    // No move takes these cells: they are the poison, or the corner that a skew board lacks.
+    let least = rules.with_game(|game| game.least().to_vec());
+    let fixed = if matches!(rules, Rules::Skew(_)) { '.' } else { 'X' };
     let width = if position.width() > 9 { 3 } else { 2 };
     let header: String = (1..=position.width()).map(|col| format!("{col:width$}")).collect();
     let mut text = format!("   {header}\n");
     for (row, &len) in (1..).zip(position.rows()) {
-        let cell = |col: u32| match rules {
+        let cell = |col: u32| match least.get(row as usize - 1) >= Some(&col) {
             _ if starred.contains(&Bite::new(row, col)) => '*',
-            Rules::Skew(absent) if absent.rows().get(row as usize - 1) >= Some(&col) => '.',
-            Rules::Skew(_) | Rules::Weighted(_) => '#',
-            _ if (row, col) == (1, 1) => 'X',
-            _ => '#',
+            true => fixed,
+            false => '#',
         };
         let cells: String = (1..=len).map(|col| format!("{:>width$}", cell(col))).collect();
         text += &format!("{row:3}{cells}\n");

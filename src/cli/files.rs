@@ -152,7 +152,7 @@ fn for_each_table(
         if let Err(error) = table.map_err(Into::into).and_then(|table| visit(&table, &mut sheet)) {
             let Some(fault) = table_error(&error) else { return Err(error) };
             note(format_args!("error: {fault}"));
-            failure.get_or_insert(exit_code(fault));
+            failure.get_or_insert(exit_code(&error));
         }
         sheet.out.flush()?;
     }

@@ -25,7 +25,10 @@ use chomptb_reader::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 pub use source::Dir;
 
-use crate::error::Excess;
+use crate::error::{Error, Excess};
+
+/// Gives the message, with its remedies, for an error that is for lack of a table.
+type Advise<'a> = &'a dyn Fn(&chomptb_reader::Error) -> String;
 
 /// Solves the game of Chomp for every position in a box, and answers from the tables.
 #[derive(Parser)]
@@ -108,21 +111,20 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
             io::stdout().write_all(&script).map_err(Into::into)
         }
     };
-    match result.as_ref().err().and_then(table_error) {
-        Some(error) if error.kind() == ErrorKind::NotCovered => {
-            note(format_args!("error: {}", advise(error)));
-            exit_code(error)
-        }
-        _ => report(result),
-    }
+    report(result, &advise)
 }
 
 /// The reader's error, if that is what a failure is.
 fn table_error(error: &anyhow::Error) -> Option<&chomptb_reader::Error> {
     match error.downcast_ref() {
-        Some(crate::Error::Table(cause)) => Some(cause),
+        Some(Error::Table(cause)) => Some(cause),
         _ => error.downcast_ref(),
     }
+}
+
+/// The reader's error, if a failure is for lack of a table.
+fn uncovered(error: &anyhow::Error) -> Option<&chomptb_reader::Error> {
+    table_error(error).filter(|cause| cause.kind() == ErrorKind::NotCovered)
 }
 
 /// A failure that has been reported already, with its exit code.
@@ -145,47 +147,36 @@ fn note(text: impl std::fmt::Display) {
     writeln!(io::stderr(), "{text}").ok();
 }
 
-fn exit_code(error: &chomptb_reader::Error) -> u8 {
-    match error.kind() {
-        ErrorKind::BadInput => 2,
-        ErrorKind::NotCovered => 3,
-        ErrorKind::Damaged => 4,
-        ErrorKind::NewerFormat => 5,
-        _ => 1,
-    }
-}
-
-fn failure_code(error: &crate::Error) -> u8 {
-    match error {
-        crate::Error::Table(error) => exit_code(error),
-        crate::Error::Unsolvable { excess: Excess::SubPositions | Excess::Cells, .. } => 2,
+fn exit_code(error: &anyhow::Error) -> u8 {
+    match (table_error(error).map(chomptb_reader::Error::kind), error.downcast_ref()) {
+        (Some(ErrorKind::BadInput), _) => 2,
+        (Some(ErrorKind::NotCovered), _) => 3,
+        (Some(ErrorKind::Damaged), _) => 4,
+        (Some(ErrorKind::NewerFormat), _) => 5,
+        (_, Some(Error::Unsolvable { excess: Excess::SubPositions | Excess::Cells, .. })) => 2,
+        (_, Some(Error::Interrupted)) => 130,
         _ => 1,
     }
 }
 
 /// Reports how a command ended, and gives its exit code.
 pub fn finish(result: anyhow::Result<()>) -> ExitCode {
-    report(result).into()
+    report(result, &ToString::to_string).into()
 }
 
-fn report(result: anyhow::Result<()>) -> u8 {
+fn report(result: anyhow::Result<()>, advise: Advise) -> u8 {
     let Err(error) = result else { return 0 };
     if let Some(&Reported(code)) = error.downcast_ref() {
         return code;
     }
-    if is_closed_pipe(&error) {
-        return 0;
-    }
-    let code = match error.downcast_ref() {
+    let message = match (error.downcast_ref(), uncovered(&error)) {
+        _ if is_closed_pipe(&error) => return 0,
         // The process that failed gives the message and the code.
-        Some(crate::Error::Peer) => return 0,
-        Some(crate::Error::Interrupted) => {
-            note(format_args!("error: {error}; the same command resumes"));
-            return 130;
-        }
-        Some(error) => failure_code(error),
-        None => error.downcast_ref().map_or(1, exit_code),
+        (Some(Error::Peer), _) => return 0,
+        (Some(Error::Interrupted), _) => format!("{error}; the same command resumes"),
+        (_, Some(cause)) => advise(cause),
+        (_, None) => format!("{error:#}"),
     };
-    note(format_args!("error: {error:#}"));
-    code
+    note(format_args!("error: {message}"));
+    exit_code(&error)
 }

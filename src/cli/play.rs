@@ -10,8 +10,10 @@ use super::source::RulesFlag;
 use super::{Dir, bad_argument, board};
 use crate::answer::history::{History, Player, Slip};
 use crate::answer::opponent::Level;
+use crate::answer::records::MoveRecord;
 
 const MAX_CELLS: u64 = 10_000;
+const PROMPT: &str = "Type a bite as its row and column, such as `2 3`; or hint, undo or quit.";
 
 /// Play against the table
 #[derive(clap::Args)]
@@ -35,12 +37,6 @@ pub(super) struct Play {
     solve: SolveFlag,
 }
 
-enum Reply {
-    Move(Move, Position),
-    Undo,
-    Quit,
-}
-
 impl Play {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let solver = self.solve.solver(self.rules.open(dir)?)?;
@@ -56,28 +52,17 @@ impl Play {
         let mut history = History::new(tables.rules(), position)?;
         let you = Player::after(self.second.into());
         let me = Player::after((!self.second).into());
-        writeln!(out, "Type a bite as its row and column, such as `2 3`; or hint, undo or quit.")?;
+        writeln!(out, "{PROMPT}")?;
         while !history.is_over() {
-            let made = history.actions().len();
-            if Player::after(made) == me {
-                if let Some((action, leaves)) =
-                    self.level.reply(&tables, history.now(), &mut random)?
-                {
-                    writeln!(out, "I {action}, which leaves {leaves:#}.")?;
-                    history.play(action)?;
+            if Player::after(history.actions().len()) == you {
+                if !take_turn(&tables, &mut history)? {
+                    return Ok(());
                 }
-                continue;
-            }
-            match ask(&tables, history.now())? {
-                Reply::Quit => return Ok(()),
-                Reply::Undo => match made.checked_sub(2) {
-                    Some(earlier) => history.truncate(earlier),
-                    None => writeln!(out, "There is nothing to undo.")?,
-                },
-                Reply::Move(action, leaves) => {
-                    writeln!(out, "You {action}, which leaves {leaves:#}.")?;
-                    history.play(action)?;
-                }
+            } else if let Some((action, leaves)) =
+                self.level.reply(&tables, history.now(), &mut random)?
+            {
+                writeln!(out, "I {action}, which leaves {leaves:#}.")?;
+                history.play(action)?;
             }
         }
         if history.is_scored() {
@@ -94,16 +79,19 @@ impl Play {
 
 /// Names the move with which the player lost the game.
 fn review(tables: &Tablebase, history: &History) -> Result<String> {
-    let Some(Slip { after, better: (better, leaves), .. }) = history.slip(tables)? else {
+    let Some(Slip { turn, better, .. }) = history.slip(tables)? else {
         return Ok("You never had a winning move.".into());
     };
-    let slip = history.actions()[after];
-    let faced = history.position(after);
-    Ok(format!("The slip was {slip} from {faced:#}: {better} would have left {leaves:#}."))
+    let slip = history.actions()[turn - 1];
+    let faced = history.position(turn - 1);
+    let MoveRecord { action, leaves, .. } = better;
+    Ok(format!("The slip was {slip} from {faced:#}: {action} would have left {leaves:#}."))
 }
 
-fn ask(tables: &Tablebase, position: &Position) -> Result<Reply> {
+/// Asks until the player has moved or taken a move back. It gives `false` if they quit instead.
+fn take_turn(tables: &Tablebase, history: &mut History) -> Result<bool> {
     let mut out = io::stdout();
+    let position = &history.now().clone();
     write!(out, "{}", board::draw(position, tables.rules(), &[]))?;
     loop {
         write!(out, "> ")?;
@@ -111,47 +99,52 @@ fn ask(tables: &Tablebase, position: &Position) -> Result<Reply> {
         let mut line = Vec::new();
         if io::stdin().lock().take(1 << 10).read_until(b'\n', &mut line)? == 0 {
             writeln!(out)?;
-            return Ok(Reply::Quit);
+            return Ok(false);
         }
         if line.len() == 1 << 10 {
             return Err(bad_argument("that line is too long to be a move"));
         }
-        let line = String::from_utf8_lossy(&line).to_lowercase();
-        let words: Vec<&str> = line
-            .split(|c: char| c.is_whitespace() || "(),;:".contains(c))
-            .filter(|w| !w.is_empty())
-            .collect();
-        let wanted = match words[..] {
-            ["quit" | "q" | "exit"] => return Ok(Reply::Quit),
-            ["undo" | "u"] => return Ok(Reply::Undo),
-            ["hint" | "h"] => {
-                let hopeless = tables.winning_moves(position)?.is_empty();
-                if let Some((action, leaves)) = tables.best_move(position)? {
-                    let opening =
-                        if hopeless { "Nothing wins against best play. Try" } else { "Try" };
-                    writeln!(out, "{opening} {action}, which leaves {leaves:#}.")?;
+        let line =
+            String::from_utf8_lossy(&line).to_lowercase().replace(['(', ')', ',', ';', ':'], " ");
+        let words: Vec<&str> = line.split_whitespace().collect();
+        match (&words[..], parse_move(&words)) {
+            (["quit" | "q" | "exit"], _) => return Ok(false),
+            (["undo" | "u"], _) => {
+                match history.actions().len().checked_sub(2) {
+                    Some(earlier) => history.truncate(earlier),
+                    None => writeln!(out, "There is nothing to undo.")?,
                 }
-                continue;
+                return Ok(true);
             }
-            ["row", row] => row.parse().ok().map(Move::DeleteRow),
-            ["col" | "column", col] => col.parse().ok().map(Move::DeleteColumn),
-            [row, col] => row
-                .parse()
-                .ok()
-                .zip(col.parse().ok())
-                .map(|(row, col)| Move::Bite(Bite::new(row, col))),
-            _ => None,
-        };
-        let Some(wanted) = wanted else {
-            writeln!(out, "Type a row and a column, such as `2 3`; or hint, undo or quit.")?;
-            continue;
-        };
-        let mut moves = tables.rules().moves(position)?;
-        if let Some(at) = moves.iter().position(|(action, _)| *action == wanted) {
-            return Ok(Reply::Move(wanted, moves.swap_remove(at).1));
+            (["hint" | "h"], _) => {
+                if tables.winning_moves(position)?.is_empty() {
+                    write!(out, "Nothing wins against best play. ")?;
+                }
+                if let Some((action, leaves)) = tables.best_move(position)? {
+                    writeln!(out, "Try {action}, which leaves {leaves:#}.")?;
+                }
+            }
+            (_, Some(action)) => {
+                if history.play(action).is_ok() {
+                    writeln!(out, "You {action}, which leaves {:#}.", history.now())?;
+                    return Ok(true);
+                }
+                let moves = tables.rules().moves(position)?;
+                let others = moves.iter().filter(|(other, _)| other.as_bite().is_none());
+                let others: String =
+                    others.map(|(other, _)| format!(" You can {other}.")).collect();
+                writeln!(out, "You cannot {action} here.{others}")?;
+            }
+            (_, None) => writeln!(out, "{PROMPT}")?,
         }
-        let others = moves.iter().filter(|(action, _)| action.as_bite().is_none());
-        let others: String = others.map(|(action, _)| format!(" You can {action}.")).collect();
-        writeln!(out, "You cannot {wanted} here.{others}")?;
+    }
+}
+
+fn parse_move(words: &[&str]) -> Option<Move> {
+    match words {
+        ["row", row] => row.parse().ok().map(Move::DeleteRow),
+        ["col" | "column", col] => col.parse().ok().map(Move::DeleteColumn),
+        [row, col] => Some(Move::Bite(Bite::new(row.parse().ok()?, col.parse().ok()?))),
+        _ => None,
     }
 }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use chomptb_reader::{Error, Kind, Position, Rules};
-use serde_json::{Value, json};
+use chomptb_reader::{Kind, Position, Rules};
+use serde_json::json;
 
 use super::output::{Format, Out, Sheet, json_line};
 use super::{bad_argument, board};
@@ -39,34 +39,32 @@ impl Extras {
     }
 }
 
-/// The record of a position, from tables that have at least these kinds.
+/// The record of a position, from tables or by solving.
 pub(super) fn look_up(
     solver: &Solver,
     position: Position,
-    kinds: &[Kind],
     options: &RecordOptions,
-) -> Result<PositionRecord, crate::Error> {
+) -> Result<PositionRecord> {
     // There is a move for each cell, and the main line is never longer than that.
     let lists_moves = options.moves || options.line;
     if lists_moves && position.cells() * u64::from(position.height()) > MAX_MOVE_ROWS {
-        solver.cost(&position, kinds)?;
+        solver.cost(&position, &options.kinds)?;
         let flag = if options.moves { "--moves would" } else { "--line could" };
         let reason = format!("{flag} print over 2^24 rows; probe the conjugate");
-        return Err(Error::argument(reason).into());
+        return Err(bad_argument(reason));
     }
-    Ok(PositionRecord::new(&*solver.cover(&position, kinds)?, position, options)?)
+    Ok(PositionRecord::new(&*solver.cover(&position, &options.kinds)?, position, options)?)
 }
 
 /// Prints the positions that were given as arguments; or nothing, if any of them fails.
 pub(super) fn print_all(
     solver: &Solver,
     positions: Vec<Position>,
-    kinds: &[Kind],
     options: &RecordOptions,
     format: Format,
 ) -> Result<()> {
-    let records = positions.into_iter().map(|position| look_up(solver, position, kinds, options));
-    let records = records.collect::<Result<Vec<_>, _>>()?;
+    let records = positions.into_iter().map(|position| look_up(solver, position, options));
+    let records = records.collect::<Result<Vec<_>>>()?;
     let mut printer = Printer::new(format, solver.tables().rules(), options)?;
     for (number, mut record) in (1..).zip(records) {
         // CSV always has the column `line`.
@@ -76,74 +74,50 @@ pub(super) fn print_all(
     Ok(printer.flush()?)
 }
 
-/// A column of CSV.
-#[derive(Clone, Copy)]
-enum Column {
-    Line,
-    Position,
-    Value(Kind),
-    WinningBites,
-    Error,
-    WinningMoves,
-    MainLine,
-    BestPlay,
+/// A column of CSV: its name, and what writes its cell. No such cell needs quotes, so a batch
+/// writes them straight to its output.
+type Column = (&'static str, Box<dyn Fn(&mut Out, &PositionRecord) -> io::Result<()>>);
+
+/// The columns up to `error` are the same under all rules, so that their numbers stay fixed.
+fn columns(rules: &Rules, options: &RecordOptions) -> Vec<Column> {
+    let value = |kind: Kind| -> Column {
+        (kind.name(), Box::new(move |out, record| write_value(out, kind, &record.values)))
+    };
+    let (usual, other): (Vec<Kind>, Vec<Kind>) = ValueFields::kinds(rules, &options.kinds)
+        .partition(|kind| Rules::Standard.kinds().contains(kind));
+    let mut all: Vec<Column> = vec![
+        ("line", Box::new(|out, it| write_number(out, it.line.unwrap_or(0) as i64))),
+        ("position", Box::new(|out, it| write_rows(out, &it.position))),
+    ];
+    all.extend(usual.into_iter().map(value));
+    if !options.no_bites {
+        all.push(("winning_bites", Box::new(|out, it| write_moves(out, &it.winning_bites))));
+    }
+    all.push(("error", Box::new(|_, _| Ok(()))));
+    all.extend(other.into_iter().map(value));
+    if !options.no_bites && has_other_moves(rules) {
+        all.push(("winning_moves", Box::new(|out, it| write_moves(out, &it.winning_moves))));
+    }
+    if options.line {
+        all.push(("main_line", Box::new(|out, it| write_moves(out, &it.main_line))));
+        all.push(("best_play", Box::new(|out, it| write!(out, "{}", it.best_play == Some(true)))));
+    }
+    all
 }
 
-impl Column {
-    /// The columns up to `error` are the same under all rules, so that their numbers stay fixed.
-    fn all(rules: &Rules, options: &RecordOptions) -> Vec<Self> {
-        let (usual, other): (Vec<Kind>, Vec<Kind>) = ValueFields::kinds(rules, &options.kinds)
-            .partition(|kind| Rules::Standard.kinds().contains(kind));
-        let mut columns = vec![Self::Line, Self::Position];
-        columns.extend(usual.into_iter().map(Self::Value));
-        columns.extend((!options.no_bites).then_some(Self::WinningBites));
-        columns.push(Self::Error);
-        columns.extend(other.into_iter().map(Self::Value));
-        columns.extend((!options.no_bites && has_other_moves(rules)).then_some(Self::WinningMoves));
-        if options.line {
-            columns.extend([Self::MainLine, Self::BestPlay]);
-        }
-        columns
-    }
+fn write_rows(out: &mut Out, position: &Position) -> io::Result<()> {
+    write_number(out, position.width().into())?;
+    position.rows().iter().skip(1).try_for_each(|&len| {
+        out.write_all(b" ")?;
+        write_number(out, len.into())
+    })
+}
 
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Line => "line",
-            Self::Position => "position",
-            Self::Value(kind) => kind.name(),
-            Self::WinningBites => "winning_bites",
-            Self::Error => "error",
-            Self::WinningMoves => "winning_moves",
-            Self::MainLine => "main_line",
-            Self::BestPlay => "best_play",
-        }
-    }
-
-    /// Writes a record's cell. None of these needs quotes, so a batch is spared a CSV writer.
-    #[inline]
-    fn write(self, out: &mut Out, record: &PositionRecord) -> io::Result<()> {
-        match self {
-            Self::Line => record.line.map_or(Ok(()), |line| write_number(out, line as i64)),
-            Self::Position => {
-                write_number(out, record.position.width().into())?;
-                record.position.rows().iter().skip(1).try_for_each(|&len| {
-                    out.write_all(b" ")?;
-                    write_number(out, len.into())
-                })
-            }
-            Self::Value(kind) => {
-                let Some(number) = record.values.get(kind) else { return Ok(()) };
-                match ValueFields::letter(kind, number) {
-                    Some(letter) => out.write_all(letter.as_bytes()),
-                    None => write_number(out, number),
-                }
-            }
-            Self::WinningBites => write_moves(out, &record.winning_bites),
-            Self::Error => Ok(()),
-            Self::WinningMoves => write_moves(out, &record.winning_moves),
-            Self::MainLine => write_moves(out, &record.main_line),
-            Self::BestPlay => record.best_play.map_or(Ok(()), |is_best| write!(out, "{is_best}")),
-        }
+fn write_value(out: &mut Out, kind: Kind, values: &ValueFields) -> io::Result<()> {
+    let Some(number) = values.get(kind) else { return Ok(()) };
+    match ValueFields::letter(kind, number) {
+        Some(letter) => out.write_all(letter.as_bytes()),
+        None => write_number(out, number),
     }
 }
 
@@ -184,8 +158,8 @@ pub(super) struct Printer {
 impl Printer {
     /// Prints the header, if the format is CSV.
     pub fn new(format: Format, rules: &Rules, options: &RecordOptions) -> io::Result<Self> {
-        let columns = Column::all(rules, options);
-        let names: Vec<&str> = columns.iter().map(Column::name).collect();
+        let columns = columns(rules, options);
+        let names: Vec<&str> = columns.iter().map(|(name, _)| *name).collect();
         let sheet = Sheet::new(if format == Format::Csv { format } else { Format::Json }, &names)?;
         Ok(Self { format, rules: rules.clone(), columns, sheet })
     }
@@ -196,11 +170,11 @@ impl Printer {
             Format::Text => write_text(out, &self.rules, record),
             Format::Json => json_line(out, record),
             Format::Csv => {
-                for (index, column) in self.columns.iter().enumerate() {
+                for (index, (_, write_cell)) in self.columns.iter().enumerate() {
                     if index > 0 {
                         out.write_all(b",")?;
                     }
-                    column.write(out, record)?;
+                    write_cell(out, record)?;
                 }
                 out.write_all(b"\n")
             }
@@ -210,7 +184,7 @@ impl Printer {
     /// Prints the record of a bad line of a batch.
     pub fn print_error(&mut self, line: u64, error: &str) -> io::Result<()> {
         let record = json!({ "line": line, "error": error });
-        let cell = |column: &Column| -> Value { record[column.name()].clone() };
+        let cell = |(name, _): &Column| record[name].clone();
         match self.format {
             Format::Text => writeln!(self.sheet.out, "line {line}: error: {error}"),
             Format::Json => json_line(&mut self.sheet.out, &record),
@@ -246,10 +220,8 @@ fn write_text(out: &mut Out, rules: &Rules, record: &PositionRecord) -> io::Resu
         }
     }
     if let Some(moves) = &record.moves {
-        writeln!(
-            out,
-            "Moves, best first, with the values for the player who faces what they leave:"
-        )?;
+        let title = "Moves, best first";
+        writeln!(out, "{title}, with the values for the player who faces what they leave:")?;
         moves.iter().try_for_each(|action| writeln!(out, "  {action}"))?;
     }
     if let Some(line) = &record.main_line {

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chomptb_reader::Error;
 use clap::builder::Resettable;
 
 use super::batch::BatchCommand;
@@ -11,7 +10,7 @@ use super::output::Format;
 use super::printer::{Extras, print_all};
 use super::solve::SolveFlag;
 use super::source::RulesFlag;
-use super::{Dir, arguments};
+use super::{Advise, Dir, arguments};
 use crate::answer::records::RecordOptions;
 
 /// Look up a position's values and winning bites
@@ -55,9 +54,9 @@ pub(super) struct Probe {
 }
 
 impl Probe {
-    pub fn run(&self, dir: &Dir, advise: &dyn Fn(&Error) -> String) -> Result<()> {
+    pub fn run(&self, dir: &Dir, advise: Advise) -> Result<()> {
         let format = self.format;
-        let kinds = self.solve.kinds().to_vec();
+        let kinds = self.solve.kinds.clone();
         let options = &RecordOptions { kinds, ..self.extras.options(format)? };
         let solver = &self.solve.solver(self.rules.open(dir)?)?;
         options.kinds.iter().try_for_each(|&kind| solver.tables().rules().check_kind(kind))?;
@@ -67,7 +66,7 @@ impl Probe {
             }
             None => {
                 let positions = arguments::positions(&self.position)?;
-                print_all(solver, positions, &options.kinds, options, format)
+                print_all(solver, positions, options, format)
             }
         }
     }

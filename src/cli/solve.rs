@@ -53,12 +53,10 @@ impl Solve {
         let options = self.extras.options(self.format)?;
         let positions = arguments::positions(&self.position)?;
         let solver = self.limits.solver(self.rules.open(dir)?, &self.kinds)?;
-        match self.dry_run {
-            true => {
-                positions.iter().try_for_each(|it| self.print_costs(&solver.cost(it, &self.kinds)?))
-            }
-            false => print_all(&solver, positions, &self.kinds, &options, self.format),
+        if !self.dry_run {
+            return print_all(&solver, positions, &options, self.format);
         }
+        positions.iter().try_for_each(|position| self.print_costs(&solver.cost(position, &[])?))
     }
 
     fn print_costs(&self, costs: &[Cost]) -> Result<()> {
@@ -146,7 +144,7 @@ pub(super) struct SolveFlag {
     /// The values to solve, of outcome, grundy and length [default: those that the command needs,
     /// and others only if they take a few seconds]
     #[arg(long, value_delimiter = ',', requires = "solve")]
-    kinds: Vec<Kind>,
+    pub kinds: Vec<Kind>,
     #[command(flatten)]
     pub limits: Limits,
 }
@@ -154,13 +152,8 @@ pub(super) struct SolveFlag {
 impl SolveFlag {
     pub fn solver(&self, tables: Tablebase) -> Result<Solver> {
         match self.solve {
-            true => self.limits.solver(tables, self.kinds()),
+            true => self.limits.solver(tables, &self.kinds),
             false => Ok(Solver::without_solving(tables)),
         }
-    }
-
-    /// The kinds that `--kinds` names, if any.
-    pub fn kinds(&self) -> &[Kind] {
-        &self.kinds
     }
 }

@@ -53,7 +53,13 @@ impl Dir {
 
     pub(super) fn open(&self, rules: Rules) -> Result<Tablebase> {
         let tables = Catalog::from_dirs(&self.to_read())?.tablebase(rules);
-        warn(&tables);
+        for error in tables.passed_over() {
+            let remedy = match error.kind() {
+                ErrorKind::Damaged => "; delete it, or copy or generate it again",
+                _ => "",
+            };
+            note(format_args!("warning: passing over a file: {error}{remedy}"));
+        }
         Ok(tables)
     }
 }
@@ -83,17 +89,6 @@ impl clap::FromArgMatches for Dir {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         Self::from_arg_matches(matches).map(|dir| *self = dir)
-    }
-}
-
-/// Names each file that was passed over.
-pub(super) fn warn(tables: &Tablebase) {
-    for error in tables.passed_over() {
-        let remedy = match error.kind() {
-            ErrorKind::Damaged => "; delete it, or copy or generate it again",
-            _ => "",
-        };
-        note(format_args!("warning: passing over a file: {error}{remedy}"));
     }
 }
 

@@ -55,13 +55,8 @@ fn write_text(out: &mut Out, record: &SumRecord, parts: &[Part]) -> Result<()> {
     let fate = if record.outcome == "P" { "loses" } else { "wins" };
     writeln!(out, "{}{grundy}: the player to move {fate}", record.outcome)?;
     for winning in record.winning_moves() {
-        let place = format!("in part {} ({})", winning.part, parts[winning.part - 1]);
-        writeln!(
-            out,
-            "  {place}: {}, which leaves {}",
-            winning.r#move,
-            winning.leaves.join(" + ")
-        )?;
+        write!(out, "  in part {} ({}): ", winning.part, parts[winning.part - 1])?;
+        writeln!(out, "{}, which leaves {}", winning.r#move, winning.leaves.join(" + "))?;
     }
     Ok(())
 }

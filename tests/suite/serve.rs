@@ -219,6 +219,10 @@ fn errors_are_json_and_the_server_goes_on() {
     );
     server.refuses("GET /nowhere", "", 404, "no such route");
     server.refuses("DELETE /v1/probe", "", 405, "method");
+    for (request, allowed) in [("PUT /v1/probe", "GET,HEAD,POST"), ("POST /", "GET,HEAD")] {
+        let (head, _) = server.exchange(request, "");
+        assert!(head.lines().any(|line| line == format!("allow: {allowed}")), "{head}");
+    }
     server.refuses("POST /v1/probe", &json!(vec![1; 10_001]).to_string(), 413, "10000 positions");
     for bytes in [(1 << 20) + 1, 20 << 20] {
         server.refuses("POST /v1/probe", &" ".repeat(bytes), 413, "1 MiB");
@@ -274,6 +278,8 @@ fn cors_is_opt_in() {
         let (head, _) = Server::start(&sandbox, flags).exchange("GET /healthz", "");
         assert_eq!(head.contains("access-control-allow-origin"), allowed, "{flags}");
     }
+    let (preflight, _) = Server::start(&sandbox, " --cors").exchange("OPTIONS /v1/probe", "");
+    assert!(preflight.contains("access-control-allow-methods: GET,POST"), "{preflight}");
     sandbox.fails("serve --cors class.test", 2, "such as https://example.org");
     sandbox.fails("serve --cors http://*.class.test", 2, "give one origin");
     sandbox.fails("serve --cors http://class.test/page", 2, "http://class.test allows");

@@ -317,7 +317,7 @@ fn kinds_that_nobody_asked_for_are_solved_only_if_they_are_quick() {
         let mut options = SolveOptions::default();
         options.threads = Some(1);
         options.kinds = always.into();
-        let costs = answer::cost(&parse(position), &Rules::Standard, asked, &options).unwrap();
+        let costs = bare(options).cost(&parse(position), asked).unwrap();
         Vec::from_iter(costs.iter().map(|cost| cost.kind))
     };
     assert_eq!(planned("30,2,1^20", &[], &[]), [Kind::Grundy, Kind::Length]);

@@ -100,6 +100,23 @@ fn every_source_gives_the_same() {
 }
 
 #[test]
+fn a_built_in_table_goes_before_only_a_larger_compressed_one() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 11x11 --kinds grundy,length");
+    sandbox.ok("generate 3x3 --kinds length");
+    let tables = sandbox.open(Rules::Standard);
+    for (position, kind, file) in [
+        ("6x6", Kind::Length, "built-in 10x10.length"),
+        ("3x3", Kind::Length, "3x3.length.chomp"),
+        ("11x2", Kind::Length, "11x11.length.chomp"),
+        ("6x6", Kind::Grundy, "11x11.grundy.chomp"),
+    ] {
+        let table = tables.table_for(&position.parse().unwrap(), kind).unwrap();
+        assert!(table.file().ends_with(file), "{position}: {:?}", table.file());
+    }
+}
+
+#[test]
 fn a_header_may_be_longer_than_a_chunk() {
     let weights: Vec<_> = (0..600).map(|cell| (cell % 7).to_string()).collect();
     let rules = Rules::Weighted(parse(&weights.join(",")));

@@ -162,6 +162,8 @@ fn commands_take_rules_and_tables_answer_for_no_others() {
     assert!(sandbox.ok("census 3x4 --rules skew:2,1 --format csv").ends_with("\n3,4,28,6\n"));
     assert!(sandbox.ok("openings 3x4 --rules crosses --format csv").ends_with("\n3,4,1,3,2 2 2\n"));
     assert!(sandbox.feed("play 3,2,1 --rules crosses", "row 2\n").out.contains("You delete row 2"));
+    let played = sandbox.feed("play 3x3 --rules crosses --solve", "row 2\nundo\nrow 3\n").out;
+    assert!(played.contains("You delete row 2") && played.contains("You delete row 3"), "{played}");
 }
 
 #[test]

@@ -14,12 +14,15 @@ use crate::error::gather;
 use crate::index::Location;
 use crate::table::{uncovered, with_rows};
 use crate::value::{typed, typed_lookups};
-use crate::{BoxSize, Error, ErrorKind, Kind, Position, Rank, Result, Rules, Table, Value, Values};
+use crate::{
+    BoxSize, Codec, Error, ErrorKind, Kind, Position, Rank, Result, Rules, Table, Value, Values,
+};
 
 /// The tables of one [`Rules`]. Clones share them.
 ///
 /// Of the tables that cover a position, the smallest of the kind asked for answers. An outcome
-/// also follows from a Grundy or length table, and the built-in tables answer what no other does.
+/// also follows from a Grundy or length table, and the built-in tables answer what no other does,
+/// or what only a larger zstd table does.
 /// A lookup costs a comparison for each table passed over, and then one lookup in a [`Table`].
 #[derive(Clone, Debug)]
 pub struct Tablebase {
@@ -314,7 +317,14 @@ impl Tablebase {
 
     #[inline]
     fn find(&self, rows: &[u32], kind: Kind) -> Option<&Table> {
-        self.of_kind(kind).find(|table| table.index().holds(rows))
+        let mut covering = self.of_kind(kind).filter(|table| table.index().holds(rows));
+        let first = covering.next()?;
+        if first.info().codec != Codec::Zstd {
+            return Some(first);
+        }
+        // Each lookup in it may decompress a page, so a smaller built-in table goes before it.
+        let is_smaller = |table: &&Table| table.info().positions < first.info().positions;
+        covering.find(|table| table.info().kind == kind && is_smaller(table)).or(Some(first))
     }
 
     /// A table that can use the rank as it is. A built-in one does not go before one that was added.

@@ -7,7 +7,7 @@ pub(super) const SEPARATORS: [char; 4] = [',', ';', '\t', ' '];
 
 /// The cells of the last line that was split. It keeps its buffers and its parser for the next.
 pub(super) struct Cells {
-    separator: char,
+    pub separator: char,
     parser: Box<csv_core::Reader>,
     /// The cells without their quotes, with one byte after each.
     text: String,
@@ -20,10 +20,6 @@ impl Cells {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(separator as u8).terminator(Terminator::Any(b'\n'));
         Self { separator, parser: builder.build().into(), text: String::new(), ends: Vec::new() }
-    }
-
-    pub fn separator(&self) -> char {
-        self.separator
     }
 
     /// Splits a line, and tells whether it ended outside quotes.

@@ -1,12 +1,10 @@
 //! Choosing columns by their names, and making a position of their cells.
 
-use chomptb_reader::{Error, Position, Result};
+use chomptb_reader::{Error, Kind, Position, Result};
 
-/// The values that chomptb prints, and other common names for them, as keys.
-const VALUES: &str = "outcome grundy length score winningbites winningmoves winning moves mainline \
-                      bestplay \
-                      error isp rank cells leaves value result winner nimber nimvalue sg sgvalue \
-                      grundyvalue grundynumber";
+/// The fields that chomptb prints beside the kinds, and other common names for values, as keys.
+const VALUES: &str = "winningbites winningmoves winning moves mainline bestplay error isp rank cells \
+                      leaves value result winner nimber nimvalue sg sgvalue grundyvalue grundynumber";
 
 /// Names of columns that only tell lines apart, as keys.
 const LABELS: &str = "id idx index ix key no nr num number rownumber rownum rowid line linenumber \
@@ -178,6 +176,7 @@ pub(super) fn is_no_row(name: &str) -> bool {
         // pandas and readr call a column that had no name `Unnamed: 0` and `...1`.
         || name.starts_with("unnamed")
         || name.starts_with("...")
+        || Kind::ALL.iter().any(|kind| kind.name() == key)
         || LABELS.split_whitespace().chain(VALUES.split_whitespace()).any(|known| known == key)
 }
 

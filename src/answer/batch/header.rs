@@ -75,7 +75,7 @@ impl Header {
     }
 
     fn is_spaced(&self) -> bool {
-        self.cells.separator() == ' '
+        self.cells.separator == ' '
     }
 
     /// Whether the names end as in `r1,r2,...`, and so do not say how many columns there are.

@@ -1,8 +1,8 @@
 //! Reading many positions from a file or a pipe, as people and programs write them.
 //!
 //! A batch has a position a line in any notation, or is CSV under a header, JSON Lines, a list of
-//! positions, or an object keyed by them. It is read in bounded memory, and never past the position that is asked for,
-//! so another program can wait for each answer.
+//! positions, or an object keyed by them. It is read in bounded memory, and never past the position
+//! that is asked for, so another program can wait for each answer.
 //!
 //! ```
 //! use chomptb::answer::batch::{Batch, Entry};
@@ -82,7 +82,7 @@ impl<R: Read> Batch<R> {
     pub fn new(input: R, file: impl Into<PathBuf>) -> Self {
         Self {
             tokens: Tokenizer::new(input),
-            token: Token::new(),
+            token: Token::default(),
             file: file.into(),
             asked: Vec::new(),
             ready: VecDeque::new(),

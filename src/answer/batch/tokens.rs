@@ -16,8 +16,9 @@ const OPENERS: [char; 3] = ['[', '(', '{'];
 const CLOSERS: [char; 3] = [']', ')', '}'];
 const QUOTES: [char; 2] = ['"', '\''];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum TokenKind {
+    #[default]
     Line,
     /// Something in brackets, which is in a list or runs over several lines.
     Item,
@@ -31,6 +32,7 @@ pub(super) enum TokenKind {
     Endless,
 }
 
+#[derive(Default)]
 pub(super) struct Token {
     pub kind: TokenKind,
     /// The line on which it starts.
@@ -42,10 +44,6 @@ pub(super) struct Token {
 }
 
 impl Token {
-    pub fn new() -> Self {
-        Self { kind: TokenKind::Line, line: 1, text: String::new(), len: 0 }
-    }
-
     pub fn is_too_long(&self) -> bool {
         self.len > MAX_TEXT
     }
@@ -145,7 +143,7 @@ impl<R: Read> Tokenizer<R> {
                 }
                 if self.line > token.line {
                     token.kind = TokenKind::Item;
-                    return self.close_bracket(token).map(|()| true);
+                    return self.read_nested(token, 1).map(|()| true);
                 }
             }
         }
@@ -227,7 +225,7 @@ impl<R: Read> Tokenizer<R> {
         if OPENERS.contains(&first) || QUOTES.contains(&first) {
             let kind = if QUOTES.contains(&first) { TokenKind::Quoted } else { TokenKind::Item };
             token.start(kind, self.line);
-            self.read_nested(token, Nesting::default())?;
+            self.read_nested(token, 0)?;
         } else {
             self.read_to_comma(token)?;
         }
@@ -241,18 +239,15 @@ impl<R: Read> Tokenizer<R> {
             if matches!(c, ',' | '\n') || CLOSERS.contains(&c) || token.kind == TokenKind::Endless {
                 break;
             }
-            self.read_nested(token, Nesting::default())?;
+            self.read_nested(token, 0)?;
         }
         Ok(())
     }
 
-    /// Reads to the end of the one bracket that is open.
-    fn close_bracket(&mut self, token: &mut Token) -> io::Result<()> {
-        self.read_nested(token, Nesting { depth: 1, ..Nesting::default() })
-    }
-
-    /// Reads one character, and then on until no bracket or string is open.
-    fn read_nested(&mut self, token: &mut Token, mut nesting: Nesting) -> io::Result<()> {
+    /// Reads one character, and then on until no bracket or string is open. At the start, `depth`
+    /// brackets are.
+    fn read_nested(&mut self, token: &mut Token, depth: i64) -> io::Result<()> {
+        let mut nesting = Nesting { depth, ..Nesting::default() };
         while let Some(c) = self.take()? {
             nesting.pass(c);
             let is_closed = nesting.depth == 0 && nesting.quote.is_none();

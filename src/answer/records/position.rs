@@ -104,9 +104,8 @@ impl PositionRecord {
             let bites = winning.into_iter().filter(|(action, _)| action.as_bite().is_some());
             bites.map(|(action, leaves)| MoveRecord::untyped(action, leaves)).collect()
         });
-        let line = None;
         Ok(Self {
-            line,
+            line: None,
             position,
             values,
             winning_bites,

@@ -3,10 +3,10 @@
 //! Costs are in **lookups**, and are counted before the work is done.
 
 use std::borrow::Cow;
-use std::cell::{Cell, OnceCell};
-use std::sync::Arc;
+use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, PoisonError};
 
 use chomptb_reader::{Codec, Position, Rules, Tablebase};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
@@ -55,8 +55,8 @@ pub(super) enum Ask {
 pub(super) struct Call<'a> {
     pub games: &'a Games,
     pub request: &'a Request<'a>,
-    /// The tables as they were when the request first needed them.
-    all: OnceCell<Arc<[Tablebase]>>,
+    /// The tables as they were when the request began.
+    pub all: Arc<[Tablebase]>,
     allowance: Allowance,
     stop: Option<&'a Arc<AtomicBool>>,
     /// What counts towards the limit. It depends on the request, and hardly on the tables.
@@ -72,7 +72,7 @@ impl<'a> Call<'a> {
         allowance: Allowance,
         stop: Option<&'a Arc<AtomicBool>>,
     ) -> Self {
-        let all = OnceCell::new();
+        let all = games.all.read().unwrap_or_else(PoisonError::into_inner).clone();
         Self { games, request, all, allowance, stop, lookups: 0.into(), effort: 0.into() }
     }
 
@@ -82,19 +82,15 @@ impl<'a> Call<'a> {
             .map_err(|error| Problem::new(400, format!("bad query: {error}")))
     }
 
-    pub fn all(&self) -> &[Tablebase] {
-        self.all.get_or_init(|| self.games.all())
-    }
-
     /// The solver for some rules. A client names weights by their hash, and never by a file.
     pub fn solver(&self, rules: Option<&str>) -> Result<Solver, Problem> {
         let name = rules.unwrap_or("standard");
         let solving = self.games.solving.as_ref();
         let tables = if name.starts_with("weighted:") {
-            self.all().iter().find(|tables| tables.rules().to_string() == name).cloned()
+            self.all.iter().find(|tables| tables.rules().to_string() == name).cloned()
         } else {
             let rules = rules.map_or(Ok(Rules::Standard), str::parse)?;
-            let stored = self.all().iter().find(|tables| *tables.rules() == rules).cloned();
+            let stored = self.all.iter().find(|tables| *tables.rules() == rules).cloned();
             stored.or_else(|| solving.map(|_| Tablebase::new(rules)))
         };
         let tables = tables.ok_or_else(|| {
@@ -163,7 +159,8 @@ impl<'a> Call<'a> {
         // Under these rules every move may be a best one. Under the others, a row has at most one.
         let lists = match ask {
             Ask::Winning => matches!(rules, Rules::Weighted(_) | Rules::Bounded(_)),
-            ask => ask == Ask::Moves,
+            Ask::Best => false,
+            Ask::Moves => true,
         };
         if lists {
             check_listed(moves.saturating_mul(height))?;
@@ -184,7 +181,7 @@ impl<'a> Call<'a> {
         let is_zstd = |table: &chomptb_reader::Table| table.info().codec == Codec::Zstd;
         let decompresses = match ask {
             Ask::Winning => table.is_some_and(is_zstd),
-            _ => tables.added_tables().any(is_zstd),
+            Ask::Best | Ask::Moves => tables.added_tables().any(is_zstd),
         };
         self.lookups.set(total);
         self.exert(if decompresses { lookups * ZSTD_LOOKUP } else { lookups })

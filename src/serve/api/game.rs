@@ -28,14 +28,7 @@ struct Replay<'a> {
     eaten: Option<[i64; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     eaten_text: Option<[String; 2]>,
-    slip: Option<SlipFields>,
-}
-
-#[derive(Serialize)]
-struct SlipFields {
-    turn: usize,
-    winner: Option<Player>,
-    better: MoveRecord,
+    slip: Option<Slip>,
 }
 
 /// Reads `2.3`, `r2` or `c4`. These need no escaping in an address, and contain no comma.
@@ -93,11 +86,7 @@ pub(super) fn game(call: &Call) -> Answer {
         winner: history.winner().filter(|_| over),
         eaten,
         eaten_text: rounded.map(|totals| totals.map(|total| total.to_string())),
-        slip: slip.map(|Slip { after, winner, better: (action, leaves) }| SlipFields {
-            turn: after + 1,
-            winner,
-            better: MoveRecord::new(rules, action, leaves),
-        }),
+        slip,
     };
     json_under(rules, &replay)
 }

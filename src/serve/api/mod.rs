@@ -100,10 +100,6 @@ impl Games {
         *self.all.write().unwrap_or_else(PoisonError::into_inner) = all.into();
     }
 
-    fn all(&self) -> Arc<[Tablebase]> {
-        self.all.read().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
     /// Answers a request, however long that takes within the routes' limits.
     pub fn respond(&self, request: &Request) -> Response {
         let stop = self.solving.as_ref().and_then(|options| options.stop.as_ref());

@@ -19,8 +19,8 @@ pub(super) fn tables(call: &Call) -> Answer {
     let budget = (call.games.solving.as_ref())
         .map(|options| json!({ "seconds": options.seconds, "memory_bytes": options.memory }));
     json(&record([
-        ("tables", call.all().iter().flat_map(Tablebase::tables).map(table).collect()),
-        ("games", call.all().iter().map(|tables| game(tables.rules())).collect()),
+        ("tables", call.all.iter().flat_map(Tablebase::tables).map(table).collect()),
+        ("games", call.all.iter().map(|tables| game(tables.rules())).collect()),
         ("solve", budget.into()),
     ]))
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use chomptb::answer::{SolveOptions, Solver};
 use chomptb::reader::{Domain, Kind, Position, Rules, Tablebase};
-use chomptb::research::census::{By, Census};
+use chomptb::research::census::Census;
 use chomptb::research::export::{Export, ExportOptions, Format};
 use chomptb::research::family::{Family, Question};
 use chomptb::research::list::List;
@@ -140,9 +140,10 @@ impl Case {
 
     fn check_census(&self, query: &Query, kept: &[&Known], by: &[&str], about: &str) {
         let monitor = Monitor::default();
-        let mut keys: Vec<By> = by.iter().map(|name| parse(name)).collect();
+        let mut keys = by.to_vec();
         keys.dedup();
-        let census = Census::new(&self.solver, self.region.clone(), &keys, query).unwrap();
+        let census =
+            Census::new(&self.solver, self.region.clone(), &keys.join(","), query).unwrap();
         let mut total = 0;
         for count in census.records(&monitor).unwrap() {
             let number = |name: &str| count.key[name].as_i64().unwrap();
@@ -310,11 +311,11 @@ fn long_calls_report_progress_and_stop() {
     let square = || parse::<Domain>("10x10");
     let family = Family::new("a,b,c", &["a=1..10", "b=0..a", "c=0..b"]).unwrap();
     let table = solver.tables().tables().next().unwrap();
-    let by = [parse("winning-moves")];
+    let by = "winning-moves";
     type Call<'a> = &'a dyn Fn(&Monitor) -> Result<(), Error>;
     let calls: [Call; 5] = [
         &|monitor| List::new(&solver, square(), &query, monitor)?.for_each(monitor, |_, _| Ok(())),
-        &|monitor| Census::new(&solver, square(), &by, &query)?.records(monitor).map(drop),
+        &|monitor| Census::new(&solver, square(), by, &query)?.records(monitor).map(drop),
         &|monitor| {
             let export =
                 Export::new(&solver, square(), &query, &ExportOptions::default(), monitor)?;

@@ -46,13 +46,14 @@ fn each_verdict_is_that_of_a_table() {
     let rows = third_rows(640, 1);
     assert_eq!(rows.len(), 641);
     for (row, tail) in rows.iter().zip(&by_table) {
-        assert_eq!(
-            (&row.tail[..], row.kind, row.period, row.starts_at, &row.differences),
-            (&tail.tail[..], tail.kind, tail.period, tail.starts_at, &tail.differences)
-        );
-        let first = tail.positions.first().map(|rows| rows[0]);
-        assert_eq!(row.diagonal, first.unwrap_or_else(|| row.tail[0] + tail.differences[0]));
-        let end = tail.positions.last().filter(|_| tail.kind == Verdict::Finite);
+        let verdict = |tail: &Tail| {
+            (tail.tail.clone(), tail.kind, tail.period, tail.starts_at, tail.differences.clone())
+        };
+        assert_eq!(verdict(&row.proved), verdict(tail));
+        let positions = tail.positions.as_ref().unwrap();
+        let first = positions.first().map(|rows| rows[0]);
+        assert_eq!(row.diagonal, first.unwrap_or_else(|| tail.tail[0] + tail.differences[0]));
+        let end = positions.last().filter(|_| tail.kind == Verdict::Finite);
         assert_eq!(row.equal_rows, end.map(|rows| rows[1]));
     }
     for threads in [2, 3, 4, 9] {
@@ -68,7 +69,7 @@ fn the_counts_are_the_published_ones() {
     let known = &expected("golden/three-rows.tsv")[0];
     let mut counts = BTreeMap::new();
     for row in third_rows(parse(&known["last"]), 2) {
-        let name = row.period.map_or("finite".into(), |period| period.to_string());
+        let name = row.proved.period.map_or("finite".into(), |period| period.to_string());
         *counts.entry(name).or_insert(0) += 1;
     }
     counts.remove("1");
@@ -88,7 +89,7 @@ fn solving_a_box_gives_what_its_table_does() {
         let one = |solver| periods::of_tail(solver, size, &tail, &monitor).unwrap();
         assert_eq!(one(&solver), one(&tables), "{size}");
         let counts = |solver| {
-            let census = Census::new(solver, size.into(), &[], &Query::default());
+            let census = Census::new(solver, size.into(), "", &Query::default());
             census.unwrap().records(&monitor).unwrap()
         };
         assert_eq!(counts(&solver), counts(&tables), "{size}");

@@ -96,12 +96,14 @@ impl Rows {
                 break;
             }
             if let Some(tail) = small_tail(end - row, place - first) {
-                let lens = tail.map(|len| u32::from(len) + indent);
+                let copy = |lens: &mut [u32]| {
+                    lens.iter_mut().zip(tail).for_each(|(to, &len)| *to = u32::from(len) + indent);
+                };
                 // A copy of fixed length has no branch. It may only spill on to the spare numbers.
                 if end == self.height {
-                    self.lens[row..][..TAIL_ROWS].copy_from_slice(&lens);
+                    copy(&mut self.lens[row..][..TAIL_ROWS]);
                 } else {
-                    self.lens[row..end].copy_from_slice(&lens[..end - row]);
+                    copy(&mut self.lens[row..end]);
                 }
                 break;
             }

@@ -264,6 +264,14 @@ impl Scan {
         self.sweep.stored()
     }
 
+    /// In `cells:N`: passes over some of the next positions that have as many cells as this one, and
+    /// gives their stored numbers. It may give none, and elsewhere it always does.
+    #[inline]
+    pub fn take_stored_in_layer(&mut self) -> &[i64] {
+        self.cells();
+        self.sweep.take_stored(self.layer.0.end)
+    }
+
     /// Whether the position's conjugate is wanted too, and is not met by itself.
     #[inline]
     pub fn is_pair(&self) -> bool {

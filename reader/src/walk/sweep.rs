@@ -210,6 +210,19 @@ impl Sweep {
         }
     }
 
+    /// Passes over the next places before `end`, as far as they are all wanted and already decoded,
+    /// and gives their stored numbers.
+    pub fn take_stored(&mut self, end: u64) -> &[i64] {
+        let Range { start: first, end: page_end } = self.page.places;
+        let start = self.places.start;
+        let end = end.min(self.places.end).min(self.all_wanted_to).min(page_end);
+        if start >= end {
+            return &[];
+        }
+        self.places.start = end;
+        &self.page.numbers[(start - first) as usize..(end - first) as usize]
+    }
+
     /// Whether the diagram is within the bounds. If not, it skips those that cannot be either.
     #[inline]
     fn is_within_or_skip(&mut self) -> bool {

@@ -9,7 +9,7 @@ use super::with_bar;
 use crate::answer::records::fields;
 use crate::cli::output::{self, Format, SequenceFormat, Sheet};
 use crate::cli::{Dir, note};
-use crate::research::census::{self, By};
+use crate::research::census;
 
 /// Count the P-positions of every box inside a box, or the positions by one field or two
 #[derive(clap::Args)]
@@ -28,8 +28,8 @@ What a b-file has depends on --by:
 pub(in crate::cli) struct Census {
     /// What to count by: box, or one or two of grundy, length, score, winning-moves, cells, corners
     /// and durfee [default: box, or for cells:N cells]
-    #[arg(long, value_name = "FIELDS", value_delimiter = ',')]
-    by: Vec<By>,
+    #[arg(long, value_name = "FIELDS")]
+    by: Vec<String>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: SequenceFormat,
@@ -40,7 +40,8 @@ pub(in crate::cli) struct Census {
 impl Census {
     pub fn run(&self, dir: &Dir) -> Result<()> {
         let (solver, query) = self.query.open(dir)?;
-        let census = census::Census::new(&solver, self.query.region.clone(), &self.by, &query)?;
+        let by = self.by.join(",");
+        let census = census::Census::new(&solver, self.query.region.clone(), &by, &query)?;
         let note_caveat =
             || census.caveat().into_iter().for_each(|text| note(format_args!("note: {text}")));
         let Some(format) = self.format.records() else {

@@ -86,9 +86,9 @@ impl Periods {
             let row = row?;
             match self.format {
                 SequenceFormat::Text => writeln!(sheet.out, "{}", describe_third_row(&row))?,
-                SequenceFormat::Bfile if row.period > Some(1) => {
+                SequenceFormat::Bfile if row.proved.period > Some(1) => {
                     terms += 1;
-                    writeln!(sheet.out, "{terms} {}", row.tail[0])?;
+                    writeln!(sheet.out, "{terms} {}", row.proved.tail[0])?;
                 }
                 SequenceFormat::Bfile => {}
                 _ => sheet.print(&row)?,
@@ -114,7 +114,8 @@ fn describe_period(starts_at: u32, differences: &[u32]) -> String {
 }
 
 fn describe_tail(tail: &Tail) -> String {
-    let listed: String = tail.positions.iter().map(|rows| format!(" {}", joined(rows))).collect();
+    let listed: String =
+        tail.positions.iter().flatten().map(|rows| format!(" {}", joined(rows))).collect();
     let verdict = match (tail.kind, tail.starts_at) {
         (Verdict::Finite, _) if !tail.complete => {
             format!("finite:{listed}, and more that are too wide for the box")
@@ -131,10 +132,11 @@ fn describe_tail(tail: &Tail) -> String {
 }
 
 fn describe_third_row(row: &ThirdRow) -> String {
-    let [r] = row.tail;
-    let verdict = match row.starts_at {
-        Some(starts_at) => describe_period(starts_at, &row.differences),
-        None => format!("finite, ending at {q},{q},{r}", q = row.checked_to),
+    let Tail { tail, starts_at, differences, checked_to, .. } = &row.proved;
+    let r = tail[0];
+    let verdict = match *starts_at {
+        Some(starts_at) => describe_period(starts_at, differences),
+        None => format!("finite, ending at {checked_to},{checked_to},{r}"),
     };
     format!("tail {r}: {verdict}; diagonal {},{r},{r}", row.diagonal)
 }

@@ -66,7 +66,7 @@ impl BoxCounts {
             #[inline(always)]
             |matches, tally| {
                 let rows = matches.scan.rows();
-                let height = rows.partition_point(|&len| len > 0) as i64;
+                let height = i64::from(rows.iter().map(|&len| u32::from(len > 0)).sum::<u32>());
                 let width = i64::from(rows[0]);
                 tally.add([height, width], 1);
                 if matches.scan.is_pair() {

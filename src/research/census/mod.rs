@@ -9,8 +9,7 @@
 //!
 //! let solver = Solver::without_solving(Tablebase::builtin());
 //! let monitor = Monitor::default();
-//! let by = ["cells".parse()?];
-//! let census = Census::new(&solver, "cells:3".parse()?, &by, &Query::default())?;
+//! let census = Census::new(&solver, "cells:3".parse()?, "cells", &Query::default())?;
 //! let three_cells = &census.records(&monitor)?[2];
 //! assert_eq!((three_cells.positions, three_cells.p_positions), (3, Some(1)));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -18,9 +17,7 @@
 
 mod counts;
 
-use std::str::FromStr;
-
-use chomptb_reader::{BoxSize, Domain, Error, Kind, Rules};
+use chomptb_reader::{BoxSize, Domain, Kind, Rules};
 use counts::{BoxCounts, by_fields};
 use serde::Serialize;
 
@@ -31,27 +28,6 @@ use crate::Monitor;
 use crate::answer::Solver;
 use crate::answer::records::{Record, fields, record};
 use crate::error::Result;
-
-/// Something to count by. It parses from `box`, or as a [`Field`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum By {
-    /// Each box inside the region, which is a box itself.
-    Box,
-    /// A number that each position has.
-    Field(Field),
-}
-
-impl FromStr for By {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        match text.trim().eq_ignore_ascii_case("box") {
-            true => Ok(Self::Box),
-            false => text.parse().map(Self::Field),
-        }
-    }
-}
 
 /// A record of a census.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -106,26 +82,30 @@ pub struct Census<'a> {
 }
 
 impl<'a> Census<'a> {
-    /// `by` is the box, or one field or two. If it is empty, a box is counted by box, `cells:N` by
-    /// cells, and either by score under weighted rules.
+    /// `by` is `box`, or one [`Field`] or two, as in `cells,grundy`. If it is empty, a box is counted
+    /// by box, `cells:N` by cells, and either by score under weighted rules.
     ///
     /// # Errors
-    /// [`Error::BadArgument`] for any other `by`.
-    pub fn new(solver: &'a Solver, region: Domain, by: &[By], query: &Query) -> Result<Self> {
+    /// `BadArgument` for any other `by`.
+    pub fn new(solver: &'a Solver, region: Domain, by: &str, query: &Query) -> Result<Self> {
         let main_kind = solver.tables().rules().kinds()[0];
         let has_outcomes = main_kind == Kind::Outcome;
-        let grouping = match (by, region.box_size()) {
-            ([], _) if !has_outcomes => Grouping::Fields(vec![Field::Value(main_kind)]),
-            ([] | [By::Box], Some(size)) => Grouping::Boxes(size),
-            ([] | [By::Field(Field::Cells)], _) if has_outcomes => Grouping::Cells,
-            ([By::Box], None) => return refuse(format!("{region} is no box; count it by cells")),
-            (&[By::Field(field)], _) => Grouping::Fields(vec![field]),
-            (&[By::Field(first), By::Field(second)], _) if first != second => {
-                let mut by = vec![first, second];
-                by.sort_by_key(|&field| field != Field::Cells);
-                Grouping::Fields(by)
+        let is_by_box = by.trim().eq_ignore_ascii_case("box");
+        let names = by.split(',').filter(|_| !is_by_box && !by.is_empty());
+        let mut by: Vec<Field> = names.map(str::parse).collect::<Result<_, _>>()?;
+        by.sort_by_key(|&field| field != Field::Cells);
+        let grouping = match (&by[..], region.box_size()) {
+            ([], None) if is_by_box => {
+                return refuse(format!("{region} is no box; count it by cells"));
             }
-            _ => return refuse("count by box, by one field, or by two such as cells,grundy"),
+            ([], _) if !has_outcomes && !is_by_box => {
+                Grouping::Fields(vec![Field::Value(main_kind)])
+            }
+            ([], Some(size)) => Grouping::Boxes(size),
+            ([] | [Field::Cells], _) if has_outcomes => Grouping::Cells,
+            ([_], _) => Grouping::Fields(by),
+            ([first, second], _) if first != second => Grouping::Fields(by),
+            _ => return refuse("count by box, or by one field or two different ones"),
         };
         Ok(Self { solver, region, query: query.clone(), grouping })
     }
@@ -159,7 +139,7 @@ impl<'a> Census<'a> {
     /// Counts, on all threads.
     ///
     /// # Errors
-    /// As [`Solver::cover`], those of a damaged table, and [`Error::BadArgument`] for a field or row
+    /// As [`Solver::cover`], those of a damaged table, and `BadArgument` for a field or row
     /// that the region lacks.
     pub fn records(&self, monitor: &Monitor) -> Result<Vec<Count>> {
         let count = |by: &[Field]| by_fields(&self.select(by, monitor)?, by, monitor);
@@ -220,7 +200,7 @@ impl<'a> Census<'a> {
     /// By box or by cells, it counts P-positions unless the query names a value or winning moves.
     ///
     /// # Errors
-    /// As [`Census::records`], and [`Error::BadArgument`] by any other two fields.
+    /// As [`Census::records`], and `BadArgument` by any other two fields.
     pub fn terms(&self, monitor: &Monitor) -> Result<Vec<(i64, u64)>> {
         let counts = || -> Result<Counts> {
             let term = |count: Count| match count.p_positions {

@@ -99,8 +99,7 @@ impl Export {
         if options.balanced && main_kind != Kind::Outcome {
             return refuse("weighted rules have no P-positions to balance a sample by");
         }
-        let split = (!options.split.is_empty()).then(|| Split::new(&options.split, options.seed));
-        let split = split.transpose()?;
+        let split = Split::new(&options.split, options.seed)?;
 
         let mut values = Vec::from_iter(options.best.then_some(Field::Value(Kind::Length)));
         if solver.options().is_some() {

@@ -10,12 +10,13 @@ pub(super) struct Split {
 }
 
 impl Split {
-    pub fn new(shares: &[u32], seed: u64) -> Result<Self> {
-        if !(2..=3).contains(&shares.len()) || shares.contains(&0) {
+    /// No shares give no split.
+    pub fn new(shares: &[u32], seed: u64) -> Result<Option<Self>> {
+        if ![0, 2, 3].contains(&shares.len()) || shares.contains(&0) {
             return Err(Error::argument("a split has two or three shares above 0, such as 80,20"));
         }
         let end = |count: usize| shares[..count].iter().map(|&share| u128::from(share)).sum();
-        Ok(Self { ends: (1..=shares.len()).map(end).collect(), seed })
+        Ok((!shares.is_empty()).then(|| Self { ends: (1..=shares.len()).map(end).collect(), seed }))
     }
 
     /// The number of the position's part, from 0.

@@ -8,7 +8,7 @@
 //! let solver = Solver::without_solving(Tablebase::builtin());
 //! let tail = periods::of_tail(&solver, "3x10".parse()?, &"3".parse()?, &Monitor::default())?;
 //! assert_eq!(tail.kind, periods::Verdict::Finite);
-//! assert_eq!(tail.positions, [[6, 3, 3], [7, 4, 3], [5, 5, 3]]);
+//! assert_eq!(tail.positions.unwrap(), [[6, 3, 3], [7, 4, 3], [5, 5, 3]]);
 //! # Ok::<(), chomptb::Error>(())
 //! ```
 
@@ -21,6 +21,7 @@ use std::ops::Range;
 
 use chomptb_reader::walk::View;
 use chomptb_reader::{BoxSize, Kind, Position, Rank, Rules};
+use cycle::Cycle;
 use prover::Prover;
 use serde::Serialize;
 pub(crate) use three_rows::ThreeRows;
@@ -63,10 +64,28 @@ pub struct Tail {
     /// The first row less the second, for one period from `starts_at`.
     pub differences: Vec<u32>,
     /// The P-positions: all that the table has of a finite list, or those before a period starts.
-    pub positions: Vec<Vec<u32>>,
+    /// A [`ThirdRow`] has no such field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positions: Option<Vec<Vec<u32>>>,
     /// Whether `positions` and the period give every P-position. It is false if some of a finite
     /// list is too wide for the box, or the tail is undecided.
     pub complete: bool,
+}
+
+impl Tail {
+    /// A complete record with no positions. `otherwise` is the verdict if there is no cycle.
+    fn new(tail: Vec<u32>, cycle: Option<Cycle>, otherwise: Verdict, checked_to: u32) -> Self {
+        Self {
+            tail,
+            kind: if cycle.is_some() { Verdict::Periodic } else { otherwise },
+            period: cycle.as_ref().map(Cycle::period),
+            starts_at: cycle.as_ref().map(|cycle| cycle.starts_at),
+            checked_to,
+            differences: cycle.map(|cycle| cycle.differences).unwrap_or_default(),
+            positions: None,
+            complete: true,
+        }
+    }
 }
 
 /// The box that the tails of `size` lie in.

@@ -65,7 +65,6 @@ impl Prover {
         let end = found().find(|&(q, p)| p == q && p > 0).map_or(NONE, |(q, _)| q).min(end);
         let gap = if missing <= top { missing } else { NONE };
         let cycle = if end == NONE { self.prove(&rows, first_rows, missing) } else { None };
-        let is_listed = self.known.len() as u64 >= self.first_listed;
         self.known.push(Known {
             first_p: first_rows[0],
             gap,
@@ -74,25 +73,19 @@ impl Prover {
             starts_at: cycle.as_ref().map_or(0, |cycle| cycle.starts_at),
         });
 
-        // The record lists the positions whose second row is less than `before`.
-        let (kind, before) = match &cycle {
-            Some(cycle) => (Verdict::Periodic, cycle.starts_at),
-            None if end != NONE => (Verdict::Finite, end + 1),
-            None => (Verdict::Undecided, 0),
-        };
-        let listed = found().take_while(|&(q, _)| is_listed && q < before).filter(|&(_, p)| p > 0);
-        let positions = Vec::from_iter(listed.map(|(q, p)| trimmed([&[p, q], &rows[..]].concat())));
-        let has_all = positions.len() == before.saturating_sub(top) as usize;
-        Tail {
-            tail: trimmed(rows),
-            kind,
-            period: cycle.as_ref().map(Cycle::period),
-            starts_at: cycle.as_ref().map(|cycle| cycle.starts_at),
-            checked_to: missing.saturating_sub(1),
-            differences: cycle.map(|cycle| cycle.differences).unwrap_or_default(),
-            positions,
-            complete: kind != Verdict::Undecided && has_all,
+        let otherwise = if end == NONE { Verdict::Undecided } else { Verdict::Finite };
+        let mut tail =
+            Tail::new(trimmed(rows.clone()), cycle, otherwise, missing.saturating_sub(1));
+        if self.known.len() as u64 > self.first_listed {
+            // The record lists the positions whose second row is less than `before`.
+            let before = tail.starts_at.unwrap_or(if end == NONE { 0 } else { end + 1 });
+            let listed = found().take_while(|&(q, _)| q < before).filter(|&(_, p)| p > 0);
+            let all = Vec::from_iter(listed.map(|(q, p)| trimmed([&[p, q], &rows[..]].concat())));
+            let has_all = all.len() == before.saturating_sub(top) as usize;
+            tail.complete = has_all && tail.kind != Verdict::Undecided;
+            tail.positions = Some(all);
         }
+        tail
     }
 
     /// The cycle of the differences, if the second rows before `last` prove one.

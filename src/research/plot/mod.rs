@@ -24,7 +24,7 @@ use chomptb_reader::{BoxSize, Kind, Position};
 pub use family::family;
 pub use sheets::{fixed_row, fixed_tail, three_rows};
 
-use super::census::{By, Census, Count};
+use super::census::{Census, Count};
 use super::{Query, boxes_inside, refuse};
 use crate::Monitor;
 use crate::answer::Solver;
@@ -75,8 +75,7 @@ pub fn grundy(solver: &Solver, size: BoxSize) -> Result<Picture> {
 
 /// The share of P-positions against the number of columns, for some numbers of rows.
 pub fn density(solver: &Solver, size: BoxSize, monitor: &Monitor) -> Result<Picture> {
-    let boxes =
-        Census::new(solver, size.into(), &[By::Box], &Query::default())?.records(monitor)?;
+    let boxes = Census::new(solver, size.into(), "box", &Query::default())?.records(monitor)?;
     let least = boxes.iter().filter_map(|count| count.density).fold(1.0, f64::min);
     let x = Axis::whole("columns", 1, size.cols());
     let y = Axis::logarithmic("share of positions that are P", least);

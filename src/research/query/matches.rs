@@ -40,7 +40,6 @@ pub(in crate::research) struct Matches<'a> {
     pub scan: Scan,
     /// The ranks that are left, if the selection lists them.
     listed: Option<&'a [u64]>,
-    /// Whether a position that the scan meets can still fail.
     has_tests: bool,
     columns: Vec<Column<'a>>,
     blocks: Option<BlockCounter<'a>>,
@@ -60,7 +59,7 @@ impl<'a> Matches<'a> {
             pass,
             scan,
             listed: None,
-            has_tests: !pass.tests.is_empty() || pass.selection.query.filters_rows(),
+            has_tests: pass.has_tests(),
             columns: pass.columns.clone(),
             blocks,
             section: section.map(|runs| (runs, 0)),

@@ -110,6 +110,8 @@ impl<'a> Pass<'a> {
         for (&field, range) in &query.ranges {
             match source(field)? {
                 Source::Constant(value) if range.contains(&value) => {}
+                // A scan keeps to the query's limits, which have the cells.
+                Source::Cells if selection.listed.is_none() => {}
                 source => tests.push((source, range.clone())),
             }
         }
@@ -133,6 +135,11 @@ impl<'a> Pass<'a> {
             tests,
             columns,
         })
+    }
+
+    /// Whether a position that the scan meets can still fail.
+    pub(super) fn has_tests(&self) -> bool {
+        !self.tests.is_empty() || self.selection.query.filters_rows()
     }
 
     /// A scan of the whole region. It starts the progress, which is counted in the region's places.

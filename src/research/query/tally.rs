@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use chomptb_reader::Domain;
+
+use super::matches::Source;
 use super::{Matches, Pass};
 use crate::error::Result;
 
@@ -63,6 +66,19 @@ impl Pass<'_> {
 
     /// The counts by the pass's first two outputs.
     pub fn count_by_outputs(&self) -> Result<Counts> {
+        if let [Source::Cells, Source::Stored] = self.outputs[..]
+            && !self.has_tests()
+            && matches!(self.view.region(), Domain::Cells(_))
+        {
+            // A table by cells has long runs of one key, which need no stop at each position.
+            return self.tally(|matches, tally| {
+                let scan = &mut matches.scan;
+                let cells = scan.cells() as i64;
+                tally.add([cells, scan.stored()], 1);
+                scan.take_stored_in_layer().iter().for_each(|&value| tally.add([cells, value], 1));
+                Ok(())
+            });
+        }
         self.tally(
             #[inline(always)]
             |matches, tally| {

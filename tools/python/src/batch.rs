@@ -59,20 +59,12 @@ impl Batch<'_> {
         }
     }
 
-    /// Visits each position with its index. An error names that index.
+    /// Visits some positions, each with its index. An error names that index.
     pub fn for_each(
-        self,
-        monitor: &Monitor,
-        visit: impl FnMut(usize, Position) -> std::result::Result<(), Error>,
-    ) -> Result<()> {
-        self.for_each_in(0..self.len(), monitor, visit)
-    }
-
-    fn for_each_in(
         self,
         mut indices: Range<usize>,
         monitor: &Monitor,
-        mut visit: impl FnMut(usize, Position) -> std::result::Result<(), Error>,
+        visit: &mut dyn FnMut(usize, Position) -> std::result::Result<(), Error>,
     ) -> Result<()> {
         let mut step = |index| {
             monitor.check()?;
@@ -92,7 +84,7 @@ impl Batch<'_> {
                 continue;
             }
             // Lookups made together neither solve nor say which one failed.
-            self.for_each_in(indices, monitor, |_, position| {
+            self.for_each(indices, monitor, &mut |_, position| {
                 values.push(solver.cover(&position, &[kind])?.number(kind, &position)?);
                 Ok(())
             })?;
@@ -157,7 +149,7 @@ pub(crate) fn ranks<'py>(
     let size: BoxSize = size.parse()?;
     let mut ranks = Vec::new();
     batch.run(py, |monitor| {
-        batch.for_each(monitor, |_, position| {
+        batch.for_each(0..batch.len(), monitor, &mut |_, position| {
             ranks.push(size.rank(&position)?.0);
             Ok(())
         })
@@ -188,7 +180,7 @@ pub(crate) fn fill_rows(
             }
             Ok(())
         }
-        _ => batch.for_each(monitor, |index, position| {
+        _ => batch.for_each(0..batch.len(), monitor, &mut |index, position| {
             check_inside(size, &position)?;
             rows[index * height..][..position.rows().len()].copy_from_slice(position.rows());
             Ok(())
@@ -207,7 +199,7 @@ pub(crate) fn conjugates(
     let width = out.shape()[1];
     let out = out.as_slice_mut().map_err(PyErr::from)?;
     batch.run(py, |monitor| {
-        batch.for_each(monitor, |index, position| {
+        batch.for_each(0..batch.len(), monitor, &mut |index, position| {
             let conjugate = position.conjugate();
             out[index * width..][..conjugate.rows().len()].copy_from_slice(conjugate.rows());
             Ok(())

@@ -2,7 +2,7 @@
 
 use chomptb::answer::Solver;
 use chomptb::reader::{self, Domain, Outcome, Position};
-use chomptb::research::census::{By, Census};
+use chomptb::research::census::Census;
 use chomptb::research::export::{Export, ExportOptions, Format};
 use chomptb::research::family::{Family, Question};
 use chomptb::research::list::List;
@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 use crate::error::exceptions::NoRoomError;
 use crate::error::{Failure, Result};
 use crate::tables::Tables;
-use crate::{item, json, parse_all};
+use crate::{item, json};
 
 /// [`Tables::run`] on a pool of its own. Rayon's global threads would be missing in a process that
 /// `multiprocessing` forks later, and its jobs would hang.
@@ -45,14 +45,8 @@ fn no_room(what: String, memory: u64, remedy: &str) -> Failure {
     NoRoomError::new_err(message).into()
 }
 
-/// The listed positions, with one after another in each array.
-#[derive(IntoPyObject)]
-pub(crate) struct Listed<'py> {
-    height: u32,
-    rows: Bound<'py, PyArray1<u32>>,
-    columns: Vec<String>,
-    values: Bound<'py, PyArray1<i64>>,
-}
+/// The names in a record; the rows, and how many each position has; and the other columns' values.
+type Listed<'py> = (Vec<String>, Bound<'py, PyArray1<u32>>, u32, Bound<'py, PyArray1<i64>>);
 
 #[pyfunction]
 pub(crate) fn positions<'py>(
@@ -80,12 +74,7 @@ pub(crate) fn positions<'py>(
         })?;
         Ok(list.columns())
     })?;
-    Ok(Listed {
-        height: region.extent().0,
-        rows: all_rows.into_pyarray(py),
-        columns,
-        values: all_values.into_pyarray(py),
-    })
+    Ok((columns, all_rows.into_pyarray(py), region.extent().0, all_values.into_pyarray(py)))
 }
 
 #[pyfunction]
@@ -93,12 +82,11 @@ pub(crate) fn census(
     py: Python<'_>,
     tables: &Tables,
     region: &str,
-    by: Vec<String>,
+    by: &str,
     filters: Filters,
 ) -> Result<String> {
-    let by: Vec<By> = parse_all(&by)?;
     run_in_pool(py, tables, |solver, monitor| {
-        Ok(json(Census::new(solver, region.parse()?, &by, &query(&filters)?)?.records(monitor)?))
+        Ok(json(Census::new(solver, region.parse()?, by, &query(&filters)?)?.records(monitor)?))
     })
 }
 

@@ -251,7 +251,7 @@ impl Tables {
         let masks = masks.as_slice_mut().map_err(PyErr::from)?;
         let main_kind = self.stored().rules().kinds()[0];
         self.run_unless_brief(py, self.is_brief(masks.len() as u64), |solver, monitor| {
-            batch.for_each(monitor, |index, position| {
+            batch.for_each(0..batch.len(), monitor, &mut |index, position| {
                 check_inside(size, &position)?;
                 let mask = &mut masks[index * size.cells() as usize..];
                 for bite in solver.cover(&position, &[main_kind])?.winning_bites(&position)? {

@@ -12,7 +12,7 @@ use chomptb_reader::{Bite, BoxSize, Kind, Rules};
 use serde::Serialize;
 use sweep::Sweep;
 
-use super::Verdict;
+use super::{Tail, Verdict};
 use crate::Monitor;
 use crate::answer::{SolveOptions, Solver};
 use crate::error::{Error, Excess, Result, bytes};
@@ -28,24 +28,14 @@ const BYTES_PER_ROW: u64 = 200;
 /// The time to find one P-position.
 const SECONDS_EACH: f64 = 3e-9;
 
-/// The record of one third row. Its first seven fields are those of a [`Tail`](super::Tail).
+/// The record of one third row.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ThirdRow {
-    /// The third row, `r`.
-    pub tail: [u32; 1],
-    /// What is proved. It is never [`Verdict::Undecided`].
-    pub kind: Verdict,
-    /// The least period.
-    pub period: Option<u32>,
-    /// The least second row from which the period holds.
-    pub starts_at: Option<u32>,
-    /// The greatest second row that was searched.
-    pub checked_to: u32,
-    /// The first row less the second, for one period from `starts_at`.
-    pub differences: Vec<u32>,
-    /// Always true, as no box cuts the search short.
-    pub complete: bool,
+    /// What is proved of the third row `r`. As no box cuts the search short, it is always decided
+    /// and complete. `checked_to` is the greatest second row that was searched.
+    #[serde(flatten)]
+    pub proved: Tail,
     /// The first row that makes `p,r,r` P.
     pub diagonal: u32,
     /// For a finite row, the `q` that makes `q,q,r` P.
@@ -61,7 +51,7 @@ pub struct ThirdRow {
 ///
 /// let monitor = Monitor::default();
 /// let row = periods::third_rows(120, &SolveOptions::default(), &monitor)?.last().unwrap()?;
-/// assert_eq!((row.period, row.starts_at), (Some(2), Some(170)));
+/// assert_eq!((row.proved.period, row.proved.starts_at), (Some(2), Some(170)));
 /// # Ok::<(), chomptb::Error>(())
 /// ```
 ///
@@ -147,17 +137,9 @@ impl<'a> MonitoredSweep<'a> {
                 let sweep = Sweep::new(last, 2 * self.sweep.margin + 1);
                 *self = Self::new(sweep, work(last), self.options, self.monitor);
             } else if row.third == third {
-                return Ok(ThirdRow {
-                    tail: [third],
-                    kind: if cycle.is_some() { Verdict::Periodic } else { Verdict::Finite },
-                    period: cycle.as_ref().map(|cycle| cycle.period()),
-                    starts_at,
-                    checked_to: row.end.unwrap_or(self.sweep.second - 1),
-                    differences: cycle.map(|cycle| cycle.differences).unwrap_or_default(),
-                    complete: true,
-                    diagonal: row.diagonal,
-                    equal_rows: row.end,
-                });
+                let checked_to = row.end.unwrap_or(self.sweep.second - 1);
+                let proved = Tail::new(vec![third], cycle, Verdict::Finite, checked_to);
+                return Ok(ThirdRow { proved, diagonal: row.diagonal, equal_rows: row.end });
             }
         }
     }
@@ -269,7 +251,8 @@ mod tests {
             let mut run =
                 MonitoredSweep::new(Sweep::new(700, margin), work(700), &options, &monitor);
             let rows = (0..=700).map(|third| run.prove(third).unwrap());
-            let rows: Vec<_> = rows.map(|row| ThirdRow { checked_to: 0, ..row }).collect();
+            let mut rows: Vec<_> = rows.collect();
+            rows.iter_mut().for_each(|row| row.proved.checked_to = 0);
             (rows, run.sweep.margin)
         };
         let (rows, margin) = verdicts(0);

@@ -287,15 +287,15 @@ class Tablebase:
         With ``fields`` it is a structured array, of ``position`` and each field that is named.
         """
         listed = _chomptb.positions(self._tables, box_text(box), filter_texts(filters))
-        rows = listed["rows"].reshape(-1, listed["height"])
+        (position, *named), lengths, height, values = listed
+        rows = lengths.reshape(-1, height)
         if not fields:
             return rows
-        position, *named = listed["columns"]
         types = [(name, np.int64) for name in named]
-        records = np.empty(len(rows), [(position, np.uint32, (listed["height"],)), *types])
+        records = np.empty(len(rows), [(position, np.uint32, (height,)), *types])
         records[position] = rows
         for index, name in enumerate(named):
-            records[name] = listed["values"][index :: len(named)]
+            records[name] = values[index :: len(named)]
         return records
 
     def census(
@@ -305,8 +305,8 @@ class Tablebase:
 
         ``by`` is ``box``, or one or two fields, such as ``"cells,grundy"``.
         """
-        texts = filter_texts(filters)
-        return _records(_chomptb.census(self._tables, box_text(box), names(by), texts))
+        keys = ",".join(names(by))
+        return _records(_chomptb.census(self._tables, box_text(box), keys, filter_texts(filters)))
 
     def openings(self, box: BoxLike, *, multiple: bool = False) -> list[Record]:
         """A record for each winning first move of each rectangle in a box. With ``multiple``,

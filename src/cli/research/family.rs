@@ -121,12 +121,21 @@ impl Family {
         let format = self.format.records().filter(|_| has_records).unwrap_or(Format::Json);
         let mut sheet = Sheet::on(out, format, &columns)?;
 
-        let mut last_term = None;
+        // In a b-file: the first variable at the first term, and at the next.
+        let mut terms = None;
         let print = |finding: Finding| -> Result<()> {
             match (&finding, study.record(&finding)) {
                 _ if is_text && is_verdict => {}
                 (Finding::Member(member), _) if is_bfile => {
-                    self.term(study, &mut sheet, member, &mut last_term)?
+                    let at = member.variables[0];
+                    let (start, next) = terms.get_or_insert((at, at));
+                    if at != *next {
+                        return self.gap(study, *next);
+                    }
+                    *next += 1;
+                    let index = self.offset.map_or(at, |offset| at - *start + i64::from(offset));
+                    let term = member.variables.get(1).unwrap_or(&member.number);
+                    writeln!(sheet.out, "{index} {term}")?;
                 }
                 (Finding::Missing(fixed), _) if is_bfile && !fixed.is_empty() => {
                     return self.gap(study, fixed[0]);
@@ -165,25 +174,6 @@ impl Family {
         }
         sheet.finish()?;
         counterexample.map_or(Ok(()), |_| Err(Reported(1).into()))
-    }
-
-    /// Prints a line of a b-file. `last` has the variable and the index of the line before.
-    fn term(
-        &self,
-        study: &Study,
-        sheet: &mut Sheet,
-        member: &Member,
-        last: &mut Option<(i64, i64)>,
-    ) -> Result<()> {
-        let at = member.variables[0];
-        let term = member.variables.get(1).unwrap_or(&member.number);
-        let index = match *last {
-            None => self.offset.map_or(at, i64::from),
-            Some((before, index)) if before + 1 == at => index + 1,
-            Some((before, _)) => return self.gap(study, before + 1),
-        };
-        *last = Some((at, index));
-        Ok(writeln!(sheet.out, "{index} {term}")?)
     }
 
     /// Ends a b-file at a value of the first variable that gives no term.

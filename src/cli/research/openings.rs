@@ -5,13 +5,13 @@ use std::io::Write;
 use anyhow::Result;
 use chomptb_reader::BoxSize;
 
-use super::moving;
-use crate::Monitor;
+use super::with_bar;
+use crate::answer::Solver;
 use crate::cli::output::{self, Format, SequenceFormat, Sheet};
 use crate::cli::solve::SolveFlag;
 use crate::cli::source::RulesFlag;
 use crate::cli::{Dir, bad_argument, note};
-use crate::research::openings;
+use crate::research::{Opening, openings};
 
 /// The winning first bites of every rectangle in a box
 #[derive(clap::Args)]
@@ -47,78 +47,65 @@ impl Openings {
             return Err(bad_argument("--offset numbers a b-file; add --format bfile"));
         }
         let solver = self.solve.solver(self.rules.open(dir)?)?;
-        let grid = self.format == SequenceFormat::Text && !self.multiple;
-        let bar = if grid {
-            output::bar("openings", 1)
-        } else {
-            output::bar_beside_output("openings", 1)
-        };
-        let report = moving(bar.clone());
-        let monitor = Monitor::new(None, &report);
-        let boards = openings(&solver, self.size, &monitor)?;
-        let boards = boards.filter(|board| {
-            !self.multiple || !board.as_ref().is_ok_and(|board| board.moves.len() < 2)
-        });
-        let Some(format) = self.format.records() else {
-            if self.multiple {
-                note("note: --multiple leaves the other boards' indexes out of this b-file");
-            }
-            let mut out = output::stdout();
-            let tallest = boards
-                .filter(|board| !board.as_ref().is_ok_and(|board| board.rows < self.size.rows()));
-            for (index, board) in (i64::from(self.offset.unwrap_or(0))..).zip(tallest) {
-                let board = board?;
-                let index = if self.offset.is_some() { index } else { board.cols.into() };
-                writeln!(out, "{index} {}", board.moves.len())?;
-            }
-            return Ok(out.flush()?);
-        };
-        if grid {
-            let mut cells =
-                vec![vec![String::new(); self.size.cols() as usize]; self.size.rows() as usize];
+        if self.format == SequenceFormat::Text && !self.multiple {
+            return self.print_grid(&solver);
+        }
+        if self.format == SequenceFormat::Bfile && self.multiple {
+            note("note: --multiple leaves the other boards' indexes out of this b-file");
+        }
+        with_bar(output::bar_beside_output("openings", 1), |monitor| {
+            let boards = openings(&solver, self.size, monitor)?;
+            let format = self.format.records();
+            let columns = format.map_or(&[][..], |_| &["rows", "cols", "row", "col", "leaves"]);
+            let mut sheet = Sheet::new(format.unwrap_or_default(), columns)?;
+            let mut indexes = self.offset.map(|first| i64::from(first)..);
             for board in boards {
                 let board = board?;
-                let bites = board.bites();
-                cells[board.rows as usize - 1][board.cols as usize - 1] =
-                    if bites.is_empty() { "-".into() } else { bites.join("/") };
-            }
-            bar.finish_and_clear();
-            return print_grid(cells);
-        }
-        let mut sheet = Sheet::new(format, &["rows", "cols", "row", "col", "leaves"])?;
-        for board in boards {
-            let board = board?;
-            for (mut record, (_, leaves)) in board.records().zip(&board.moves) {
-                if format == Format::Text {
-                    record["leaves"] = format!("{leaves:#}").into();
+                if self.multiple && board.moves.len() < 2 {
+                    continue;
                 }
-                sheet.row(record.into_values())?;
+                if format.is_some() {
+                    for (mut record, (_, leaves)) in board.records().zip(&board.moves) {
+                        if format == Some(Format::Text) {
+                            record["leaves"] = format!("{leaves:#}").into();
+                        }
+                        sheet.row(record.into_values())?;
+                    }
+                } else if board.rows == self.size.rows() {
+                    let index = indexes.as_mut().and_then(Iterator::next);
+                    let index = index.unwrap_or(board.cols.into());
+                    writeln!(sheet.out, "{index} {}", board.moves.len())?;
+                }
             }
-        }
-        sheet.finish()
+            sheet.finish()
+        })
     }
-}
 
-/// Prints a line for each number of rows, or of columns if those are too many to read across.
-fn print_grid(mut cells: Vec<Vec<String>>) -> Result<()> {
-    let mut corner = "rows\\cols";
-    if cells[0].len() > cells.len().max(24) {
-        corner = "cols\\rows";
-        cells = (0..cells[0].len())
-            .map(|col| cells.iter().map(|row| row[col].clone()).collect())
-            .collect();
+    /// Prints a line for each number of rows, or of columns if those are too many to read across.
+    fn print_grid(&self, solver: &Solver) -> Result<()> {
+        let is_turned = self.size.cols() > self.size.rows().max(24);
+        let shown = if is_turned { self.size.transposed() } else { self.size };
+        let mut lines = vec![vec![String::new(); shown.cols() as usize]; shown.rows() as usize + 1];
+        lines[0] = (1..=shown.cols()).map(|number| number.to_string()).collect();
+        with_bar(output::bar("openings", 1), |monitor| {
+            for board in openings(solver, self.size, monitor)? {
+                let board @ Opening { rows, cols, .. } = board?;
+                let (line, column) = if is_turned { (cols, rows) } else { (rows, cols) };
+                let bites = Some(board.bites().join("/")).filter(|bites| !bites.is_empty());
+                lines[line as usize][column as usize - 1] = bites.unwrap_or("-".into());
+            }
+            anyhow::Ok(())
+        })?;
+        let width = |column: usize| lines.iter().map(|line| line[column].len()).fold(0, usize::max);
+        let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();
+        let mut out = output::stdout();
+        writeln!(out, "Winning first bites, as row,col")?;
+        let corner = if is_turned { "cols\\rows" } else { "rows\\cols" };
+        for (number, line) in lines.iter().enumerate() {
+            let name = if number == 0 { corner.into() } else { number.to_string() };
+            let cells = line.iter().zip(&widths).map(|(cell, &width)| format!("  {cell:>width$}"));
+            writeln!(out, "{name:>9}{}", String::from_iter(cells))?;
+        }
+        Ok(out.flush()?)
     }
-    let header: Vec<String> = (1..=cells[0].len()).map(|number| number.to_string()).collect();
-    let width =
-        |at: usize| cells.iter().map(|line| line[at].len()).fold(header[at].len(), usize::max);
-    let widths: Vec<usize> = (0..header.len()).map(width).collect();
-    let mut out = output::stdout();
-    writeln!(out, "Winning first bites, as row,col")?;
-    let numbered = (1u32..).map(|number| number.to_string()).zip(&cells);
-    for (name, line) in [(corner.to_string(), &header)].into_iter().chain(numbered) {
-        let line: String =
-            line.iter().zip(&widths).map(|(cell, &width)| format!("  {cell:>width$}")).collect();
-        writeln!(out, "{name:>9}{line}")?;
-    }
-    Ok(out.flush()?)
 }

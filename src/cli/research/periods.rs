@@ -5,10 +5,10 @@ use std::io::{BufWriter, Write};
 use anyhow::Result;
 use chomptb_reader::{BoxSize, Position, Rules};
 
-use super::moving;
+use super::with_bar;
 use crate::Monitor;
 use crate::answer::duration;
-use crate::cli::output::{self, Format, Out, SequenceFormat, Sheet};
+use crate::cli::output::{self, Format, SequenceFormat, Sheet};
 use crate::cli::solve::SolveFlag;
 use crate::cli::{Dir, bad_argument, note, watch};
 use crate::research::periods::{self, Tail, ThirdRow, Verdict};
@@ -42,13 +42,10 @@ pub(in crate::cli) struct Periods {
 
 impl Periods {
     pub fn run(&self, dir: &Dir) -> Result<()> {
-        let report = moving(output::bar_beside_output("proving", 1));
-        let monitor = Monitor::new(None, &report);
-        match (self.size, self.tails) {
-            (Some(size), _) => self.print_box(dir, size, &monitor),
-            (_, Some(last)) => self.print_third_rows(last, &monitor),
-            (None, None) => unreachable!("clap requires one of them"),
-        }
+        with_bar(output::bar_beside_output("proving", 1), |monitor| match self.size {
+            Some(size) => self.print_box(dir, size, monitor),
+            None => self.print_third_rows(self.tails.expect("clap requires one of them"), monitor),
+        })
     }
 
     fn print_box(&self, dir: &Dir, size: BoxSize, monitor: &Monitor) -> Result<()> {
@@ -80,7 +77,9 @@ impl Periods {
         if seconds >= 1.0 {
             note(format_args!("proving third rows to {last}: {} on one core", duration(seconds)));
         }
-        let mut sheet = Sheet::on(line_by_line(), self.format.records().unwrap_or_default(), &[])?;
+        // With no buffer but that of one line, a run that is cut short has printed all that it proved.
+        let out = BufWriter::with_capacity(0, output::stdout().into_parts().0);
+        let mut sheet = Sheet::on(out, self.format.records().unwrap_or_default(), &[])?;
         let mut terms = 0;
         for row in rows {
             let row = row?;
@@ -96,12 +95,6 @@ impl Periods {
         }
         sheet.finish()
     }
-}
-
-/// The standard output with only its own buffer of one line, so that a run that is cut short has
-/// printed all that it proved.
-fn line_by_line() -> Out {
-    BufWriter::with_capacity(0, output::stdout().into_parts().0)
 }
 
 fn joined(numbers: &[u32]) -> String {

@@ -84,8 +84,8 @@ struct MonitoredSweep<'a> {
     sweep: Sweep,
     options: &'a SolveOptions,
     monitor: &'a Monitor<'a>,
-    /// The progress that has not yet been reported.
-    left: u64,
+    /// The P-positions that it has found, which may pass the estimate that the monitor has.
+    found: u64,
 }
 
 /// About how many P-positions must be found to decide the third rows up to `last`.
@@ -108,18 +108,16 @@ pub fn third_rows_seconds(last: u32) -> f64 {
 impl<'a> MonitoredSweep<'a> {
     fn new(sweep: Sweep, work: u64, options: &'a SolveOptions, monitor: &'a Monitor) -> Self {
         monitor.start(work);
-        Self { sweep, options, monitor, left: work }
+        Self { sweep, options, monitor, found: 0 }
     }
 
     fn advance(&mut self) -> Result<()> {
         self.monitor.check()?;
         Monitor::new(self.options.stop.as_deref(), &|_, _| ()).check()?;
-        let searched = self.sweep.advance(self.options.thread_count()?).map_err(|error| {
+        self.found += self.sweep.advance(self.options.thread_count()?).map_err(|error| {
             Error::NoRoom { reason: format!("cannot start a thread: {error}; ask for one thread") }
         })?;
-        let step = searched.min(self.left);
-        self.left -= step;
-        self.monitor.advance(step);
+        self.monitor.reach(self.found.min(self.monitor.total()));
         Ok(())
     }
 

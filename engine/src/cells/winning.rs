@@ -25,8 +25,12 @@ impl Join for Counts {
     const NONE: Self = Self([0; 16]);
 
     #[inline(always)]
-    fn join(self, other: Self) -> Self {
-        Self(std::array::from_fn(|lane| self.0[lane].wrapping_add(other.0[lane])))
+    fn join(mut self, other: Self) -> Self {
+        // `array::from_fn` is not always inlined, and this is then no vector code.
+        for lane in 0..Self::LANES {
+            self.0[lane] = self.0[lane].wrapping_add(other.0[lane]);
+        }
+        self
     }
 }
 
@@ -35,7 +39,11 @@ impl Marks for Counts {
 
     #[inline(always)]
     fn of(lanes: u64) -> Self {
-        Self(std::array::from_fn(|lane| (lanes as u16 & 1 << lane != 0).into()))
+        let mut counts = Self::NONE;
+        for lane in 0..Self::LANES {
+            counts.0[lane] = (lanes as u16 & 1 << lane != 0).into();
+        }
+        counts
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use chomptb_engine::Run;
+use chomptb_engine::{Run, overlapping};
 use chomptb_reader::raw::Ranker;
 use chomptb_reader::walk::Scan;
 use chomptb_reader::{Kind, Position};
@@ -102,6 +102,21 @@ impl<'a> Matches<'a> {
             }
         }
         Ok(true)
+    }
+
+    /// In `cells:N`, with no tests: passes over some of the next positions that have as many cells.
+    /// It visits their numbers of winning moves if those are counted, or else their stored numbers.
+    #[inline(always)]
+    pub(super) fn skip_in_layer(&mut self, mut visit: impl FnMut(i64)) {
+        let Some((runs, _)) = &self.section else {
+            return self.scan.take_stored_in_layer().iter().copied().for_each(visit);
+        };
+        let next = self.scan.rank() + 1;
+        let rest = next..next + self.scan.remaining();
+        for (run, offsets) in overlapping(&Vec::from_iter(&runs[..]), rest) {
+            offsets.for_each(|offset| visit(run.get(offset)));
+        }
+        self.scan = self.scan.clone().within(next..next);
     }
 
     /// The position's value of one of the fields that the pass was made for, or 0 past the last.

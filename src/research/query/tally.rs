@@ -66,16 +66,15 @@ impl Pass<'_> {
 
     /// The counts by the pass's first two outputs.
     pub fn count_by_outputs(&self) -> Result<Counts> {
-        if let [Source::Cells, Source::Stored] = self.outputs[..]
+        if let [Source::Cells, Source::Stored | Source::WinningMoves] = self.outputs[..]
             && !self.has_tests()
             && matches!(self.view.region(), Domain::Cells(_))
         {
-            // A table by cells has long runs of one key, which need no stop at each position.
+            // A table by cells has long runs with equally many, so the walk need not stop at each.
             return self.tally(|matches, tally| {
-                let scan = &mut matches.scan;
-                let cells = scan.cells() as i64;
-                tally.add([cells, scan.stored()], 1);
-                scan.take_stored_in_layer().iter().for_each(|&value| tally.add([cells, value], 1));
+                let cells = matches.output(0)?;
+                tally.add([cells, matches.output(1)?], 1);
+                matches.skip_in_layer(|value| tally.add([cells, value], 1));
                 Ok(())
             });
         }

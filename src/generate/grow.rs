@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use chomptb_engine::{Context, Method, Plan, Sink, Source};
-use chomptb_reader::{Catalog, Codec, Domain, Kind, Table, TableInfo};
+use chomptb_engine::table::is_quicker_to_copy;
+use chomptb_engine::{Context, Plan, Sink, Source};
+use chomptb_reader::{Catalog, Domain, Kind, Table, TableInfo};
 
 use super::request::Target;
 use super::{Notice, check};
@@ -28,9 +29,8 @@ pub(super) fn grow(
     let mut checked = None;
     let file = team.follow(|| {
         for table in candidates(target) {
-            if sink.missing(0..table.index().places()).is_empty()
-                || !saves_time(&table, target, plan)
-            {
+            let is_held = sink.missing(0..table.index().places()).is_empty();
+            if is_held || !is_quicker_to_copy(&table, &target.header, plan) {
                 continue;
             }
             match pool.install(|| check::checksums(&table, |_| Ok(monitor.check()?))) {
@@ -55,23 +55,6 @@ pub(super) fn grow(
     let read = |places| Ok(vec![smaller.read_one(places)?]);
     chomptb_engine::copy(sink.missing(0..smaller.index().places()), task_len, &read, sink, cx)?;
     Ok(Some(file))
-}
-
-/// Whether copying a table is quicker than solving its places again.
-fn saves_time(table: &Table, target: &Target, plan: &Plan) -> bool {
-    let info = table.info();
-    // About the nanoseconds to check a value, copy it and read it back. A stream must also rebuild
-    // its carry from every value.
-    let (values, nanos) = match (info.codec, plan.method) {
-        (Codec::EliasFano, Method::Stream) => (info.p_positions, 200.0),
-        (Codec::EliasFano, Method::Blocks(_)) => (info.p_positions, 30.0),
-        (_, Method::Stream) => (table.index().places(), 70.0),
-        (Codec::Packed, Method::Blocks(_)) => (table.index().places(), 10.0),
-        (_, Method::Blocks(_)) => (table.index().places(), 20.0),
-    };
-    let share = table.index().places() as f64 / target.header.index.places() as f64;
-    // The estimates mean little below a fiftieth of a second.
-    values as f64 * nanos / 1e9 < share * plan.work.seconds() + 0.02
 }
 
 /// Whether every place of the first domain has the same diagram in the second, which is larger.
@@ -101,10 +84,8 @@ fn is_named_as_start(file: &Path, target: &Target) -> Option<bool> {
 fn candidates(target: &Target) -> Vec<Table> {
     let options = target.options;
     let wanted = &target.header.info;
-    let is_start = |found: &TableInfo| {
-        found.rules == wanted.rules
-            && found.kind == wanted.kind
-            && starts(&found.domain, &wanted.domain)
+    let is_start = |TableInfo { rules, kind, domain, .. }: &TableInfo| {
+        *rules == wanted.rules && *kind == wanted.kind && starts(domain, &wanted.domain)
     };
     let mut tables = Vec::new();
     let dirs = std::iter::once(&options.dir).chain(&options.other_dirs);

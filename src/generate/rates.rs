@@ -1,6 +1,6 @@
 //! The sizes of tables, as curves fitted to boxes from 2x30 to 22x22, and to 20 to 140 cells.
 
-use chomptb_reader::raw::{Header, Ranker};
+use chomptb_reader::raw::{Header, Index};
 use chomptb_reader::{Codec, Domain, Kind, Rules};
 
 use chomptb_engine::table::{largest_value, p_share};
@@ -9,27 +9,36 @@ use chomptb_engine::{Job, Space};
 /// About the size of the file that has this header.
 pub(super) fn table_bytes(header: &Header) -> f64 {
     let info = &header.info;
-    if let Domain::Cells(most) = info.domain {
-        return file_bytes(header, header.index.places() as f64 * bits_by_cells(header, most));
-    }
+    let whole = info.domain.box_size().map_or(info.domain.clone(), Domain::Box);
+    let ranker = &Space::of(&whole).expect("every table that is written can be solved");
+    let job = Job { rules: &info.rules, kind: info.kind, ranker };
+    let bits = match ranker {
+        Space::Outline(_) => bits_of_box(header, &job),
+        Space::Cells(ranker) => {
+            ranker.count() as f64 * bits_by_cells(&job, info.codec, ranker.cells())
+        }
+    };
+    header.body_start as f64 + 32.0 + bits / 8.0
+}
+
+/// The bits of a whole or half table, given the job of its whole box.
+fn bits_of_box(header: &Header, job: &Job) -> f64 {
+    let info = &header.info;
     let size = header.index.size();
-    let job =
-        Job { rules: &info.rules, kind: info.kind, ranker: &Space::Outline(Ranker::new(size)) };
     let (short, long) = (size.rows().min(size.cols()), size.rows().max(size.cols()));
-    let (long, bits) = (f64::from(long), (size.cells() as f64).log2());
+    let long = f64::from(long);
+    let bits = (size.cells() as f64).log2();
     let aspect = f64::from(short) / long;
-    let spread = (largest_value(&job).max(1.0).log2() - 0.3).max(1.0);
+    let spread = (largest_value(job).max(1.0).log2() - 0.3).max(1.0);
     let mut places = header.index.places() as f64;
     let each = match (info.kind, info.codec, short) {
         (Kind::Outcome, ..) => {
-            let share = p_share(&job);
             if header.index.is_wide_only() {
                 // The diagrams that it leaves out are hardly ever P.
-                let with_them =
-                    chomptb_reader::raw::Index::new(info.domain.clone(), &info.rules, Kind::Grundy);
+                let with_them = Index::new(info.domain.clone(), &info.rules, Kind::Grundy);
                 places = with_them.map_or(places, |index| index.places() as f64) * 0.97;
             }
-            outcome_bits(share)
+            outcome_bits(p_share(job))
         }
         (Kind::Grundy, Codec::Zstd, 1) => 1.3,
         (Kind::Length, Codec::Zstd, 1) => 0.14,
@@ -48,11 +57,7 @@ pub(super) fn table_bytes(header: &Header) -> f64 {
     // The lengths of wide diagrams vary less than those of all, so half a square codes better.
     let left_out = 1.0 - places / size.count() as f64;
     let is_smoother = info.kind == Kind::Length && info.rules == Rules::Standard;
-    file_bytes(header, places * each * if is_smoother { 1.0 - 0.54 * left_out } else { 1.0 })
-}
-
-fn file_bytes(header: &Header, bits: f64) -> f64 {
-    header.body_start as f64 + 32.0 + bits / 8.0
+    places * each * if is_smoother { 1.0 - 0.54 * left_out } else { 1.0 }
 }
 
 /// The bits for each place of a table in which this share of the places are P.
@@ -61,13 +66,10 @@ fn outcome_bits(share: f64) -> f64 {
 }
 
 /// The bits for each place of a table of at most so many cells.
-fn bits_by_cells(header: &Header, most: u32) -> f64 {
-    let (info, spread) = (&header.info, f64::from(most).log2());
-    match (info.kind, info.codec, &info.rules) {
-        (Kind::Outcome, ..) => {
-            let ranker = &Space::of(&info.domain).expect("its header was made");
-            outcome_bits(p_share(&Job { rules: &info.rules, kind: info.kind, ranker }))
-        }
+fn bits_by_cells(job: &Job, codec: Codec, most: u32) -> f64 {
+    let spread = f64::from(most).log2();
+    match (job.kind, codec, job.rules) {
+        (Kind::Outcome, ..) => outcome_bits(p_share(job)),
         (Kind::Grundy, _, &Rules::Bounded(bite)) => spread.min((4.0 * bite as f64).log2()),
         (Kind::Grundy, Codec::Zstd, _) => (spread - 0.7).max(1.0),
         (Kind::Grundy, ..) => spread,

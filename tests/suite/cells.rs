@@ -126,7 +126,7 @@ fn larger_tables_equal_those_of_boxes() {
     for kind in KINDS {
         let bytes = fresh(48, &Rules::Standard, kind, |_| ());
         cases.check(3, any_squeeze(20_000), |overrides| {
-            let squeezed = fresh(48, &Rules::Standard, kind, |o| force(o, overrides, Some(13)));
+            let squeezed = fresh(48, &Rules::Standard, kind, |o| force(o, overrides, Some(16)));
             assert!(squeezed == bytes, "{kind}");
         });
         let by_cells = table(&bytes);

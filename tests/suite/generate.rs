@@ -124,6 +124,8 @@ fn a_dry_run_is_true_of_huge_boxes_and_of_damaged_tables() {
 fn a_run_that_cannot_fit_is_refused_with_what_would() {
     let sandbox = Sandbox::new();
     sandbox.fails("generate 30x30", 1, "of disk");
+    // Boxes up to 15x15 hold no position.
+    sandbox.fails("generate 30x30 --rules skew:16 --kinds outcome", 1, "; the box ");
     sandbox.fails(
         "generate 15x15 --threads 1 --memory 3MB",
         1,

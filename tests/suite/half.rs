@@ -1,11 +1,10 @@
 //! `generate --half`: its tables against the definition, and against full ones.
 
-use chomptb::internal::Method;
-use chomptb::reader::{BoxSize, Codec, Domain, Kind, Rules};
+use chomptb::internal::{Method, SizeOverrides};
+use chomptb::reader::{BoxSize, Codec, Domain, Kind, Rules, TableInfo};
 use chomptb::{Options, Stage, generate_domain};
 use proptest::prelude::*;
 
-use crate::any;
 use crate::cases::Cases;
 use crate::resume::{interrupt, squeezed};
 use crate::support::{KINDS, Sandbox, diagrams, number, parse, solve, table};
@@ -27,40 +26,56 @@ fn every_kind_codec_and_method_agrees_with_the_definition() {
     {
         let mut twin = Twin::new(&rules, kind);
         let smallest = if rules == Rules::Standard { &["1x1", "1x5", "2x2"][..] } else { &[] };
-        for size in ["3x3", "2x140", "3x9", "7x5", "6x7", "7x7"].iter().chain(smallest) {
-            let (size, overrides) = (parse(size), any::overrides(1..300, Just(0)));
-            let runs = (any::codec(), 1..99u64, 1..4usize, overrides);
-            cases.check(1, runs, |(codec, block, threads, overrides)| {
-                let plain = |options: &mut Options| {
-                    (options.rules, options.codec) = (rules.clone(), Some(codec))
-                };
-                let bytes = half(size, kind, plain);
-                twin.check(&table(&bytes), size);
-                table(&bytes).verify().unwrap();
-                for method in [Method::Stream, Method::Blocks(block)] {
-                    let forced = half(size, kind, |options| {
-                        plain(options);
-                        (options.method, options.threads) = (Some(method), Some(threads));
-                        options.overrides = Some(overrides);
-                    });
-                    assert!(forced == bytes, "{size} {rules} {kind} by {method:?}");
-                }
+        let sizes = ["3x3", "2x140", "3x9", "7x5", "6x7", "7x7"].iter().chain(smallest);
+        let mut checked = Vec::new();
+        for (size, codec) in sizes.zip([Codec::Zstd, Codec::Packed].into_iter().cycle()) {
+            let size: BoxSize = parse(size);
+            let bytes = half(size, kind, |options| {
+                options.rules = rules.clone();
+                options.codec = Some(codec);
             });
+            twin.check(&table(&bytes), size);
+            table(&bytes).verify().unwrap();
+            checked.push((size, codec, bytes));
         }
+        // Only standard Chomp can be streamed.
+        let streams = prop::bool::weighted(if rules == Rules::Standard { 0.5 } else { 0.0 });
+        let runs = (0..checked.len(), streams, 1..99u64, 1..4usize, 1..60u64);
+        let count = if rules == Rules::Standard { 18 } else { 9 };
+        cases.check(count, runs, |(which, streams, block, threads, sections)| {
+            let (size, codec, ref bytes) = checked[which];
+            let section = size.count().div_ceil(sections);
+            let forced = half(size, kind, |options| {
+                options.rules = rules.clone();
+                options.codec = Some(codec);
+                options.method = Some(if streams { Method::Stream } else { Method::Blocks(block) });
+                options.threads = Some(threads);
+                options.overrides = Some(SizeOverrides { section, cache_bytes: 0 });
+            });
+            assert!(forced == *bytes, "{size} {rules} {kind}");
+        });
     }
 }
 
 #[test]
 fn larger_tables_equal_full_ones_at_every_position() {
-    for (size, kind) in ["12x12", "10x12"].into_iter().flat_map(|size| KINDS.map(|k| (size, k))) {
-        let (size, packed) =
-            (parse(size), |options: &mut Options| options.codec = Some(Codec::Packed));
-        let (half, full) = (table(&half(size, kind, packed)), table(&solve(size, kind, packed)));
-        let totals =
-            |info: &chomptb::reader::TableInfo| (info.positions, info.p_positions, info.max_value);
-        assert_eq!(totals(half.info()), totals(full.info()));
-        for position in diagrams(size).skip(1) {
-            assert_eq!(number(&half, &position).unwrap(), number(&full, &position).unwrap());
+    let packed = |options: &mut Options| options.codec = Some(Codec::Packed);
+    let totals = |info: &TableInfo| (info.positions, info.p_positions, info.max_value);
+    for size in ["12x12", "10x12"].map(parse) {
+        let tables = KINDS.map(|kind| {
+            let half = table(&half(size, kind, packed));
+            let full = table(&solve(size, kind, packed));
+            assert_eq!(totals(half.info()), totals(full.info()));
+            let mut by_rank = Vec::new();
+            for page in 0..full.pages().count() {
+                full.pages().numbers(page, &mut by_rank).unwrap();
+            }
+            (half, by_rank)
+        });
+        for (rank, position) in diagrams(size).enumerate().skip(1) {
+            for (half, by_rank) in &tables {
+                assert_eq!(number(half, &position).unwrap(), by_rank[rank]);
+            }
         }
     }
 }

@@ -71,36 +71,36 @@ fn harm(bytes: &mut Vec<u8>, how: u8, at: Index, noise: &[u8]) {
 #[test]
 fn torn_and_damaged_sections_are_solved_again() {
     let (mut cases, mut resumed) = (Cases::new(), 0);
-    for (size, rules, method) in [
-        ("10x11", "standard", Method::Blocks(200)),
-        ("8x9", "crosses", Method::Blocks(50)),
-        ("2x900", "standard", Method::Stream),
-        ("3x250", "standard", Method::Stream),
-        ("5x34", "standard", Method::Stream),
+    // Outcomes need a larger box than numbers do, to fill some pages.
+    for (sizes, rules, method) in [
+        (["10x11", "9x9"], "standard", Method::Blocks(200)),
+        (["8x9", "7x9"], "crosses", Method::Blocks(50)),
+        (["2x900", "2x400"], "standard", Method::Stream),
+        (["3x250", "3x80"], "standard", Method::Stream),
+        (["5x34", "5x22"], "standard", Method::Stream),
     ] {
-        for (kind, how) in KINDS.into_iter().flat_map(|kind| (0..4).map(move |how| (kind, how))) {
-            let damage =
-                (select(vec!["table", "table", "log"]), any::<Index>(), vec(0..=255u8, 1..200));
+        for kind in KINDS {
+            let size: BoxSize = parse(sizes[usize::from(kind != Kind::Outcome)]);
+            let file = select(vec!["table", "table", "log"]);
+            let damage = (file, 0..4u8, any::<Index>(), vec(0..=255u8, 1..200));
             let runs = (1..4usize, 0.6..0.9, damage, any::<[bool; 2]>());
-            cases.check(
-                1,
-                runs,
-                |(threads, share, (file, at, noise), [same_method, same_sections])| {
-                    let (sandbox, size) = (Sandbox::new(), parse::<BoxSize>(size));
-                    let mut options = squeezed(&sandbox, kind, Some(method), size.count() / 100);
-                    (options.rules, options.threads) = (parse(rules), Some(threads));
-                    interrupt(size, &options, Stage::Solving, share);
+            cases.check(4, runs, |(threads, share, damage, [same_method, same_sections])| {
+                let sandbox = Sandbox::new();
+                let mut options = squeezed(&sandbox, kind, Some(method), size.count() / 100);
+                options.rules = parse(rules);
+                options.threads = Some(threads);
+                interrupt(size, &options, Stage::Solving, share);
 
-                    let file = format!("tables/{}/{file}", sandbox.listing()[0]);
-                    let mut bytes = sandbox.read(&file);
-                    harm(&mut bytes, how, at, &noise);
-                    sandbox.write(&file, bytes);
-                    // Any method, and any size of section, can go on from any other.
-                    options.method = Some(method).filter(|_| same_method);
-                    options.overrides = options.overrides.filter(|_| same_sections);
-                    resumed += u32::from(finish(&sandbox, size, &options) > 0);
-                },
-            );
+                let (file, how, at, noise) = damage;
+                let file = format!("tables/{}/{file}", sandbox.listing()[0]);
+                let mut bytes = sandbox.read(&file);
+                harm(&mut bytes, how, at, &noise);
+                sandbox.write(&file, bytes);
+                // Any method, and any size of section, can go on from any other.
+                options.method = Some(method).filter(|_| same_method);
+                options.overrides = options.overrides.filter(|_| same_sections);
+                resumed += u32::from(finish(&sandbox, size, &options) > 0);
+            });
         }
     }
     assert!(resumed > 50, "only {resumed} of 60 runs kept any work");
@@ -251,6 +251,11 @@ fn a_table_grows_from_a_sound_one_with_fewer_columns() {
             );
         }
     }
+
+    // A stream of lengths takes as long to rebuild its carry as to solve.
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate 3x260 --kinds length --block-limit 0");
+    assert_eq!(sandbox.run("generate 3x261 --kinds length --block-limit 0").err, "");
 
     // The largest that is sound, of the same rows, rules and kind.
     let sandbox = Sandbox::new();
@@ -545,13 +550,13 @@ fn wait_for(sandbox: &Sandbox, run: &mut Child, file: &str, bytes: u64) -> bool 
 fn killed_runs_end_with_the_same_bytes() {
     let (mut cases, mut kills) = (Cases::new(), 0);
     for (name, size, kind, limit) in [
-        ("15x15", "15x15", "outcome", 4096),
-        ("12x12", "12x12", "grundy", 2048),
-        ("15x15.half", "15x15 --half", "outcome", 4096),
-        ("12x12.half", "12x12 --half", "length", 2048),
+        ("14x14", "14x14", "outcome", 2048),
+        ("11x11", "11x11", "grundy", 1024),
+        ("14x14.half", "14x14 --half", "outcome", 2048),
+        ("11x11.half", "11x11 --half", "length", 1024),
         ("4x300", "4x300", "outcome", 0),
-        ("3x250", "3x250", "length", 0),
-        ("4x70", "4x70", "grundy", 0),
+        ("3x170", "3x170", "length", 0),
+        ("4x55", "4x55", "grundy", 0),
     ] {
         let (unhurt, file) = (Sandbox::new(), format!("{name}.{kind}.chomp"));
         let plain = format!("generate {size} --kinds {kind}");
@@ -578,7 +583,7 @@ fn killed_runs_end_with_the_same_bytes() {
             assert_eq!(sandbox.listing().len(), 1);
         });
     }
-    assert!(kills >= 20, "only {kills} runs were killed");
+    assert!(kills >= 70, "only {kills} runs were killed");
 }
 
 #[cfg(unix)]

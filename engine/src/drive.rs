@@ -1,6 +1,7 @@
 //! The one loop that runs a job: a producer makes a **round** of values, and a sink keeps them.
 //!
-//! A diagram's **place** is its index in the table, and a [`Run`] has the values of consecutive places.
+//! A diagram's **place** is its index in the table, and a [`Run`] has the values of consecutive
+//! places.
 
 use std::ops::Range;
 
@@ -111,7 +112,8 @@ impl Producer for Copier<'_> {
             return Ok(None);
         }
         let own = round.chunks(TASKS).nth(cx.team.index()).unwrap_or_default();
-        let (read, monitor) = (self.read, cx.monitor);
+        let read = self.read;
+        let monitor = cx.monitor;
         let task = |places: &Range<u64>| monitor.check().and_then(|()| read(places.clone()));
         let runs: Vec<Vec<Run>> =
             cx.pool.install(|| own.par_iter().map(task).collect::<Result<_>>())?;

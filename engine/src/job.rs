@@ -7,7 +7,8 @@ use crate::values::{Kernel, Rule};
 
 /// The values of one kind, under some rules, for all the diagrams that a ranker numbers.
 ///
-/// Callers give a [`Space`]. Inside the engine, each method's job has the one ranker that it can use.
+/// Callers give a [`Space`]. Inside the engine, each method's job has the one ranker that it can
+/// use.
 pub struct Job<'a, R = Space> {
     pub rules: &'a Rules,
     pub kind: Kind,

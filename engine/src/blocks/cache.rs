@@ -32,7 +32,7 @@ pub struct BlockCache<'a> {
 }
 
 impl<'a> BlockCache<'a> {
-    /// What each block of a section on the cache takes, even without its run.
+    /// What each block of a section in the cache takes, even without its run.
     const ENTRY_BYTES: u64 = size_of::<Entry>() as u64;
 
     pub fn new(grid: &'a Grid, model: &'a Model) -> Self {

@@ -71,8 +71,10 @@ impl<'a> Model<'a> {
 
     /// The diagrams that the bites in a part's head lead to.
     pub fn pulled(&self, part: Part) -> f64 {
-        let (ranker, shape) = (self.job.ranker, part.shape);
-        let (k, bound) = (shape.tail as usize, shape.bound as usize);
+        let ranker = self.job.ranker;
+        let shape = part.shape;
+        let k = shape.tail as usize;
+        let bound = shape.bound as usize;
         // The bites that keep less than the bound leave each shorter length of row once.
         let row = |len: u32| {
             ranker.step(k + 1, bound) as f64
@@ -140,7 +142,8 @@ impl<'a> Model<'a> {
     /// from has up to three times the usual share of P-positions.
     fn bytes_at(&self, rank: u64) -> f64 {
         let block = self.blocks.part_at(rank);
-        let (head, tail) = (f64::from(block.head_cells), self.tail_cells(block));
+        let head = f64::from(block.head_cells);
+        let tail = self.tail_cells(block);
         match self.job.rule().form {
             Form::Losses => {
                 // A diagram of the mean size has half the cells. The share falls with the size, and
@@ -172,7 +175,8 @@ impl<'a> Model<'a> {
 
     /// The bytes that each thread needs for the blocks that it is solving.
     pub fn buffers(&self) -> f64 {
-        let (job, fits) = (self.job, &self.blocks.fits);
+        let job = self.job;
+        let fits = &self.blocks.fits;
         let size = |k: usize, bound: usize| job.ranker.size(k, bound) as f64;
         let diagrams = (1..fits.len()).map(|k| size(k, fits[k])).fold(0.0, f64::max);
         // Each row but the last has a carry, unless it is a single cell. In a box they together

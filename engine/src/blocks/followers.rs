@@ -1,6 +1,7 @@
 //! Listing the moves that the recursion does not cover, and looking up what they leave.
 //!
-//! A move only shrinks a diagram, so what it leaves is earlier in the same block, or in a finished one.
+//! A move only shrinks a diagram, so what it leaves is earlier in the same block, or in a finished
+//! one.
 
 use chomptb_reader::{Capabilities, Game};
 
@@ -74,7 +75,8 @@ impl<'a> Followers<'a> {
     /// The number, plus the weight, of what each move leaves of the diagram `rows` of rank `own`.
     /// `earlier` has the numbers of the block's diagrams before this one.
     pub fn of_all_moves(&mut self, rows: &[u32], own: u64, earlier: &[i64]) -> Result<&[i64]> {
-        let (game, ranker) = (self.game, self.finished.cache.grid.ranker);
+        let game = self.game;
+        let ranker = self.finished.cache.grid.ranker;
         self.ranks.clear();
         self.numbers.clear();
         match self.capabilities.bite_limit {

@@ -54,7 +54,8 @@ impl Part {
     pub fn predecessors(self, ranker: &Ranker) -> impl Iterator<Item = u64> {
         let head = self.head(ranker);
         (0..head.len()).filter_map(move |row| {
-            let (k, len) = (ranker.rows() - row, head[row] as usize);
+            let k = ranker.rows() - row;
+            let len = head[row] as usize;
             let is_corner = head.get(row + 1) != Some(&head[row]);
             is_corner.then(|| self.first - (ranker.step(k, len) - ranker.step(k, len - 1)))
         })
@@ -88,22 +89,31 @@ impl<'a> Cutter<'a> {
 
     /// The part that holds a rank.
     pub fn part_at(&self, rank: u64) -> Part {
-        let (mut k, mut first, mut head_cells, mut longest) = (self.ranker.rows(), 0, 0, u32::MAX);
+        let mut k = self.ranker.rows();
+        let mut first = 0;
+        let mut head_cells = 0;
+        let mut longest = u32::MAX;
         loop {
             let len = self.ranker.length_at(k, rank - first, Some(longest));
             if len <= self.fits[k] {
                 let shape = TailShape { tail: k as u32, bound: longest.min(self.fits[k] as u32) };
                 return Part { first, shape, head_cells };
             }
-            (first, longest) = (first + self.ranker.step(k, len), len as u32);
-            (k, head_cells) = (k - 1, head_cells + longest);
+            first += self.ranker.step(k, len);
+            longest = len as u32;
+            k -= 1;
+            head_cells += longest;
         }
     }
 
     /// Cuts the tails of a shape, as if they had no head above them.
     fn cut(&self, whole: TailShape) -> Parts {
-        let (ranker, end) = (self.ranker, whole.size(self.ranker));
-        let (mut parts, mut head, mut head_cells, mut first) = (Vec::new(), Vec::new(), 0, 0);
+        let ranker = self.ranker;
+        let end = whole.size(self.ranker);
+        let mut parts = Vec::new();
+        let mut head = Vec::new();
+        let mut head_cells = 0;
+        let mut first = 0;
         // The longest that the row below a head can be.
         let room = |head: &[u32]| {
             let cap = ranker.cap(whole.tail as usize - head.len()) as u32;

@@ -50,12 +50,14 @@ impl BlockSolver for Grundies<'_> {
             self.values.resize(shape.size(self.job.ranker) as usize, UNSOLVED);
             let fillers = fillers(self.job, block);
             fillers.iter().for_each(|offsets| self.values[offsets.clone()].fill(FILLER as u16));
-            let (mut floor, mut unsolved) = (0, true);
+            let mut floor = 0;
+            let mut unsolved = true;
             while unsolved {
                 let fresh = floor == 0 && fillers.is_empty();
                 let pass = Pass { shape, floor, sources: &sources, fresh };
                 // Few values come near the largest, and a later pass reads only those that are in
-                // its window. So two narrow passes beat a wide one unless the second is well filled.
+                // its window. So two narrow passes beat a wide one unless the second is well
+                // filled.
                 (floor, unsolved) = match expected < floor + 200 {
                     true => (floor + 128, self.narrow.pass(&pass, &mut self.values, monitor)?),
                     false => (floor + 256, self.wide.pass(&pass, &mut self.values, monitor)?),
@@ -100,7 +102,8 @@ impl<const WORDS: usize> Window<'_, WORDS> {
             || {
                 let mut largest = 0;
                 for (value, cell) in values.iter_mut().zip(&self.cells) {
-                    // A set that has settled has one bit, or none if its value is not in the window.
+                    // A set that has settled has one bit, or none if its value is not in the
+                    // window.
                     let later = |later: u32, &bits: &u64| {
                         select_unpredictable(bits == 0, 64 + later, bits.trailing_zeros())
                     };
@@ -116,7 +119,8 @@ impl<const WORDS: usize> Window<'_, WORDS> {
 
     #[inline(always)]
     fn pull(&mut self, pass: &Pass) {
-        let (mut narrow, mut wide) = (Vec::new(), Vec::new());
+        let mut narrow = Vec::new();
+        let mut wide = Vec::new();
         self.cells[0] = Set::NONE;
         for step in pass.sources.by_bound(self.job.ranker, pass.shape) {
             let len = step.size.next_multiple_of(SLACK);

@@ -6,8 +6,8 @@ use seq_macro::seq;
 use super::recursion::Settle;
 use crate::values::Join;
 
-/// Whether a type of summary has these leaves. Every visitor downloads the browser's module, so there
-/// only the 64 lanes of outcomes are worth their code.
+/// Whether a type of summary has these leaves. Every visitor downloads the browser's module, so
+/// there only the 64 lanes of outcomes are worth their code.
 pub const fn is_compiled<S>() -> bool {
     !cfg!(target_family = "wasm") || size_of::<S>() == 8
 }
@@ -25,8 +25,9 @@ pub const fn bound(k: usize) -> usize {
     }
 }
 
-/// Solves the first diagrams of `k` rows, from 2 to 7, as far as the leaf's bound or the end of `cells`. Unless
-/// `carry` is empty, it is left as the first row's carry for the length after that bound.
+/// Solves the first diagrams of `k` rows, from 2 to 7, as far as the leaf's bound or the end of
+/// `cells`. Unless `carry` is empty, it is left as the first row's carry for the length after that
+/// bound.
 #[inline(always)]
 pub fn solve<S: Join>(k: usize, cells: &mut [S], carry: &mut [S], settler: &mut impl Settle<S>) {
     match k {
@@ -42,8 +43,8 @@ pub fn solve<S: Join>(k: usize, cells: &mut [S], carry: &mut [S], settler: &mut 
 /// The most diagrams in a leaf and in the length after it.
 const RANKS: usize = 128;
 
-/// Up to 16 ranks, a byte each from the lowest, and then bytes of [`NO_RANK`]. As one number, it lets the
-/// compiler drop the unused steps of [`gather`] at once.
+/// Up to 16 ranks, a byte each from the lowest, and then bytes of [`NO_RANK`]. As one number, it
+/// lets the compiler drop the unused steps of [`gather`] at once.
 type List = u128;
 const NO_RANK: u8 = u8::MAX;
 
@@ -66,7 +67,8 @@ impl<const K: usize> Leaf<K> {
     const SIZE: usize = shorter_than(K, bound(K) + 1);
     const END: usize = shorter_than(K, bound(K) + 2);
 
-    /// Where each diagram's bites lead: all of them in the leaf, and those in the first row past it.
+    /// Where each diagram's bites lead: all of them in the leaf, and those in the first row past
+    /// it.
     const FOLLOWERS: [List; RANKS] = {
         let mut lists = [List::from_le_bytes([NO_RANK; 16]); RANKS];
         let mut rows = [0; K];
@@ -74,7 +76,8 @@ impl<const K: usize> Leaf<K> {
         while rank < Self::END {
             let mut keep = 0;
             while keep < rows[0] {
-                let (mut row, mut left) = (K, rank);
+                let mut row = K;
+                let mut left = rank;
                 while row > 0 {
                     row -= 1;
                     if rows[row] > keep {

@@ -123,7 +123,8 @@ fn insert(cells: &mut [Best], run: &[u16]) {
     }
 }
 
-/// Finds the best of several runs while they are still bytes, of which a vector holds twice as many.
+/// Finds the best of several runs while they are still bytes, of which a vector holds twice as
+/// many.
 #[inline(always)]
 fn insert_narrow(cells: &mut [Best], runs: &[&[u8]]) {
     for (index, cells) in cells.as_chunks_mut::<SLACK>().0.iter_mut().enumerate() {

@@ -26,7 +26,8 @@ impl<'a> Listed<'a> {
     }
 
     fn block(&mut self, game: &dyn Game, block: Part, finished: Finished) -> Result<()> {
-        let (ranker, rule) = (self.job.ranker, self.job.rule());
+        let ranker = self.job.ranker;
+        let rule = self.job.rule();
         let mut followers = Followers::new(game, finished, &mut self.read_back);
         let mut rows = vec![0; ranker.rows()];
         ranker.unrank(block.first, &mut rows);

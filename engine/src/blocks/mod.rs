@@ -1,9 +1,9 @@
 //! The method of blocks, for any outline and any game.
 //!
 //! A **block** is the diagrams that share their first rows, the **head**, and differ in the rest,
-//! the **tail**. It first **pulls** the values that bites in its head lead to, from finished blocks.
-//! Then it is solved alone. A **section** is a larger group of the same sort, and a round is some
-//! sections that are solved in memory.
+//! the **tail**. It first **pulls** the values that bites in its head lead to, from finished
+//! blocks. Then it is solved alone. A **section** is a larger group of the same sort, and a round
+//! is some sections that are solved in memory.
 
 mod cache;
 mod cost;
@@ -108,8 +108,10 @@ impl Producer for Blocks<'_> {
         let next_needs = self.next.as_ref().map(|next| next.needs.clone()).unwrap_or_default();
         let absent = self.make_room(&share, &next_needs);
 
-        let (cache, solvers) = (&self.cache, &mut self.solvers);
-        let (source, monitor) = (sink.source()?, cx.monitor);
+        let cache = &self.cache;
+        let solvers = &mut self.solvers;
+        let source = sink.source()?;
+        let monitor = cx.monitor;
         cx.pool.install(|| cache.load(&absent, source, monitor))?;
         let upcoming = cache.absent(&next_needs);
         let lanes = solvers[0].lanes();

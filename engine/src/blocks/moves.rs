@@ -14,7 +14,8 @@ pub struct SmallBites {
 }
 
 impl SmallBites {
-    /// By how much each bite of at most `limit` cells, outside the diagram `least`, lowers the rank.
+    /// By how much each bite of at most `limit` cells, outside the diagram `least`, lowers the
+    /// rank.
     #[inline(always)]
     pub fn drops(&mut self, ranker: &Ranker, rows: &[u32], limit: u64, least: &[u32]) -> &[u64] {
         // The bites that end in a row depend on no row past the next, so most are as they were.
@@ -29,7 +30,8 @@ impl SmallBites {
             let below = rows.get(last + 1).copied().unwrap_or(0);
             for keep in below.max(u64::from(rows[last]).saturating_sub(limit) as u32)..rows[last] {
                 // Each step up the column is a larger bite.
-                let (mut drop, mut eaten) = (0, 0);
+                let mut drop = 0;
+                let mut eaten = 0;
                 for (row, &len) in rows[..=last].iter().enumerate().rev() {
                     eaten += u64::from(len - keep);
                     if eaten > limit || least.get(row).is_some_and(|&spared| keep < spared) {

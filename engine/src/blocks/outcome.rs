@@ -1,5 +1,5 @@
-//! Outcomes, for up to 64 blocks at once. There is a word for each tail, and each block has one bit of
-//! every word, which is its **lane**.
+//! Outcomes, for up to 64 blocks at once. There is a word for each tail, and each block has one bit
+//! of every word, which is its **lane**.
 //!
 //! Before the recursion, a set bit means that the diagram has a winning bite. The recursion flips
 //! that, so afterwards a set bit means a P-position: one in which the player to move loses.
@@ -18,7 +18,8 @@ use crate::values::{Lanes, LossList, Run};
 use crate::vector::{make_room, ones, vectorised};
 
 const LANES: usize = 64;
-/// All sources are pulled into so many bytes of words before the next, which keeps those in the cache.
+/// All sources are pulled into so many bytes of words before the next, which keeps those in the
+/// cache.
 const TILE_BYTES: usize = 1 << 17;
 /// The sources that are fetched ahead of the one being read.
 const AHEAD: usize = 4;
@@ -84,7 +85,7 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
         // Mark the lanes that have no block as won. Widening spreads that to every tail.
         self.cells[0] = W::of(u64::MAX.unbounded_shl(blocks.len() as u32));
         for step @ Step { sources, size, .. } in sources.by_bound(ranker, shape) {
-            // The sources lie all over memory, so each step fetches ahead for the next.
+            // The sources lie all over memory, so start to fetch all before reading any.
             sources.iter().for_each(|source| source.run.prefetch());
             cursors.clear();
             cursors.extend(sources.iter().map(|source| source.run.losses().cursor_at(source.from)));
@@ -98,7 +99,8 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
             step.widen(&mut self.cells);
         }
 
-        // Mark unused tails and diagrams that are not legal positions as won, so they never count as P-positions.
+        // Mark unused tails and diagrams that are not legal positions as won, so they never count
+        // as P-positions.
         for (lane, pair) in (1..).zip(blocks.windows(2)) {
             let larger_only =
                 pair[1].shape.size(ranker) as usize..pair[0].shape.size(ranker) as usize;
@@ -120,12 +122,14 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
     #[inline(always)]
     fn collect(&mut self, size: usize, lanes: usize) {
         for (first, cells) in (0..).step_by(STRETCH).zip(self.cells[..size].chunks(STRETCH)) {
-            let (marks, mut len) = (&mut self.marks[..], 0);
+            let marks = &mut self.marks[..];
+            let mut len = 0;
             for (start, cells) in (0..).step_by(64).zip(cells.chunks(64)) {
                 let any =
                     cells.iter().enumerate().map(|(at, &cell)| u64::from(cell.into() != 0) << at);
                 for at in ones(any.fold(0, |all, bit| all | bit)) {
-                    let (at, mut word): (_, u64) = (start + at as u16, cells[at].into());
+                    let mut word: u64 = cells[at].into();
+                    let at = start + at as u16;
                     let end = len + word.count_ones() as usize;
                     while len < end {
                         for mark in &mut marks[len..len + 3] {

@@ -34,7 +34,8 @@ impl OutlineLeaf {
         rows[above..].fill(0);
         let mut followers = Vec::new();
         for rank in 0..ranker.size(k, bound + 1) as usize {
-            let (tail, mut list) = (&rows[above..], Vec::new());
+            let tail = &rows[above..];
+            let mut list = Vec::new();
             for row in 0..if rank < size { k } else { 1 } {
                 for keep in 0..tail[row] {
                     let left = tail.iter().enumerate().map(|(at, &len)| {

@@ -103,7 +103,8 @@ fn with_sizes(job: &Job<Ranker>, resources: Resources, round: u64, block_limit: 
 
 /// The most diagrams in a section and its sources. Those that pull most have a head of full rows.
 fn most_pulled(job: &Job<Ranker>, model: &Model, sections: &Cutter) -> f64 {
-    let (ranker, count) = (job.ranker, job.ranker.count());
+    let ranker = job.ranker;
+    let count = job.ranker.count();
     let with_tail_rows = |k: usize| {
         let shape = TailShape { tail: k as u32, bound: sections.fits[k] as u32 };
         let part = Part { first: count - ranker.size(k, usize::MAX), shape, head_cells: 0 };

@@ -32,7 +32,8 @@ struct State {
 impl Queue {
     /// The queue of some sections' blocks, whose other predecessors are all finished.
     pub fn new(grid: &Grid, sections: &[usize], lanes: usize) -> Self {
-        let (mut blocks, mut firsts) = (Vec::new(), HashMap::new());
+        let mut blocks = Vec::new();
+        let mut firsts = HashMap::new();
         for &section in sections {
             firsts.insert(section, blocks.len());
             let count = grid.blocks_in(section);
@@ -112,7 +113,8 @@ struct Taken<'a> {
 
 impl Drop for Taken<'_> {
     fn drop(&mut self) {
-        let (queue, mut state) = (self.queue, self.queue.lock());
+        let queue = self.queue;
+        let mut state = self.queue.lock();
         state.running -= 1;
         state.failed |= !self.solved;
         for &next in self.blocks.iter().flat_map(|&block| &queue.successors[block as usize]) {

@@ -1,15 +1,16 @@
 //! The recursion that solves a block, for every kind of value. No branch depends on the values.
 //!
-//! `cells` has an entry for each tail, in lexicographic order. An entry starts as the [`Summary`] of
-//! the bites in the head, has the other bites joined into it, and ends as the diagram's value.
+//! `cells` has an entry for each tail, in lexicographic order. An entry starts as the [`Summary`]
+//! of the bites in the head, has the other bites joined into it, and ends as the diagram's value.
 //!
 //! The first row goes through its lengths with a **carry**, which has for each way to fill the rows
-//! below it the summary of all bites in that row. At each length, join the carry into those diagrams,
-//! solve them by recursion on the next row, and join their values into the carry. Then **widen** the
-//! carry, as the rows below may now be longer. The smallest shapes, the **leaves**, have their own code.
+//! below it the summary of all bites in that row. At each length, join the carry into those
+//! diagrams, solve them by recursion on the next row, and join their values into the carry. Then
+//! **widen** the carry, as the rows below may now be longer. The smallest shapes, the **leaves**,
+//! have their own code.
 //!
-//! Rows are counted from the bottom: `k` means the last `k` rows, `bound` is the most cells that the
-//! first of them may have, and `ranker.cap(k)` is that row's length in the shape being solved.
+//! Rows are counted from the bottom: `k` means the last `k` rows, `bound` is the most cells that
+//! the first of them may have, and `ranker.cap(k)` is that row's length in the shape being solved.
 
 use chomptb_reader::raw::Ranker;
 
@@ -29,6 +30,8 @@ pub const OVERRUN: usize = 8;
 const LARGE_GROUP: usize = 1 << 12;
 /// A carry shorter than this is always widened, as joining it in parts would cost more.
 const SHORT_CARRY: usize = 512;
+/// Two rows up to this long do all their steps in one loop, as vectors would be mostly empty.
+const SHORT_ROW: usize = 128;
 /// No tail with more rows than this is small enough to be a leaf.
 const MOST_LEAF_ROWS: usize = 16;
 
@@ -104,7 +107,8 @@ impl<'a, S: Join> Recursion<'a, S> {
         settler: impl Settle<S>,
     ) -> Result<()> {
         let ranker = self.ranker;
-        let (k, bound) = (shape.tail as usize, shape.bound as usize);
+        let k = shape.tail as usize;
+        let bound = shape.bound as usize;
         // Rows of at most one cell are solved together as a column, and have no carry.
         let carried = (0..k).rev().take_while(|&below| bound.min(ranker.cap(below + 1)) > 1);
         let needed = carried.map(|below| ranker.size(below, bound) as usize + OVERRUN).sum();
@@ -173,8 +177,7 @@ fn first_row<S: Join, T: Settle<S>>(
                 carry[..k].fill(cells[0]);
                 0
             };
-            if k == 2 {
-                // Lines are short, so one loop does all the steps.
+            if k == 2 && bound <= SHORT_ROW {
                 for len in solved + 1..bound + 1 {
                     let line = &mut cells[size(k, len - 1)..size(k, len)];
                     let mut shorter = S::NONE;

@@ -1,8 +1,9 @@
 //! Choosing the sections that each process solves next.
 //!
 //! In a **round**, each process solves some sections in memory, and then all write. A section's
-//! **predecessors** are those whose heads have one cell fewer. It can join a process's **share** if each
-//! of them is finished or in that share. Every process makes the same choice, so they need not talk.
+//! **predecessors** are those whose heads have one cell fewer. It can join a process's **share** if
+//! each of them is finished or in that share. Every process makes the same choice, so they need not
+//! talk.
 
 use std::ops::Range;
 
@@ -125,7 +126,8 @@ impl<'a> Rounds<'a> {
 
     /// Adds a section to a share, unless that has others and would outgrow its memory.
     fn add(&self, section: usize, share: &mut Share) -> bool {
-        let (grid, part) = (self.grid, self.grid.sections()[section]);
+        let grid = self.grid;
+        let part = self.grid.sections()[section];
         let mut runs = vec![part.ranks(grid.ranker)];
         part.for_each_bite(grid.ranker, |_, keep, first| {
             let len =

@@ -79,7 +79,8 @@ impl<'a, S: Number> Stepwise<'a, S> {
         self.cells[0] = S::NONE;
         for step in sources.by_bound(ranker, block.shape) {
             for source in step.sources {
-                // What a bite leaves weighs as much as our diagram with that tail, but for its head.
+                // What a bite leaves weighs as much as our diagram with that tail, but for its
+                // head.
                 ranker.unrank(source.run.places.start + source.from, &mut head);
                 let shift = game.weight(&head) - self.weights[0] - floor;
                 source.run.copy_numbers(source.from..source.from + step.size as u64, &mut numbers);

@@ -177,7 +177,8 @@ impl<'a, L: Leaf> Stream<'a, L> {
 
     /// Brings the carry past the layers that an earlier run solved.
     pub fn rebuild(&self, layers: usize, source: &dyn Source) -> Result<()> {
-        let (ranker, rows) = (self.job.ranker, self.job.rows());
+        let ranker = self.job.ranker;
+        let rows = self.job.rows();
         for layer in 0..layers {
             self.monitor.check()?;
             if rows == 2 {

@@ -1,5 +1,5 @@
-//! The recursion of a stream. Each row has a **carry**: for every way to fill the rows below it, the
-//! summary of the bites in that row.
+//! The recursion of a stream. Each row has a **carry**: for every way to fill the rows below it,
+//! the summary of the bites in that row.
 //!
 //! Carries are stored as **leaves**, the diagrams that differ only in their last row or two, each
 //! padded to whole units. A leaf is solved by reading all the rows' carries together.
@@ -166,7 +166,9 @@ impl<L: Leaf> CarryLayout<L> {
         mut rows: Vec<u32>,
         units: &mut [L::Unit],
     ) {
-        let (mut first, mut at, last) = (offsets.start, 0, rows.len() - 1);
+        let mut first = offsets.start;
+        let mut at = 0;
+        let last = rows.len() - 1;
         let mut join = |offset: u64, value: u16| {
             while offset - first >= ranker.size(L::ROWS, rows[last] as usize) {
                 first += ranker.size(L::ROWS, rows[last] as usize);

@@ -24,7 +24,8 @@ pub fn round(
     first: usize,
     threads: usize,
 ) -> (usize, usize) {
-    let (ranker, layers) = (job.ranker, job.cols() + 1);
+    let ranker = job.ranker;
+    let layers = job.cols() + 1;
     let reach = ranker.step(job.rows(), first).saturating_add(plan.section_limit);
     let fitting =
         if reach < ranker.count() { ranker.length_at(job.rows(), reach, None) } else { layers };

@@ -1,8 +1,9 @@
 //! Streaming, for standard Chomp in thin boxes: the recursion from the first row down, so that no
 //! finished value is ever read back.
 //!
-//! Each row has a **carry**, the summary of the bites in that row for each way to fill the rows below
-//! it; `docs/method.md` has an example. A **layer** is the diagrams with one length of first row, and a round is some layers.
+//! Each row has a **carry**, the summary of the bites in that row for each way to fill the rows
+//! below it; `docs/method.md` has an example. A **layer** is the diagrams with one length of first
+//! row, and a round is some layers.
 
 mod bands;
 mod carry;
@@ -26,7 +27,8 @@ use crate::values::{Kernel, Run};
 macro_rules! with_layout {
     ($job:expr, $kernel:expr, |$layout:ident| $work:expr) => {
         match $kernel {
-            // A triangle of three rows would be a whole layer, and leave threads no slices to share.
+            // A triangle of three rows would be a whole layer, and leave threads no slices to
+            // share.
             Kernel::Outcomes if $job.rows() > 3 => {
                 let $layout = CarryLayout::new($job, triangles::Triangles);
                 $work

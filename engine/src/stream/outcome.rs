@@ -35,7 +35,8 @@ impl Leaf for Outcomes {
     #[inline(always)]
     fn extend(&self, line: &mut [u64], last: usize) {
         let line = &mut line[1..];
-        let (bit, new) = (line[last / 64] >> (last % 64) & 1, last + 1);
+        let bit = line[last / 64] >> (last % 64) & 1;
+        let new = last + 1;
         line[new / 64] = line[new / 64] & !(1 << (new % 64)) | bit << (new % 64);
     }
 

@@ -2,8 +2,8 @@
 //!
 //! A triangle with bound `b` has a line for each length of the next-to-last row, from 0 to `b`. It
 //! is cut into **planes** of 64 lengths of the last row. Plane `j` has a word for each line from
-//! `64 j` on, and in it a bit for each length: set if the diagram has a winning bite. Few lines have
-//! a P-position, and those without are passed over eight at a time.
+//! `64 j` on, and in it a bit for each length: set if the diagram has a winning bite. Few lines
+//! have a P-position, and those without are passed over eight at a time.
 
 use super::carry::{Carry, Leaf, SLACK};
 use super::outcome::LayerOutcomes;
@@ -12,9 +12,11 @@ use crate::vector::{keep_loop, ones};
 
 pub struct Triangles;
 
-/// For a plane's first lines, the bits of last rows longer than the line's: there is no such diagram.
+/// For a plane's first lines, the bits of last rows longer than the line's: there is no such
+/// diagram.
 static ABSENT: [[u64; 64]; 2] = {
-    let (mut words, mut line) = ([[0; 64]; 2], 0);
+    let mut words = [[0; 64]; 2];
+    let mut line = 0;
     while line < 64 {
         words[0][line] = !1 << line;
         line += 1;
@@ -65,7 +67,8 @@ struct Tile {
 
 impl Tile {
     /// Finds the P-positions of its `open` lines, joins them into the carries, and visits each as
-    /// its line and bit. `columns` has the last rows that lose below a shorter line, and gains more.
+    /// its line and bit. `columns` has the last rows that lose below a shorter line, and gains
+    /// more.
     #[inline(always)]
     fn solve(
         &self,
@@ -76,6 +79,7 @@ impl Tile {
         mut visit: impl FnMut(usize, usize),
     ) {
         // First join the carries, and note the lines that they leave a chance.
+        // The bits are gathered in four words, as a vector holds them, and joined at the end.
         let mut chances = [0u64; 4];
         let mut bits = [1, 2, 4, 8];
         let groups = self.lines.div_ceil(SLACK);
@@ -128,7 +132,8 @@ impl Tile {
 impl Triangles {
     #[inline(always)]
     fn solve_with(carries: &mut [Carry<u64>], bound: usize, found: &mut TriangleState) {
-        let (losses, mut columns) = (&mut found.losses, 0);
+        let losses = &mut found.losses;
+        let mut columns = 0;
         if bound < 64 {
             let tile = Tile { start: 0, lines: bound + 1, on_diagonal: true };
             tile.solve(carries, &mut found.won.0, u64::MAX, &mut columns, |line, bit| {
@@ -189,14 +194,16 @@ impl Leaf for Triangles {
         // Each plane gains a copy of its last line, so the later planes move up.
         let corner = words[self.units(bound) - 1] >> (bound % 64) & 1;
         for plane in (0..=bound / 64).rev() {
-            let (from, lines) = (plane_start(plane, bound), bound + 1 - 64 * plane);
+            let from = plane_start(plane, bound);
+            let lines = bound + 1 - 64 * plane;
             if plane > 0 {
                 words.copy_within(from..from + lines, from + plane);
             }
             words[from + plane + lines] = words[from + plane + lines - 1];
         }
         // The new line has one diagram more, which clips to the old corner.
-        let (last, bit) = (&mut words[self.units(bound + 1) - 1], (bound + 1) % 64);
+        let last = &mut words[self.units(bound + 1) - 1];
+        let bit = (bound + 1) % 64;
         *last = if bit == 0 { corner } else { *last | corner << bit };
     }
 

@@ -13,8 +13,8 @@ pub fn value(followers: &[i64]) -> i64 {
     }
 }
 
-/// The followers' values in a **window** of `64 * WORDS` numbers, a bit for each. A full set settles
-/// to an empty one, as the value lies past the window.
+/// The followers' values in a **window** of `64 * WORDS` numbers, a bit for each. A full set
+/// settles to an empty one, as the value lies past the window.
 #[derive(Clone, Copy)]
 pub struct Set<const WORDS: usize>(pub [u64; WORDS]);
 
@@ -25,7 +25,7 @@ impl<const WORDS: usize> Join for Set<WORDS> {
     fn join(self, other: Self) -> Self {
         #[cfg(target_arch = "x86_64")]
         if WORDS == 2 {
-            return sse::join(self, other);
+            return super::grundy_sse::join(self, other);
         }
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
@@ -45,7 +45,7 @@ impl<const WORDS: usize> Summary for Set<WORDS> {
     fn settle(self) -> Self {
         #[cfg(target_arch = "x86_64")]
         if WORDS == 2 {
-            return sse::settle(self);
+            return super::grundy_sse::settle(self);
         }
         // Adding one sets the lowest clear bit, and no other bit that was clear.
         let mut settled = self.0;
@@ -79,41 +79,6 @@ impl<const WORDS: usize> Number for Set<WORDS> {
     }
 }
 
-/// A set of two words as one vector, which makes the recursion's leaves a quarter quicker.
-#[cfg(target_arch = "x86_64")]
-mod sse {
-    use std::arch::x86_64::{_mm_add_epi64, _mm_andnot_si128, _mm_or_si128};
-    use std::arch::x86_64::{_mm_set_epi64x, _mm_slli_si128, _mm_srli_epi64};
-
-    use bytemuck::cast;
-
-    use super::Set;
-
-    #[inline(always)]
-    fn vector<const WORDS: usize>(set: Set<WORDS>) -> std::arch::x86_64::__m128i {
-        cast(set.0)
-    }
-
-    #[inline(always)]
-    pub fn join<const WORDS: usize>(a: Set<WORDS>, b: Set<WORDS>) -> Set<WORDS> {
-        // SAFETY: it needs only SSE2, which every x86-64 processor has.
-        Set(cast(unsafe { _mm_or_si128(vector(a), vector(b)) }))
-    }
-
-    #[inline(always)]
-    pub fn settle<const WORDS: usize>(set: Set<WORDS>) -> Set<WORDS> {
-        let set = vector(set);
-        // SAFETY: these need only SSE2, which every x86-64 processor has.
-        unsafe {
-            let sum = _mm_add_epi64(set, _mm_set_epi64x(0, 1));
-            // The low word overflowed if its top bit went off.
-            let carry = _mm_srli_epi64(_mm_andnot_si128(sum, set), 63);
-            let sum = _mm_add_epi64(sum, _mm_slli_si128(carry, 8));
-            Set(cast(_mm_andnot_si128(set, sum)))
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -124,5 +89,21 @@ mod tests {
             let followers: Vec<i64> = (0..400).rev().filter(|&value| value != gap).collect();
             assert_eq!(value(&followers), gap);
         }
+    }
+
+    fn settles_to_its_first_gap<const WORDS: usize>() {
+        let window = Set::<WORDS>::WINDOW;
+        for gap in 0..=window {
+            for most in [gap, window] {
+                let set = Set::<WORDS>::of_all((0..most).filter(|&value| value != gap));
+                assert_eq!(set.settle().0, Set::of(gap).0, "{gap} of {most}");
+            }
+        }
+    }
+
+    #[test]
+    fn sets_of_both_widths_settle_to_their_first_gap() {
+        settles_to_its_first_gap::<2>();
+        settles_to_its_first_gap::<4>();
     }
 }

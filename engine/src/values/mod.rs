@@ -2,6 +2,8 @@
 
 mod builder;
 mod grundy;
+#[cfg(target_arch = "x86_64")]
+mod grundy_sse;
 mod length;
 mod losses;
 mod outcome;

@@ -7,8 +7,8 @@ use super::{grundy, length, outcome, score};
 /// How one kind of value is found and held.
 #[derive(Clone, Copy)]
 pub struct Rule {
-    /// A diagram's number, less its weight, from each follower's number plus that follower's weight.
-    /// Only weighted games have weights other than 0.
+    /// A diagram's number, less its weight, from each follower's number plus that follower's
+    /// weight. Only weighted games have weights other than 0.
     pub value: fn(followers: &[i64]) -> i64,
     pub form: Form,
     /// A faster way than calling `value` for each diagram, if the kind has one.

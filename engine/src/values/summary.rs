@@ -30,8 +30,8 @@ pub trait Summary: Join {
 
 /// A summary for one diagram at a time, which converts to and from a table's numbers.
 pub trait Number: Join {
-    /// The least number that it cannot give. A diagram with no less takes another pass, in which all
-    /// numbers are smaller by this much.
+    /// The least number that it cannot give. A diagram with no less takes another pass, in which
+    /// all numbers are smaller by this much.
     const WINDOW: i64 = i64::MAX;
 
     /// The summary of one follower that has this number.

@@ -118,6 +118,7 @@ impl<const K: usize> Leaf<K> {
 }
 
 #[inline(always)]
+#[allow(clippy::erasing_op, clippy::identity_op, reason = "the loop is unrolled")]
 fn gather<S: Join>(list: List, values: &[S]) -> S {
     let mut summary = S::NONE;
     seq!(AT in 0..16 {

@@ -110,7 +110,10 @@ impl<'a, S: Join> Summaries<'a, S> {
             let mut joined = self.piece(stem.at + first);
             for run in &self.runs {
                 let from = self.piece(run + first);
-                joined = std::array::from_fn(|at| joined[at].join(from[at]));
+                // `array::from_fn` is not always inlined here, which makes this three times slower.
+                for at in 0..OVERRUN {
+                    joined[at] = joined[at].join(from[at]);
+                }
                 keep_loop();
             }
             self.entries[stem.at + first..][..OVERRUN].copy_from_slice(&joined);

@@ -26,7 +26,6 @@ impl Join for Counts {
 
     #[inline(always)]
     fn join(mut self, other: Self) -> Self {
-        // `array::from_fn` is not always inlined, and this is then no vector code.
         for lane in 0..Self::LANES {
             self.0[lane] = self.0[lane].wrapping_add(other.0[lane]);
         }

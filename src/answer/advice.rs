@@ -176,7 +176,7 @@ impl Adviser<'_> {
         let mut fitting = Vec::new();
         let mut needs = Vec::new();
         for domain in domains {
-            match prospect(domain, kind, &options) {
+            match prospect(domain, &options) {
                 Ok(Prospect::Fits(estimate)) => fitting.push((domain, *estimate)),
                 Ok(Prospect::Needs { disk, memory }) => needs.push((disk, memory)),
                 Err(_) => {}

@@ -86,9 +86,8 @@ pub(crate) enum Prospect {
     },
 }
 
-/// As [`estimate`] for one kind, but quick for a table that does not fit: it seeks no remedy.
-pub(crate) fn prospect(domain: &Domain, kind: Kind, options: &Options) -> Result<Prospect> {
-    let options = &Options { kinds: vec![kind], ..options.clone() };
+/// As [`estimate`] for the first kind, but quick for a table that does not fit: it seeks no remedy.
+pub(crate) fn prospect(domain: &Domain, options: &Options) -> Result<Prospect> {
     let target = &targets(domain, options)?[0];
     let free = disk_free(&options.dir);
     let disk = rates::table_bytes(&target.header) as u64;

@@ -30,7 +30,8 @@ pub fn plan(job: &Job<CellRanker>, resources: Resources) -> Plan {
 }
 
 fn with_section(job: &Job<CellRanker>, resources: Resources, section: u64) -> Plan {
-    let (ranker, threads) = (job.ranker, resources.threads as f64);
+    let ranker = job.ranker;
+    let threads = resources.threads as f64;
     let tails = match resources.method {
         Some(Method::Blocks(limit)) => limit,
         Some(Method::Stream) | None => best_block_limit(job, section),

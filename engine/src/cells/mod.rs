@@ -86,7 +86,8 @@ impl Producer for Layers<'_> {
         // A block that crosses into this section belongs to the process before.
         blocks.retain(|block| process == 0 || block.start >= start(process));
 
-        let (source, monitor) = (sink.source()?, cx.monitor);
+        let source = sink.source()?;
+        let monitor = cx.monitor;
         let read = |places| source.read_one(places);
         *runs = cx.pool.install(|| solver.solve(&blocks, &read, monitor))?;
         Ok(Some(runs.iter().collect()))

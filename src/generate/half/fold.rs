@@ -68,7 +68,8 @@ impl HalfSelector {
         let ranker = &self.ranker;
         self.part(run, frame, out);
         for width in 1..=widest {
-            let (k, len) = (ranker.rows() - depth, depth + width);
+            let k = ranker.rows() - depth;
+            let len = depth + width;
             let first = ranker.rank(frame[..depth].iter().copied()) + ranker.step(k, len);
             if first >= run.places.end || first + ranker.size(k - 1, len) <= run.places.start {
                 continue;
@@ -129,7 +130,8 @@ impl HalfSelector {
         let ranker = &self.ranker;
         let fits = |bound: &usize| rows > 0 && ranker.size(k, depth + bound) <= SPAN;
         let bound = (1..=ranker.rows() - depth).take_while(fits).count();
-        let (mut tail, mut offsets) = (vec![0; rows.max(1)], Vec::new());
+        let mut tail = vec![0; rows.max(1)];
+        let mut offsets = Vec::new();
         for _ in 0..ranker.size(rows, bound) {
             let adds = |(row, &len): (usize, &u32)| {
                 ranker.step(k - row, depth + len as usize) - ranker.step(k - row, depth)
@@ -163,7 +165,8 @@ impl Picked<'_> {
             if self.places.is_empty() { place + kept.start as u64 } else { self.places.start };
         self.places = first..place + kept.end as u64;
         // The pattern may start before the run, though none of the kept tails does.
-        let (offsets, shift) = (&pattern.offsets[kept], rank.wrapping_sub(start));
+        let shift = rank.wrapping_sub(start);
+        let offsets = &pattern.offsets[kept];
         let in_run = |&offset: &u16| shift.wrapping_add(offset.into());
         match &self.run.data {
             RunData::Narrow(counts, _) => {

@@ -31,7 +31,8 @@ pub(super) fn solved_box(header: &Header) -> BoxSize {
 
 /// The header of the square that a half table's journal keeps whole.
 pub(super) fn square_header(header: &Header) -> Header {
-    let (info, side) = (&header.info, solved_box(header).rows());
+    let info = &header.info;
+    let side = solved_box(header).rows();
     let size = BoxSize::new(side, side).expect("it lies inside a box");
     let codec = if info.kind == Kind::Outcome { Codec::EliasFano } else { Codec::Packed };
     let mut square = Header::new(size.into(), info.rules.clone(), info.kind, codec)
@@ -94,8 +95,8 @@ impl<'a> HalfStore<'a> {
     }
 
     /// Cuts ranks into those in the square, and the places of those past it.
-    fn split(&self, ranks: Range<u64>) -> (Range<u64>, Range<u64>) {
-        let (Range { start, end }, edge) = (ranks, self.square_ranks);
+    fn split(&self, Range { start, end }: Range<u64>) -> (Range<u64>, Range<u64>) {
+        let edge = self.square_ranks;
         (start.min(edge)..end.min(edge), self.place(start.max(edge))..self.place(end.max(edge)))
     }
 }
@@ -146,9 +147,10 @@ impl Source for HalfStore<'_> {
             let runs = self.table.read(&cuts)?.into_iter();
             return Ok(runs.map(|run| run.moved(|place| self.rank(place))).collect());
         }
+        let kind = self.table.header.info.kind;
         let mut both = self.read(&[inside.start, inside.end])?;
         both.extend(self.read(&[inside.end, cuts[cuts.len() - 1]])?);
-        let (kind, both) = (self.table.header.info.kind, [&both[0], &both[1]]);
+        let both = [&both[0], &both[1]];
         Ok(cuts.windows(2).map(|pair| RunBuilder::copy(kind, &both, pair[0]..pair[1])).collect())
     }
 

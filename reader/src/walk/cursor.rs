@@ -68,7 +68,9 @@ impl Cursor {
     #[inline(always)]
     pub fn advance(&mut self) -> Result<bool> {
         let Some(sorter) = &mut self.sorter else { return self.scan.advance() };
-        Ok(sorter.next_rank()?.inspect(|&rank| self.scan.move_to(rank)).is_some())
+        let Some(rank) = sorter.next_rank()? else { return Ok(false) };
+        self.scan.move_to(rank);
+        Ok(true)
     }
 
     /// The position's rows, padded with zeros to the height of the region.
@@ -162,8 +164,13 @@ impl Table {
             if has_failed {
                 return None;
             }
-            let found = cursor.advance().inspect_err(|_| has_failed = true);
-            found.map(|found| found.then(|| item(&mut cursor))).transpose()
+            match cursor.advance() {
+                Ok(found) => found.then(|| Ok(item(&mut cursor))),
+                Err(error) => {
+                    has_failed = true;
+                    Some(Err(error))
+                }
+            }
         })
     }
 }

@@ -179,8 +179,10 @@ impl Scan {
     /// [`Error::Damaged`](crate::Error::Damaged).
     #[inline(always)]
     pub fn advance(&mut self) -> Result<bool> {
-        Ok((self.stage == Stage::Upright && self.sweep.advance()?)
-            || self.advance_past_upright()?)
+        if self.stage == Stage::Upright && self.sweep.advance()? {
+            return Ok(true);
+        }
+        self.advance_past_upright()
     }
 
     fn begin_mirrored(&mut self) {
@@ -199,7 +201,9 @@ impl Scan {
             }
         }
         self.stage = Stage::Hooks;
-        Ok(self.hooks.pop().map(|rows| self.rows = rows).is_some())
+        let Some(hook) = self.hooks.pop() else { return Ok(false) };
+        self.rows = hook;
+        Ok(true)
     }
 
     /// The position's rows, padded with zeros to the height of the region.
@@ -227,7 +231,7 @@ impl Scan {
     /// The position's place in the order of the region, which in a box is its rank.
     #[inline(always)]
     pub fn rank(&mut self) -> u64 {
-        if self.stage != Stage::Mirrored {
+        if self.places_are_ranks || self.stage != Stage::Mirrored {
             return self.stored_rank();
         }
         self.rows();

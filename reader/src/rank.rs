@@ -172,7 +172,8 @@ pub(crate) fn diagrams(rows: u32, cols: u32) -> u64 {
     if let Some(&count) = SMALL.get(rows as usize).and_then(|row| row.get(cols as usize)) {
         return count;
     }
-    let (short, long) = (u128::from(rows.min(cols)), u128::from(rows.max(cols)));
+    let short = u128::from(rows.min(cols));
+    let long = u128::from(rows.max(cols));
     (1..=short)
         .try_fold(1u64, |count, i| u64::try_from(u128::from(count) * (long + i) / i).ok())
         .unwrap_or(u64::MAX)

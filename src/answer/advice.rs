@@ -84,7 +84,8 @@ impl Adviser<'_> {
             Ok::<_, Error>((seconds, format!("{words} ({cost})")))
         });
         let table = self.cheapest_table(&domains, kind, rules).map(|(domain, estimate)| {
-            let (time, size) = (duration(estimate.seconds), bytes(estimate.table_bytes));
+            let time = duration(estimate.seconds);
+            let size = bytes(estimate.table_bytes);
             (estimate.seconds, format!("{} ({time}, {size} of disk)", self.generate(domain, kind)))
         });
         let remedy = match (solving, table) {

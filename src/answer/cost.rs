@@ -33,7 +33,8 @@ pub struct Cost {
 impl Cost {
     /// The seconds and the most bytes of solving these in turn, and keeping each.
     pub fn total(costs: &[Self]) -> (f64, u64) {
-        let (mut kept, mut peak) = (0, 0);
+        let mut kept = 0;
+        let mut peak = 0;
         for cost in costs {
             peak = peak.max(kept + cost.memory_bytes);
             kept += cost.kept_bytes;

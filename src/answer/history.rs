@@ -187,7 +187,8 @@ mod tests {
 
     /// The winner with best play, from the rules alone.
     fn winner_by_search(history: &mut History) -> Option<Player> {
-        let (made, moves) = (history.actions.len(), history.rules.moves(history.now()).unwrap());
+        let made = history.actions.len();
+        let moves = history.rules.moves(history.now()).unwrap();
         let results = moves.into_iter().map(|(action, _)| {
             history.play(action).unwrap();
             let winner = winner_by_search(history);
@@ -204,7 +205,8 @@ mod tests {
         let weighted = |grid: &str| Rules::Weighted(grid.parse().unwrap());
         let (start, mut random): (Position, _) =
             ("3x3".parse().unwrap(), fastrand::Rng::with_seed(1));
-        let (mut slips, mut draws) = (0, 0);
+        let mut slips = 0;
+        let mut draws = 0;
         for rules in [
             Rules::Standard,
             Rules::Crosses,

@@ -40,7 +40,8 @@ pub(super) fn union(a: &Position, b: &Position) -> Position {
 
 /// Lengthens, by one part in `part`, each row of `after` that has grown since `before`.
 fn rows_ahead(before: &Position, after: &Position, part: u32) -> Position {
-    let (mut rows, mut below) = (after.rows().to_vec(), 0);
+    let mut rows = after.rows().to_vec();
+    let mut below = 0;
     for (at, len) in rows.iter_mut().enumerate().rev() {
         let has_grown = before.rows().get(at).is_some_and(|was| was < len);
         *len = (*len + if has_grown { *len / part } else { 0 }).clamp(below, MAX_SIDE);
@@ -76,7 +77,8 @@ impl Trend {
             self.outline = around(&Position::default(), position, rules);
             return None;
         }
-        let (after, most) = (&self.outline, limit.min(self.credit).min(work(&self.outline) * 4));
+        let after = &self.outline;
+        let most = limit.min(self.credit).min(work(&self.outline) * 4);
         let columns = (before.conjugate(), after.conjugate());
         let ahead = [1, 2, 4, 8, 16, u32::MAX].into_iter().map(|part| {
             let taller = rows_ahead(&columns.0, &columns.1, part).conjugate();

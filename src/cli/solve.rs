@@ -75,7 +75,8 @@ impl Solve {
         let columns = ["kind", "domain", "diagrams", "memory_bytes", "seconds"];
         let mut sheet = Sheet::new(self.format, &columns)?;
         for cost in costs {
-            let (kind, domain) = (cost.kind.to_string().into(), cost.domain.to_string().into());
+            let kind = cost.kind.to_string().into();
+            let domain = cost.domain.to_string().into();
             let seconds = ((cost.seconds * 1e3).ceil() / 1e3).into();
             sheet.row([kind, domain, cost.diagrams.into(), cost.memory_bytes.into(), seconds])?;
         }

@@ -25,7 +25,8 @@ pub(super) fn table_bytes(header: &Header) -> f64 {
 fn bits_of_box(header: &Header, job: &Job) -> f64 {
     let info = &header.info;
     let size = header.index.size();
-    let (short, long) = (size.rows().min(size.cols()), size.rows().max(size.cols()));
+    let short = size.rows().min(size.cols());
+    let long = size.rows().max(size.cols());
     let long = f64::from(long);
     let bits = (size.cells() as f64).log2();
     let aspect = f64::from(short) / long;

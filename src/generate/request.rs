@@ -128,7 +128,8 @@ impl<'a> Target<'a> {
     /// Opens the file that is there, which must hold this very table.
     pub fn open_kept(&self) -> Result<Table> {
         let table = Table::from_file(&self.file)?;
-        let (found, wanted) = (table.info(), &self.header.info);
+        let found = table.info();
+        let wanted = &self.header.info;
         if (&found.domain, &found.rules, found.kind) != (&wanted.domain, &wanted.rules, wanted.kind)
         {
             let reason =

@@ -37,7 +37,8 @@ impl BatchLayout {
                 self.clipped.push(end as u32);
             }
         }
-        (self.shape, self.len) = (shape, end + OVERRUN);
+        self.shape = shape;
+        self.len = end + OVERRUN;
     }
 
     /// The end of the tails that are clipped to `keep` and then have `layer` cells.

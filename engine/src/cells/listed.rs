@@ -15,8 +15,10 @@ impl BlockSolver for Listed<'_> {
     fn solve(&mut self, blocks: &[Block], cache: &Cache, read: Read) -> Result<Vec<Run>> {
         let Job { ranker, rules, .. } = *self.0;
         let rule = self.0.rule();
-        let (mut rows, mut scratch) = (Vec::new(), Vec::new());
-        let (mut places, mut followers) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut scratch = Vec::new();
+        let mut places = Vec::new();
+        let mut followers = Vec::new();
         let mut values = vec![FILLER; blocks[0].shape.size(ranker)];
         ranker.unrank(blocks[0].start, &mut rows);
         rules.with_game(|game| {

@@ -76,7 +76,8 @@ impl Producer for Layers<'_> {
             return Ok(Some(runs.iter().collect()));
         }
         let end = gap.end.min(job.ranker.layer(job.ranker.cells_at(gap.start)).end);
-        let (process, processes) = (cx.team.index() as u64, cx.team.size() as u64);
+        let process = cx.team.index() as u64;
+        let processes = cx.team.size() as u64;
         // Equal sections leave no short one at the end, which would fill its lanes badly.
         let rounds = (end - gap.start).div_ceil(plan.section_limit * processes);
         let size = (end - gap.start).div_ceil(rounds * processes);

@@ -88,7 +88,9 @@ impl<'a> Pull<'a> {
 
             // Any other bite spares the tail, and the rows from `spared` on. Those have `rest`
             // cells, and their first tail is at `offset` among such rows.
-            let (mut spared, mut rest, mut offset) = (head.len(), shape.cells, 0);
+            let mut spared = head.len();
+            let mut rest = shape.cells;
+            let mut offset = 0;
             for keep in shape.bound..len as usize {
                 while head[spared - 1] as usize <= keep {
                     spared -= 1;
@@ -134,6 +136,8 @@ fn push(sources: &mut Vec<PullSource>, mut place: u64, mut left: usize, mut to: 
     while left > 0 && place > 0 {
         let len = left.min(CHUNK - place as usize % CHUNK);
         sources.push(PullSource { place, len: len as u32, to: to as u32, lanes });
-        (place, left, to) = (place + len as u64, left - len, to + len);
+        place += len as u64;
+        left -= len;
+        to += len;
     }
 }

@@ -34,7 +34,9 @@ impl Totals {
         info.p_positions = self.p_positions + header.index.implied_p_positions();
         // If every position is P, only the filler was above 0.
         let max = if info.p_positions == info.positions { 0 } else { self.max };
-        (info.min_value, info.max_value, header.body_end) = (self.min, max, body_end);
+        info.min_value = self.min;
+        info.max_value = max;
+        header.body_end = body_end;
         header.info.bytes = body_end + 4 * header.chunks();
         Ok(())
     }

@@ -256,7 +256,9 @@ fn extensions(file: &Path, mut extensions: &[u8], version: u32) -> Result<[Vec<i
     let mut parameters = [Vec::new(), Vec::new()];
     while !extensions.is_empty() {
         let head = word_at(extensions, 0);
-        let (tag, flags, len) = (head & 0xffff, head >> 16 & 0xffff, (head >> 32) as usize);
+        let tag = head & 0xffff;
+        let flags = head >> 16 & 0xffff;
+        let len = (head >> 32) as usize;
         let (content, rest) = (extensions.get(8..).and_then(|rest| rest.split_at_checked(len)))
             .ok_or_else(|| Error::damaged(file, "an extension of its header is cut short"))?;
         if tag == RULES_EXTENSION || (tag == DOMAIN_EXTENSION && version > 1) {

@@ -169,7 +169,8 @@ mod tests {
     #[test]
     fn places_are_dense_and_go_by_cells_and_then_rows() {
         let ranker = CellRanker::new(24).unwrap();
-        let (mut rows, mut unranked) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut unranked = Vec::new();
         for place in 0..ranker.count() {
             assert_eq!(ranker.rank(&rows), Some(place));
             ranker.unrank(place, &mut unranked);
@@ -187,7 +188,8 @@ mod tests {
 
     #[test]
     fn the_limit_is_the_last_to_have_at_most_2_to_the_62_diagrams() {
-        let (ranker, mut rows) = (CellRanker::new(MAX_CELLS).unwrap(), Vec::new());
+        let ranker = CellRanker::new(MAX_CELLS).unwrap();
+        let mut rows = Vec::new();
         let last_layer = ranker.size(MAX_CELLS as usize, usize::MAX);
         assert!(ranker.count() <= 1 << 62 && ranker.count() + last_layer > 1 << 62);
         ranker.unrank(ranker.count() - 1, &mut rows);

@@ -155,7 +155,8 @@ impl Half {
         let top = self.rows.min(side - 1) * self.stride;
         let up = self.stride.wrapping_neg();
         let pick = |if_tall, if_wide| std::hint::select_unpredictable(tall, if_tall, if_wide);
-        let (per_row, per_cell) = (pick(1, up), pick(up, 1));
+        let per_row = pick(1, up);
+        let per_cell = pick(up, 1);
         let mut at = (top + pick(2, self.stride)).wrapping_sub(depth.wrapping_mul(per_cell));
         let mut sum = 0u64;
         for &len in inner {
@@ -182,7 +183,8 @@ impl Half {
             first += self.starts[side];
             if place < first + places {
                 let weight = if side == 0 || side > self.rows { 1 } else { 2 };
-                let (width, tail_rows) = (side as u32, tail_rows as u32);
+                let width = side as u32;
+                let tail_rows = tail_rows as u32;
                 return Part { places: first..first + places, frame, width, tail_rows, weight };
             }
             first += places;

@@ -63,7 +63,8 @@ fn the_first_places_are_those_that_the_format_lists() {
         (Kind::Grundy, "0 1 2 2,1 2,2 3 3,1 3,2 3,3 3,1,1 3,2,1 3,3,1 3,3,2 3,3,3"),
         (Kind::Outcome, "0 2 3 3,1 3,2 3,3 4 4,1 4,1,1 4,2 4,2,1 4,2,2 4,3 4,3,1"),
     ] {
-        let (index, mut rows) = (index("half:3x4", kind), Vec::new());
+        let index = index("half:3x4", kind);
+        let mut rows = Vec::new();
         for (place, diagram) in (0..).zip(listed.split(' ')) {
             index.diagram(place, &mut rows);
             assert_eq!(Position::from_sorted(&rows).to_string(), diagram);
@@ -73,7 +74,8 @@ fn the_first_places_are_those_that_the_format_lists() {
 
 #[test]
 fn the_largest_halves_invert() {
-    let (mut cases, mut rows) = (Cases::new(), Vec::new());
+    let mut cases = Cases::new();
+    let mut rows = Vec::new();
     for domain in ["half:32x32", "half:32x33", "half:4x100000", "half:10x300"] {
         for index in [index(domain, Kind::Outcome), index(domain, Kind::Length)] {
             cases.check(200, 0..index.places(), |place| {
@@ -92,7 +94,9 @@ fn every_domain_holds_what_it_says_and_finds_its_bites() {
         a.rows().len() <= b.len() && a.rows().iter().zip(b).all(|(a, b)| a <= b)
     };
     for domain in ["3x5", "half:3x5", "cells:7", "inside:7,3,3,1", "inside:2,2,1,1,1,1"] {
-        let (index, mut rows, mut held) = (index(domain, Kind::Grundy), Vec::new(), Vec::new());
+        let index = index(domain, Kind::Grundy);
+        let mut rows = Vec::new();
+        let mut held = Vec::new();
         let holds = |diagram: &Position| match index.domain() {
             Domain::Box(size) | Domain::Half(size) => size.contains(diagram),
             Domain::Cells(most) => diagram.cells() <= (*most).into(),

@@ -73,7 +73,8 @@ pub(super) fn bites(
             let mut reached = row;
             while rows.get(reached).is_some_and(|&below| below > keep) && eaten <= most {
                 scratch[reached] = keep;
-                (reached, eaten) = (reached + 1, eaten + 1);
+                reached += 1;
+                eaten += 1;
             }
             end = end.max(reached);
             if eaten > most {

@@ -95,7 +95,8 @@ impl Tablebase {
     /// [`Error::WrongRules`] if it is for other rules.
     pub fn add(&mut self, table: Table) -> Result<()> {
         if table.info().rules != self.rules {
-            let (expected, found) = (self.rules.clone(), table.info().rules.clone());
+            let expected = self.rules.clone();
+            let found = table.info().rules.clone();
             return Err(Error::WrongRules { file: table.file().into(), expected, found });
         }
         self.insert(table);

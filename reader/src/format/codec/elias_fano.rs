@@ -73,13 +73,16 @@ pub(crate) fn encode(offsets: &[u32], page_bits: u32, out: &mut Vec<u8>) {
         at = bit / 64;
         page[8 * at..][..8].copy_from_slice(&word.to_le_bytes());
     }
-    let (mut at, mut held) = (layout.lows / 8, layout.lows % 8);
+    let mut at = layout.lows / 8;
+    let mut held = layout.lows % 8;
     let mut word = u64::from(page[at]);
     let mut put = |bits: u64, count: usize| {
         word |= bits << held;
         page[at..][..8].copy_from_slice(&word.to_le_bytes());
         held += count;
-        (at, word, held) = (at + held / 8, word >> (held & !7), held % 8);
+        at += held / 8;
+        word >>= held & !7;
+        held %= 8;
     };
     let low = |offset: u32| u64::from(offset & ((1 << layout.low_bits) - 1));
     let (pairs, odd) = offsets.as_chunks();
@@ -125,10 +128,12 @@ fn search(
         return Some(page[offset / 8] >> (offset % 8) & 1 == 1);
     }
     let layout = PageLayout::of(page, page_bits)?;
-    let (bucket, low) = (offset >> layout.low_bits, offset & ((1 << layout.low_bits) - 1));
+    let bucket = offset >> layout.low_bits;
+    let low = offset & ((1 << layout.low_bits) - 1);
 
     // Find the zero that ends the bucket. Past the page there are only zeros, so this stops.
-    let (mut at, mut skip) = (UPPER / 8, bucket as u32);
+    let mut at = UPPER / 8;
+    let mut skip = bucket as u32;
     let zeros = loop {
         let zeros = !word_at(page, at);
         match skip.checked_sub(zeros.count_ones()) {
@@ -252,7 +257,9 @@ mod tests {
     }
 
     fn check_page(offsets: &[u32], page_bits: u32) {
-        let (mut page, mut ranks, mut inlined) = (Vec::new(), Vec::new(), Vec::new());
+        let mut page = Vec::new();
+        let mut ranks = Vec::new();
+        let mut inlined = Vec::new();
         encode(offsets, page_bits, &mut page);
         assert!(page.len() <= bitmap_bytes(page_bits));
         decode(&page, page_bits, 0, &mut ranks).unwrap();

@@ -30,13 +30,15 @@ pub(crate) fn encode<T: Unsigned>(values: &[T], value_bytes: usize, out: &mut Ve
             out.extend_from_slice(&bytes[..8 * width]);
             continue;
         }
-        let (mut word, mut held) = (0u128, 0);
+        let mut word = 0u128;
+        let mut held = 0;
         for value in padded {
             word |= u128::from(value.into() - min) << held;
             held += width;
             if held >= 64 {
                 out.extend((word as u64).to_le_bytes());
-                (word, held) = (word >> 64, held - 64);
+                word >>= 64;
+                held -= 64;
             }
         }
     }
@@ -68,7 +70,8 @@ impl<'a> Run<'a> {
 
     #[inline]
     fn get(&self, index: usize) -> u64 {
-        let (at, shift) = (index * self.width / 8, index * self.width % 8);
+        let at = index * self.width / 8;
+        let shift = index * self.width % 8;
         let mut bits = word_at(self.offsets, at) >> shift;
         if shift + self.width > 64 {
             bits |= word_at(self.offsets, at + 8) << (64 - shift);
@@ -143,7 +146,9 @@ mod tests {
         for bits in 0..=64u32 {
             let bytes = bits.div_ceil(8).next_power_of_two() as usize;
             cases.check(4, vec(0..=u64::MAX.unbounded_shr(64 - bits), 1..300), |values| {
-                let (mut page, mut decoded, count) = (Vec::new(), Vec::<u64>::new(), values.len());
+                let mut page = Vec::new();
+                let mut decoded = Vec::<u64>::new();
+                let count = values.len();
                 encode(&values, bytes, &mut page);
                 decode(&page, count, bytes, &mut decoded).unwrap();
                 assert_eq!(decoded, values);

@@ -25,7 +25,7 @@ impl<const WORDS: usize> Join for Set<WORDS> {
     fn join(self, other: Self) -> Self {
         #[cfg(target_arch = "x86_64")]
         if WORDS == 2 {
-            return super::grundy_sse::join(self, other);
+            return super::sse::join_sets(self, other);
         }
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
@@ -45,7 +45,7 @@ impl<const WORDS: usize> Summary for Set<WORDS> {
     fn settle(self) -> Self {
         #[cfg(target_arch = "x86_64")]
         if WORDS == 2 {
-            return super::grundy_sse::settle(self);
+            return super::sse::settle_set(self);
         }
         // Adding one sets the lowest clear bit, and no other bit that was clear.
         let mut settled = self.0;

@@ -48,6 +48,41 @@ impl Summary for Best {
     }
 }
 
+/// The summaries of eight diagrams side by side.
+impl Join for [Best; 8] {
+    const NONE: Self = [Best::NONE; 8];
+
+    #[inline(always)]
+    fn join(self, other: Self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        return super::sse::join_lengths(self, other);
+        #[cfg(not(target_arch = "x86_64"))]
+        std::array::from_fn(|lane| self[lane].join(other[lane]))
+    }
+
+    /// Lane by lane, so that the compiler may use wider vectors.
+    #[inline(always)]
+    fn join_eight(into: &mut [Self; 8], from: &[Self; 8]) {
+        let mut joined = *into;
+        for (own, &other) in joined.as_flattened_mut().iter_mut().zip(from.as_flattened()) {
+            *own = own.join(other);
+        }
+        *into = joined;
+    }
+}
+
+impl Summary for [Best; 8] {
+    const SILENT: Self = [Best::SILENT; 8];
+
+    #[inline(always)]
+    fn settle(self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        return super::sse::settle_lengths(self);
+        #[cfg(not(target_arch = "x86_64"))]
+        self.map(Best::settle)
+    }
+}
+
 impl Number for Best {
     #[inline(always)]
     fn of(number: i64) -> Self {
@@ -69,6 +104,18 @@ mod tests {
         assert_eq!(value(&[]), 0);
         for length in 0..65_534 {
             assert_eq!(value(&[length]), length + 1);
+        }
+    }
+
+    #[test]
+    fn eight_lanes_do_as_one() {
+        for code in 0..=u16::MAX {
+            let own = [1, 3, 5, 7, 99, 255, 4097, 40_001].map(|odd| Best(code.wrapping_mul(odd)));
+            let other = own.map(|best| Best(best.0.swap_bytes()));
+            for lane in 0..8 {
+                assert_eq!(own.settle()[lane].0, own[lane].settle().0);
+                assert_eq!(Join::join(own, other)[lane].0, own[lane].join(other[lane]).0);
+            }
         }
     }
 

@@ -2,14 +2,14 @@
 
 mod builder;
 mod grundy;
-#[cfg(target_arch = "x86_64")]
-mod grundy_sse;
 mod length;
 mod losses;
 mod outcome;
 mod rule;
 mod run;
 mod score;
+#[cfg(target_arch = "x86_64")]
+mod sse;
 mod summary;
 
 pub(crate) use builder::Numbers;

@@ -47,32 +47,6 @@ pub trait Number: Join {
     }
 }
 
-/// The summaries of several diagrams side by side, which a vector holds.
-impl<S: Join, const LANES: usize> Join for [S; LANES] {
-    const NONE: Self = [S::NONE; LANES];
-
-    #[inline(always)]
-    fn join(mut self, other: Self) -> Self {
-        // An iterator would be too much for the compiler to inline all through the leaves.
-        for lane in 0..LANES {
-            self[lane] = self[lane].join(other[lane]);
-        }
-        self
-    }
-}
-
-impl<S: Summary, const LANES: usize> Summary for [S; LANES] {
-    const SILENT: Self = [S::SILENT; LANES];
-
-    #[inline(always)]
-    fn settle(mut self) -> Self {
-        for own in &mut self {
-            *own = own.settle();
-        }
-        self
-    }
-}
-
 /// Joins each entry of `from` into the entry of `into` at the same index. Joining twice must
 /// change nothing, which holds for every summary of values.
 #[inline(always)]

@@ -107,7 +107,7 @@ impl<const K: usize> Leaf<K> {
             if const { RANK < Self::SIZE } {
                 let Some(&summary) = cells.get(RANK) else { return };
                 let followers = gather(const { Self::FOLLOWERS[RANK] }, cells);
-                cells[RANK] = settler.settle(followers.join(summary));
+                cells[RANK] = settler.settle(followers.join_one(summary));
             } else if const { RANK < Self::END } {
                 let Some(carry) = carry.get_mut(..Self::END - Self::SIZE) else { return };
                 let tail = const { usize::saturating_sub(RANK, Self::SIZE) };
@@ -124,7 +124,7 @@ fn gather<S: Join>(list: List, values: &[S]) -> S {
     seq!(AT in 0..16 {
         match list.unbounded_shr(8 * AT) as u8 {
             NO_RANK => return summary,
-            rank => summary = summary.join(values[usize::from(rank)]),
+            rank => summary = summary.join_one(values[usize::from(rank)]),
         }
     });
     summary

@@ -57,7 +57,7 @@ impl OutlineLeaf {
         let gather = |summary: S, followers: &[[u8; 4]], cells: &[S]| {
             followers.iter().fold(summary, |summary, four| {
                 let [a, b, c, d] = four.map(|rank| cells[usize::from(rank)]);
-                summary.join(a.join(b).join(c.join(d)))
+                summary.join_one(a.join_one(b).join_one(c.join_one(d)))
             })
         };
         for (rank, followers) in self.followers[..self.size.min(cells.len())].iter().enumerate() {

@@ -182,9 +182,9 @@ fn first_row<S: Join, T: Settle<S>>(
                     let line = &mut cells[size(k, len - 1)..size(k, len)];
                     let mut shorter = S::NONE;
                     for (cell, entry) in line.iter_mut().zip(&mut *carry) {
-                        *cell = shared.settler.settle(cell.join(*entry).join(shorter));
-                        shorter = shorter.join(*cell);
-                        *entry = entry.join(*cell);
+                        *cell = shared.settler.settle(cell.join_one(*entry).join_one(shorter));
+                        shorter = shorter.join_one(*cell);
+                        *entry = entry.join_one(*cell);
                     }
                     carry[line.len()] = carry[line.len() - 1];
                 }

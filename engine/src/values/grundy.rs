@@ -23,18 +23,13 @@ impl<const WORDS: usize> Join for Set<WORDS> {
 
     #[inline(always)]
     fn join(self, other: Self) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if WORDS == 2 {
-            return super::sse::join_sets(self, other);
-        }
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
-    /// Word by word, so that the compiler may use vectors that hold several sets.
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    fn join_eight(into: &mut [Self; 8], from: &[Self; 8]) {
-        let join = |at: usize| std::array::from_fn(|word| into[at].0[word] | from[at].0[word]);
-        *into = std::array::from_fn(|at| Self(join(at)));
+    fn join_one(self, other: Self) -> Self {
+        if WORDS == 2 { super::sse::join_sets(self, other) } else { self.join(other) }
     }
 }
 

@@ -53,21 +53,17 @@ impl Join for [Best; 8] {
     const NONE: Self = [Best::NONE; 8];
 
     #[inline(always)]
-    fn join(self, other: Self) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        return super::sse::join_lengths(self, other);
-        #[cfg(not(target_arch = "x86_64"))]
-        std::array::from_fn(|lane| self[lane].join(other[lane]))
+    fn join(mut self, other: Self) -> Self {
+        for lane in 0..8 {
+            self[lane] = self[lane].join(other[lane]);
+        }
+        self
     }
 
-    /// Lane by lane, so that the compiler may use wider vectors.
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    fn join_eight(into: &mut [Self; 8], from: &[Self; 8]) {
-        let mut joined = *into;
-        for (own, &other) in joined.as_flattened_mut().iter_mut().zip(from.as_flattened()) {
-            *own = own.join(other);
-        }
-        *into = joined;
+    fn join_one(self, other: Self) -> Self {
+        super::sse::join_lengths(self, other)
     }
 }
 
@@ -114,7 +110,7 @@ mod tests {
             let other = own.map(|best| Best(best.0.swap_bytes()));
             for lane in 0..8 {
                 assert_eq!(own.settle()[lane].0, own[lane].settle().0);
-                assert_eq!(Join::join(own, other)[lane].0, own[lane].join(other[lane]).0);
+                assert_eq!(own.join_one(other)[lane].0, own[lane].join(other[lane]).0);
             }
         }
     }

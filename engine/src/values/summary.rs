@@ -10,10 +10,11 @@ pub trait Join: Copy + Send {
     /// That of both sets of followers.
     fn join(self, other: Self) -> Self;
 
-    /// Joins each of eight summaries into its own of eight others.
+    /// The same, for code that takes one summary at a time. Unlike `join`, it may be vector code that
+    /// the compiler cannot widen to several summaries.
     #[inline(always)]
-    fn join_eight(into: &mut [Self; 8], from: &[Self; 8]) {
-        *into = std::array::from_fn(|at| into[at].join(from[at]));
+    fn join_one(self, other: Self) -> Self {
+        self.join(other)
     }
 }
 
@@ -51,14 +52,17 @@ pub trait Number: Join {
 /// change nothing, which holds for every summary of values.
 #[inline(always)]
 pub fn join<S: Join>(into: &mut [S], from: &[S]) {
+    let join_eight = |into: &mut [S; 8], from: &[S; 8]| {
+        *into = std::array::from_fn(|at| into[at].join(from[at]));
+    };
     let from = &from[..into.len()];
     // The last eight may overlap those before.
     let (Some(&(mut last)), Some(last_from)) = (into.last_chunk(), from.last_chunk()) else {
         return into.iter_mut().zip(from).for_each(|(into, &from)| *into = into.join(from));
     };
-    S::join_eight(&mut last, last_from);
+    join_eight(&mut last, last_from);
     for (into, from) in into.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
-        S::join_eight(into, from);
+        join_eight(into, from);
         keep_loop();
     }
     let end = into.len();
@@ -70,7 +74,7 @@ pub fn join<S: Join>(into: &mut [S], from: &[S]) {
 pub fn chain<S: Join>(cells: &mut [S], mut settle: impl FnMut(S) -> S) {
     let mut shorter = S::NONE;
     for cell in cells {
-        *cell = settle(cell.join(shorter));
-        shorter = shorter.join(*cell);
+        *cell = settle(cell.join_one(shorter));
+        shorter = shorter.join_one(*cell);
     }
 }

@@ -108,7 +108,11 @@ impl Rows {
                 break;
             }
             let longest = row.checked_sub(1).map(|above| self.lens[above] - indent);
-            let len = ranker.length_at(end - row, place - first, longest);
+            let len = match end - row {
+                // Two rows are ranked as a triangle is, and a root is quicker than a search.
+                2 => (((8 * (place - first) + 1) as f64).sqrt() as usize - 1) / 2,
+                k => ranker.length_at(k, place - first, longest),
+            };
             self.sharing[row + 1] =
                 first + ranker.step(end - row, len)..first + ranker.step(end - row, len + 1);
             self.lens[row] = len as u32 + indent;

@@ -209,7 +209,7 @@ fn what_cannot_be_made_is_refused_with_the_reason() {
     sandbox.fails("generate cells:2 --rules weighted:weights.txt", 2, "weighted");
     sandbox.fails("census cells:20", 3, "cells:20");
     sandbox.fails("census cells:5 --by box", 2, "by cells");
-    sandbox.fails("census cells:5 --by grundy,length,cells", 2, "by one field, or by two");
+    sandbox.fails("census cells:5 --by grundy,length,cells", 2, "two different");
     sandbox.fails("census cells:5 --winning-moves 3..1", 2, "rising range");
     assert!(sandbox.listing().is_empty());
 }

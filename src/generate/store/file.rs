@@ -86,12 +86,12 @@ impl PageFile {
 
     /// Opens it for writing. Each use opens it anew, which makes NFS show other machines' writes.
     pub fn open(&self) -> io::Result<File> {
-        let mut options = disk::writable();
+        let options = &mut disk::writable();
         // Others are only sure to see what is synced. This flag also keeps NFS from sending the
         // whole of a block that was written in part, over what another machine put in the rest.
         #[cfg(unix)]
         if self.shared {
-            std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_DSYNC);
+            std::os::unix::fs::OpenOptionsExt::custom_flags(options, libc::O_DSYNC);
         }
         options.open(&self.path)
     }

@@ -38,6 +38,7 @@ pub use generate::{
 /// | Share a run among processes | [`generate_in_team`](internal::generate_in_team), with a [`Team`](internal::Team) |
 /// | Learn what a run would take | [`estimate`](internal::estimate) and [`round_loads`](internal::round_loads) |
 /// | Choose how a run is solved | [`Method`](internal::Method) and [`SizeOverrides`](internal::SizeOverrides), in [`Options`] |
+/// | Run a query on threads of its own | [`thread_pool`](internal::thread_pool) |
 /// | Give the command's records | [`PositionRecord`](internal::PositionRecord) and [`SumRecord`](internal::SumRecord) |
 /// | Say what to do about an uncovered position | [`Adviser`](internal::Adviser) |
 pub mod internal {
@@ -45,6 +46,7 @@ pub mod internal {
     pub use crate::answer::records::{
         MoveRecord, PositionRecord, Record, RecordOptions, SumRecord, ValueFields, fields,
     };
+    pub use crate::generate::machine::thread_pool;
     pub use crate::generate::{Estimate, estimate, generate_in_team};
     pub use crate::serve::api::{Games, Request, Response};
     pub use chomptb_engine::{Method, RoundLoad, SizeOverrides, Team, Work, round_loads};

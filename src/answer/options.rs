@@ -1,13 +1,14 @@
 //! What solving may use, and whom it tells.
 
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, OnceLock};
 
 use chomptb_reader::Kind;
 
 use super::Cost;
 use crate::Progress;
+use crate::generate::machine::{Memory, thread_count};
 use chomptb_engine::{Method, SizeOverrides};
 
 type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
@@ -41,7 +42,7 @@ impl SolveOptions {
     /// The default, with three quarters of the memory of this machine or of the process's control
     /// group. It asks the operating system.
     pub fn for_this_machine() -> Self {
-        Self { memory: crate::generate::machine::Memory::new(None).allowed, ..Self::default() }
+        Self { memory: Memory::new(None).allowed, ..Self::default() }
     }
 
     /// The number of threads to use.
@@ -49,15 +50,7 @@ impl SolveOptions {
     /// # Errors
     /// A bad argument if [`threads`](Self::threads) is out of range.
     pub fn thread_count(&self) -> chomptb_reader::Result<usize> {
-        use crate::generate::machine::{MAX_THREADS, default_threads};
-        // Counting the cores can take longer than solving a small position.
-        static CORES: OnceLock<usize> = OnceLock::new();
-        match self.threads.unwrap_or_else(|| *CORES.get_or_init(default_threads)) {
-            threads @ 1..=MAX_THREADS => Ok(threads),
-            _ => Err(chomptb_reader::Error::argument(format!(
-                "the number of threads must be from 1 to {MAX_THREADS}"
-            ))),
-        }
+        thread_count(self.threads)
     }
 }
 

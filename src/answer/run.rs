@@ -3,10 +3,11 @@
 use std::sync::Mutex;
 
 use chomptb_reader::Rules;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 use super::{Cost, SolveOptions};
 use crate::error::Result;
+use crate::generate::machine::thread_pool;
 use crate::{Progress, Stage};
 use chomptb_engine::{Alone, Context, Job, Monitor, Sink, Space};
 
@@ -54,7 +55,7 @@ fn with_pool(threads: usize, work: impl FnOnce(&ThreadPool) -> Result<()>) -> Re
     });
     let pool = match found {
         Some((_, pool)) => pool,
-        None => new_pool(threads)?,
+        None => thread_pool(threads)?,
     };
     let result = work(&pool);
     if let Ok(mut idle) = IDLE.try_lock() {
@@ -62,15 +63,4 @@ fn with_pool(threads: usize, work: impl FnOnce(&ThreadPool) -> Result<()>) -> Re
         idle.truncate(MOST_IDLE);
     }
     result
-}
-
-fn new_pool(threads: usize) -> Result<ThreadPool> {
-    let mut builder = ThreadPoolBuilder::new().num_threads(threads);
-    // WebAssembly starts no threads, so there the caller's own is the pool, from now on.
-    if cfg!(target_family = "wasm") {
-        builder = builder.use_current_thread();
-    }
-    builder.build().map_err(|error| crate::Error::NoRoom {
-        reason: format!("cannot start {threads} threads: {error}"),
-    })
 }

@@ -26,6 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 pub use source::Dir;
 
 use crate::error::{Error, Excess};
+use crate::generate::machine;
 
 /// Gives the message, with its remedies, for an error that is for lack of a table.
 type Advise<'a> = &'a dyn Fn(&chomptb_reader::Error) -> String;
@@ -89,19 +90,20 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
     let arguments: Vec<_> = arguments.into_iter().collect();
     let Cli { dir, command } = Cli::parse_from(&arguments);
     let advise = |error: &chomptb_reader::Error| advice::explain(error, &arguments, &dir);
+    machine::share_one_heap_if_limited();
     let result = match command {
         Command::Generate(command) => command.run(&dir, &chomptb_engine::Alone),
         Command::Probe(command) => command.run(&dir, &advise),
         Command::Solve(command) => command.run(&dir),
         Command::Info(command) => command.run(&dir),
-        Command::Verify(command) => command.run(&dir),
+        Command::Verify(command) => on_threads(None, || command.run(&dir)),
         Command::Openings(command) => command.run(&dir),
-        Command::List(command) => command.run(&dir),
-        Command::Census(command) => command.run(&dir),
+        Command::List(command) => on_threads(command.query.threads(), || command.run(&dir)),
+        Command::Census(command) => on_threads(command.query.threads(), || command.run(&dir)),
         Command::Family(command) => command.run(&dir),
         Command::Periods(command) => command.run(&dir),
-        Command::Plot(command) => command.run(&dir),
-        Command::Export(command) => command.run(&dir),
+        Command::Plot(command) => on_threads(None, || command.run(&dir)),
+        Command::Export(command) => on_threads(command.query.threads(), || command.run(&dir)),
         Command::Sum(command) => command.run(&dir),
         Command::Play(command) => command.run(&dir),
         Command::Serve(command) => command.run(&dir),
@@ -112,6 +114,15 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
         }
     };
     report(result, &advise)
+}
+
+/// Runs a command that reads tables in parallel. Rayon's own pool would know nothing of the
+/// process's limits, and would panic if it could not start.
+fn on_threads(
+    threads: Option<usize>,
+    command: impl FnOnce() -> anyhow::Result<()> + Send,
+) -> anyhow::Result<()> {
+    machine::thread_pool(machine::thread_count(threads)?)?.install(command)
 }
 
 /// The reader's error, if that is what a failure is.

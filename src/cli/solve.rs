@@ -98,9 +98,9 @@ fn describe(costs: &[Cost]) -> String {
 /// What solving may use.
 #[derive(clap::Args)]
 pub(super) struct Limits {
-    /// The number of threads to solve on [default: one for each core]
+    /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// The most heap for solving, such as 512MB or 2GiB [default: 3/4 of the machine or its cgroup]
     #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
     memory: Option<u64>,

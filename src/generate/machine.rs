@@ -2,11 +2,15 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
+use crate::error::{Error, Result};
+
 /// The most threads that a run may be asked for.
-pub(crate) const MAX_THREADS: usize = 1024;
+const MAX_THREADS: usize = 1024;
 
 /// The bytes of heap for a run.
 #[derive(Clone, Copy)]
@@ -38,18 +42,58 @@ impl Memory {
     }
 }
 
-/// One thread for each core, or fewer if their stacks would crowd a limited address space.
-pub(crate) fn default_threads() -> usize {
-    // A stack takes 2 MiB, so all of them stay within an eighth.
-    let with_room = address_space_left().map_or(u64::MAX, |left| left / (16 << 20));
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    cores.min(with_room.clamp(1, MAX_THREADS as u64) as usize)
+/// The number of threads that was asked for, or else one for each core that there is room for.
+pub(crate) fn thread_count(asked: Option<usize>) -> chomptb_reader::Result<usize> {
+    // Counting the cores can take longer than solving a small position.
+    static DEFAULT: LazyLock<usize> = LazyLock::new(|| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        cores.min(MAX_THREADS).min(most_stacks() / 4).max(1)
+    });
+    match asked.unwrap_or_else(|| *DEFAULT) {
+        threads @ 1..=MAX_THREADS => Ok(threads),
+        _ => Err(chomptb_reader::Error::argument(format!(
+            "the number of threads must be from 1 to {MAX_THREADS}"
+        ))),
+    }
+}
+
+/// Starts a pool of threads.
+///
+/// # Errors
+/// [`Error::NoRoom`] if the system's limits do not allow so many.
+pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    let refusal = |cause: &dyn std::fmt::Display| Error::NoRoom {
+        reason: format!("cannot start {threads} threads: {cause}; ask for fewer"),
+    };
+    // A thread that starts and then finds no heap would abort the process.
+    if threads > most_stacks().max(1) {
+        return Err(refusal(&"`ulimit -v` leaves too little room for their stacks"));
+    }
+    share_one_heap_if_limited();
+    let mut builder = ThreadPoolBuilder::new().num_threads(threads);
+    // WebAssembly starts no threads, so there the caller's own is the pool, from now on.
+    if cfg!(target_family = "wasm") {
+        builder = builder.use_current_thread();
+    }
+    builder.build().map_err(|error| refusal(&error))
+}
+
+/// The number of threads whose stacks, of 2 MiB each, take half of the address space that is left.
+fn most_stacks() -> usize {
+    address_space_left().map_or(usize::MAX, |left| (left / (4 << 20)) as usize)
+}
+
+/// Under `ulimit -v`, has all threads share one heap. It must come before they start, as glibc
+/// otherwise reserves 64 MiB for each at its first allocation.
+pub(crate) fn share_one_heap_if_limited() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if address_space_left().is_some() {
+        // SAFETY: it changes a setting, under malloc's own lock.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    }
 }
 
 /// The bytes that the process may still map, if `ulimit -v` limits them.
-///
-/// Under such a limit it also has all threads share one heap, as glibc would otherwise reserve
-/// 64 MiB for each of them.
 #[cfg(target_os = "linux")]
 fn address_space_left() -> Option<u64> {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
@@ -57,11 +101,6 @@ fn address_space_left() -> Option<u64> {
     let failed = unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } != 0;
     if failed || limit.rlim_cur == libc::RLIM_INFINITY {
         return None;
-    }
-    #[cfg(target_env = "gnu")]
-    // SAFETY: it changes a setting, under malloc's own lock.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1);
     }
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mapped = 1024 * number_named("VmSize:", &status).unwrap_or(0);

@@ -22,7 +22,6 @@ pub use journal::Journal;
 #[cfg(feature = "cli")]
 pub(crate) use machine::disk_free;
 pub use options::{Notice, Options, Progress, Report, Stage, TableReport};
-use rayon::ThreadPoolBuilder;
 
 use crate::error::{Result, failed};
 use chomptb_engine::{Alone, Plan, Team};
@@ -65,10 +64,7 @@ pub fn generate_domain(domain: &Domain, options: &Options) -> Result<Report> {
 /// leader's report lists the tables.
 pub fn generate_in_team(domain: &Domain, options: &Options, team: &dyn Team) -> Result<Report> {
     let targets = team.agree(request::targets(domain, options))?;
-    let pool = ThreadPoolBuilder::new().num_threads(targets[0].threads).build();
-    let pool =
-        pool.map_err(std::io::Error::other).map_err(failed("start threads for", &options.dir));
-    let pool = team.agree(pool)?;
+    let pool = team.agree(machine::thread_pool(targets[0].threads))?;
     let size = targets[0].header.index.size();
 
     // The leader looks at what is there, and tells the others what to solve and how.

@@ -8,7 +8,7 @@ use chomptb_reader::raw::Header;
 use chomptb_reader::{Codec, Domain, Error, Kind, MAX_VALUE_CELLS, Rules, Table};
 
 use super::journal::Journal;
-use super::machine::{MAX_THREADS, default_threads};
+use super::machine::thread_count;
 use super::{Options, half};
 use crate::error::Result;
 
@@ -36,7 +36,7 @@ pub(super) fn targets<'a>(domain: &Domain, options: &'a Options) -> Result<Vec<T
     kinds.sort_unstable();
     kinds.dedup();
     kinds.iter().try_for_each(|&kind| rules.check_kind(kind))?;
-    let threads = options.threads.unwrap_or_else(default_threads);
+    let threads = thread_count(options.threads)?;
     let counted = kinds.iter().find(|kind| kind.is_count());
     let (stored, most_cells) = match *domain {
         Domain::Box(size) => (Domain::Box(rules.stored_box(size)), MAX_VALUE_CELLS),
@@ -66,8 +66,6 @@ pub(super) fn targets<'a>(domain: &Domain, options: &'a Options) -> Result<Vec<T
         format!("the weights are {}x{}, which does not cover {name}", grid.rows(), grid.cols())
     } else if positions == 0 {
         format!("{name} holds no position of {rules}")
-    } else if !(1..=MAX_THREADS).contains(&threads) {
-        format!("the number of threads must be from 1 to {MAX_THREADS}")
     } else if options.codec == Some(Codec::EliasFano) {
         "elias-fano is for outcomes, which always use it; choose zstd or packed".into()
     } else {

@@ -179,4 +179,12 @@ fn runs_keep_within_a_limit_on_the_address_space() {
     assert!(made.code == 0 && made.out.contains("openings of 4x100"), "{made:?}");
     let refused = limited("solve 16x16 --kinds grundy --dir .");
     assert!(refused.code == 1 && refused.err.contains("of memory"), "{refused:?}");
+
+    // A heap for each of these threads would take 64 MiB.
+    for command in ["generate 6x6", "solve 11x11 --dir .", "census 10x10", "list 4x10"] {
+        let ran = limited(&format!("{command} --threads 24"));
+        assert_eq!(ran.code, 0, "{ran:?}");
+        let refused = limited(&format!("{command} --threads 500"));
+        assert!(refused.code == 1 && refused.err.contains("ask for fewer"), "{refused:?}");
+    }
 }

@@ -34,7 +34,7 @@ pub(in crate::cli) struct Census {
     #[arg(long, value_enum, default_value_t)]
     format: SequenceFormat,
     #[command(flatten)]
-    query: QueryFlags,
+    pub query: QueryFlags,
 }
 
 impl Census {

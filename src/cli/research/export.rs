@@ -50,7 +50,7 @@ pub(in crate::cli) struct Export {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
-    query: QueryFlags,
+    pub query: QueryFlags,
 }
 
 impl Export {

@@ -28,7 +28,7 @@ pub(in crate::cli) struct List {
     #[arg(long, value_enum, default_value_t)]
     format: SequenceFormat,
     #[command(flatten)]
-    query: QueryFlags,
+    pub query: QueryFlags,
 }
 
 impl List {

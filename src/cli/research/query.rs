@@ -10,7 +10,7 @@ use crate::cli::source::RulesFlag;
 use crate::research::{Field, Query};
 
 #[derive(clap::Args)]
-pub(super) struct QueryFlags {
+pub(in crate::cli) struct QueryFlags {
     /// The box, as ROWSxCOLS; or cells:N, for all diagrams of at most N cells
     #[arg(value_name = "BOX")]
     pub region: Domain,
@@ -71,6 +71,10 @@ struct Filters {
 }
 
 impl QueryFlags {
+    pub fn threads(&self) -> Option<usize> {
+        self.solve.limits.threads
+    }
+
     pub fn open(&self, dir: &Dir) -> Result<(Solver, Query)> {
         let query = self.filters.query()?;
         Ok((self.solve.solver(self.rules.open(dir)?)?, query))

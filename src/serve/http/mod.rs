@@ -30,6 +30,7 @@ use tower_http::cors::{AllowOrigin, Cors};
 use tower_service::Service;
 
 use super::api::Games;
+use crate::generate::machine::thread_count;
 
 /// How long requests in progress get, once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(3);
@@ -58,7 +59,9 @@ pub(crate) fn run(
     stop: &AtomicBool,
 ) -> io::Result<()> {
     listener.set_nonblocking(true)?;
-    let runtime = tokio::runtime::Runtime::new()?;
+    let threads = thread_count(None).map_err(io::Error::other)?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
     let served = runtime.block_on(serve(listener, games, settings.into(), stop));
     runtime.shutdown_background();
     served

@@ -12,7 +12,6 @@ use chomptb::{Error, Monitor};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
-use crate::error::exceptions::NoRoomError;
 use crate::error::{Failure, Result};
 use crate::tables::Tables;
 use crate::{item, json};
@@ -24,10 +23,7 @@ pub(crate) fn run_in_pool<T: Send>(
     tables: &Tables,
     work: impl FnOnce(&Solver, &Monitor) -> Result<T> + Send,
 ) -> Result<T> {
-    let threads = tables.resources().thread_count()?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool =
-        pool.map_err(|error| NoRoomError::new_err(format!("cannot start threads: {error}")))?;
+    let pool = chomptb::internal::thread_pool(tables.resources().thread_count()?)?;
     tables.run(py, |solver, monitor| pool.install(|| work(solver, monitor)))
 }
 

@@ -28,27 +28,6 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A bit for each of eight words that has some bit clear.
-#[inline(always)]
-pub fn not_full(words: [u64; 8]) -> u8 {
-    // Only AVX-512 compares straight into a mask, and without it the compiler's code is poor.
-    #[cfg(target_arch = "x86_64")]
-    if !is_x86_feature_detected!("avx512f") {
-        use std::arch::x86_64::{__m128i, _mm_cmpeq_epi8, _mm_movemask_epi8};
-        use std::arch::x86_64::{_mm_packs_epi16, _mm_packs_epi32, _mm_set1_epi8};
-        let [a, b, c, d]: [__m128i; 4] = bytemuck::cast(words);
-        // SAFETY: these need only SSE2, which every x86-64 processor has.
-        return unsafe {
-            // Packing saturates, so a word shrinks to a byte of all ones only if it was all ones.
-            let halves = _mm_packs_epi32(_mm_packs_epi32(a, b), _mm_packs_epi32(c, d));
-            let bytes = _mm_packs_epi16(halves, halves);
-            !_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(-1))) as u8
-        };
-    }
-    let bits = words.iter().enumerate().map(|(at, &word)| u8::from(word != u64::MAX) << at);
-    bits.fold(0, |all, bit| all | bit)
-}
-
 /// Swaps the rows and columns of a square of 16-bit numbers.
 #[inline(always)]
 pub fn transpose<T: bytemuck::Pod>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
@@ -79,20 +58,5 @@ pub fn make_room<S: Copy>(buffer: &mut Vec<S>, len: usize, filler: S) {
     if buffer.len() < len {
         buffer.reserve_exact(len - buffer.len());
         buffer.resize(len, filler);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_clear_bit_anywhere_is_seen() {
-        assert_eq!([not_full([u64::MAX; 8]), not_full([0; 8])], [0, 0xff]);
-        for bit in 0..512 {
-            let mut words = [u64::MAX; 8];
-            words[bit / 64] ^= 1 << (bit % 64);
-            assert_eq!(not_full(words), 1 << (bit / 64));
-        }
     }
 }

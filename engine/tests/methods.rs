@@ -1,10 +1,13 @@
 //! Every method against the definition, alone and in a team.
 
+#[path = "support/team.rs"]
+mod team;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::RwLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Barrier, Mutex, RwLock};
 
 use chomptb_engine::*;
 use chomptb_reader::raw::{CellRanker, FILLER, Ranker};
@@ -54,31 +57,6 @@ impl Sink for &Shared {
     }
 }
 
-/// A thread that stands for one process.
-struct Member<'a> {
-    index: usize,
-    messages: &'a Mutex<Vec<Vec<u8>>>,
-    barrier: &'a Barrier,
-}
-
-impl Team for Member<'_> {
-    fn index(&self) -> usize {
-        self.index
-    }
-
-    fn size(&self) -> usize {
-        self.messages.lock().unwrap().len()
-    }
-
-    fn share(&self, mine: &[u8]) -> Vec<Vec<u8>> {
-        self.messages.lock().unwrap()[self.index] = mine.to_vec();
-        self.barrier.wait();
-        let all = self.messages.lock().unwrap().clone();
-        self.barrier.wait();
-        all
-    }
-}
-
 /// Solves a job with tiny sections and no cache, and gives each process's result.
 fn run(job: &Job, method: Method, processes: usize, sink: &Shared) -> Vec<Result<()>> {
     let overrides = Some(SizeOverrides { section: 150, cache_bytes: 0 });
@@ -86,21 +64,14 @@ fn run(job: &Job, method: Method, processes: usize, sink: &Shared) -> Vec<Result
     let resources =
         Resources { threads, processes, memory, writing: 0.0, resumable: true, method, overrides };
     let plan = Plan::new(job, resources);
-    let messages = Mutex::new(vec![Vec::new(); processes]);
-    let barrier = Barrier::new(processes);
-    let process = |index| {
-        let team = Member { index, messages: &messages, barrier: &barrier };
+    team::in_team(processes, |team| {
         let pool = ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         solve(
             job,
             &plan,
             &mut { sink },
-            &Context { team: &team, pool: &pool, monitor: &Monitor::default() },
+            &Context { team, pool: &pool, monitor: &Monitor::default() },
         )
-    };
-    std::thread::scope(|scope| {
-        let members: Vec<_> = (0..processes).map(|at| scope.spawn(move || process(at))).collect();
-        members.into_iter().map(|member| member.join().unwrap()).collect()
     })
 }
 

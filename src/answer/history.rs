@@ -2,7 +2,7 @@
 
 use chomptb_reader::{Error, Kind, Move, Position, Result, Rules, Tablebase};
 
-use super::records::{MoveRecord, has_other_moves};
+use super::records::MoveRecord;
 
 /// A player, by who moved first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -60,7 +60,8 @@ impl History {
 
     /// Makes a move for whoever is to move.
     pub fn play(&mut self, action: Move) -> Result<()> {
-        let leaves = leaves_of(&self.rules, self.now(), action).ok_or_else(|| {
+        let leaves = self.rules.with_game(|game| game.leaves(self.now().rows(), action));
+        let leaves = leaves.ok_or_else(|| {
             let number = self.actions.len() + 1;
             let now = self.now().label();
             Error::argument(format!("move {number} is not legal: nobody can {action} in {now}"))
@@ -144,29 +145,6 @@ impl History {
 /// Visits each move with the rows that it leaves. Unlike [`Rules::moves`], it copies none of them.
 pub(super) fn for_each_move(rules: &Rules, from: &Position, visit: &mut dyn FnMut(Move, &[u32])) {
     rules.with_game(|game| game.moves(from.rows(), &mut Vec::new(), visit));
-}
-
-/// The rows that a move leaves, if it is legal.
-pub(super) fn leaves_of(rules: &Rules, from: &Position, action: Move) -> Option<Vec<u32>> {
-    // The rules list only one of the deletions that leave the same rows, but a player may make any.
-    let deletes = |line: u32, count: u32| has_other_moves(rules) && (2..=count).contains(&line);
-    let mut rows = from.rows().to_vec();
-    match action {
-        Move::DeleteRow(row) if deletes(row, from.height()) => _ = rows.remove(row as usize - 1),
-        Move::DeleteColumn(col) if deletes(col, from.width()) => {
-            rows.iter_mut().filter(|len| **len >= col).for_each(|len| *len -= 1);
-        }
-        _ => {
-            let mut found = None;
-            for_each_move(rules, from, &mut |legal, leaves| {
-                if legal == action {
-                    found = Some(leaves.to_vec());
-                }
-            });
-            return found;
-        }
-    }
-    Some(rows)
 }
 
 /// Who has eaten less, given the first player's total less the second's.

@@ -2,7 +2,7 @@
 
 use chomptb_reader::{Move, Position, Result, Tablebase};
 
-use super::history::{for_each_move, leaves_of};
+use super::history::for_each_move;
 
 /// How well the opponent plays. Short of perfect, it mixes best moves with random ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -45,7 +45,7 @@ impl Level {
         for_each_move(tables.rules(), position, &mut |action, _| actions.push(action));
         actions.sort_unstable();
         let Some(action) = random.choice(actions) else { return Ok(None) };
-        let leaves = leaves_of(tables.rules(), position, action).expect("the rules listed it");
-        Ok(Some((action, Position::new(leaves)?)))
+        let leaves = tables.rules().with_game(|game| game.leaves(position.rows(), action));
+        Ok(Some((action, Position::new(leaves.expect("the rules listed it"))?)))
     }
 }

@@ -36,6 +36,8 @@ mod solve;
 mod sources;
 mod sums;
 mod support;
+#[path = "../../engine/tests/support/team.rs"]
+mod team;
 mod three_rows;
 mod twin;
 mod variants;

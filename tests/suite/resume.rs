@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Barrier, Mutex, Once};
 use std::time::Duration;
 
-use chomptb::internal::{Method, SizeOverrides, Team, generate_in_team};
+use chomptb::internal::{Method, SizeOverrides, generate_in_team};
 use chomptb::reader::{BoxSize, Codec, Domain, ErrorKind, Kind, Rules, Table};
 use chomptb::{Error, Options, Stage, generate, generate_domain};
 use proptest::collection::vec;
@@ -19,6 +19,7 @@ use proptest::sample::{Index, select};
 
 use crate::cases::Cases;
 use crate::support::{KINDS, Ran, Sandbox, in_project, parse, solve};
+use crate::team::in_team;
 
 /// Options for a run that stops once this share of a stage is done.
 fn stopping(options: &Options, stage: Stage, share: f64) -> Options {
@@ -106,40 +107,9 @@ fn torn_and_damaged_sections_are_solved_again() {
     assert!(resumed > 50, "only {resumed} of 60 runs kept any work");
 }
 
-/// A thread that stands for one process.
-struct Member<'a> {
-    index: usize,
-    messages: &'a [Mutex<Vec<u8>>],
-    barrier: &'a Barrier,
-}
-
-impl Team for Member<'_> {
-    fn index(&self) -> usize {
-        self.index
-    }
-
-    fn size(&self) -> usize {
-        self.messages.len()
-    }
-
-    fn share(&self, mine: &[u8]) -> Vec<Vec<u8>> {
-        *self.messages[self.index].lock().unwrap() = mine.to_vec();
-        self.barrier.wait();
-        let all = self.messages.iter().map(|message| message.lock().unwrap().clone()).collect();
-        self.barrier.wait();
-        all
-    }
-}
-
 /// Whether every member of a team of this size succeeds.
 fn succeeds_in_team(domain: &Domain, options: &Options, size: usize) -> bool {
-    let messages: &Vec<_> = &(0..size).map(|_| Mutex::default()).collect();
-    let barrier = &Barrier::new(size);
-    let run = |index| generate_in_team(domain, options, &Member { index, messages, barrier });
-    std::thread::scope(|scope| {
-        let members: Vec<_> = (0..size).map(|index| scope.spawn(move || run(index))).collect();
-        members.into_iter().all(|member| member.join().unwrap().is_ok())
-    })
+    in_team(size, |team| generate_in_team(domain, options, team).is_ok()).into_iter().all(|ok| ok)
 }
 
 #[test]

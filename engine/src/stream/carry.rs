@@ -10,7 +10,7 @@ use chomptb_reader::raw::{Ranker, next_diagram};
 
 use crate::job::Job;
 use crate::values::{Run, RunData};
-use crate::vector::{not_full, vectorised};
+use crate::vector::vectorised;
 
 /// The units that may be read past a carry's last leaf.
 pub const SLACK: usize = 8;
@@ -201,9 +201,9 @@ pub fn first_clear(
             let units = &carry.units[carry.at + from + word..][..SLACK];
             union.iter_mut().zip(units).for_each(|(union, unit)| *union |= unit);
         }
-        let open = not_full(union);
-        if open != 0 {
-            let at = open.trailing_zeros() as usize;
+        // One test for all the words is vector code, which the search for the word is not.
+        if union.iter().fold(u64::MAX, |all, word| all & word) != u64::MAX {
+            let at = union.iter().take_while(|&&word| word == u64::MAX).count();
             return 64 * (word + at) + union[at].trailing_ones() as usize;
         }
     }

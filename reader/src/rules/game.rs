@@ -24,6 +24,18 @@ pub trait Game: Sync {
     /// this one: the engine's order of work relies on that. `scratch` is for the rows left.
     fn moves(&self, rows: &[u32], scratch: &mut Vec<u32>, visit: &mut dyn FnMut(Move, &[u32]));
 
+    /// The rows that a move leaves, if it is legal. A game overrides this if a player may make moves
+    /// that [`moves`](Self::moves) leaves out because others have the same result.
+    fn leaves(&self, rows: &[u32], action: Move) -> Option<Vec<u32>> {
+        let mut found = None;
+        self.moves(rows, &mut Vec::new(), &mut |legal, leaves| {
+            if legal == action {
+                found = Some(leaves.to_vec());
+            }
+        });
+        found
+    }
+
     /// What can be relied on in [`moves`](Self::moves).
     fn capabilities(&self) -> Capabilities {
         Capabilities::default()

@@ -18,11 +18,14 @@ use crate::{
     BoxSize, Codec, Error, ErrorKind, Kind, Position, Rank, Result, Rules, Table, Value, Values,
 };
 
+/// The positions of a 10x10 box.
+const BUILTIN_POSITIONS: u64 = 184_755;
+
 /// The tables of one [`Rules`]. Clones share them.
 ///
 /// Of the tables that cover a position, the smallest of the kind asked for answers. An outcome
-/// also follows from a Grundy or length table, and the built-in tables answer what no other does,
-/// or what only a larger zstd table does.
+/// also follows from a Grundy or length table. The built-in tables come after the others, and
+/// larger zstd tables come last, as each lookup in one may decompress a page.
 /// A lookup costs a comparison for each table passed over, and then one lookup in a [`Table`].
 #[derive(Clone, Debug)]
 pub struct Tablebase {
@@ -106,8 +109,10 @@ impl Tablebase {
     fn insert(&mut self, table: Table) {
         self.tables.push((false, table));
         self.tables.sort_by_key(|(builtin, table)| {
+            let info = table.info();
+            let is_slow = info.codec == Codec::Zstd && info.positions > BUILTIN_POSITIONS;
             // Of a full table and its half, the full one is the quicker to walk.
-            (*builtin, table.info().kind, table.index().diagrams(), table.info().format_version)
+            (is_slow, *builtin, info.kind, table.index().diagrams(), info.format_version)
         });
     }
 
@@ -318,21 +323,15 @@ impl Tablebase {
 
     #[inline]
     fn find(&self, rows: &[u32], kind: Kind) -> Option<&Table> {
-        let mut covering = self.of_kind(kind).filter(|table| table.index().holds(rows));
-        let first = covering.next()?;
-        if first.info().codec != Codec::Zstd {
-            return Some(first);
-        }
-        // Each lookup in it may decompress a page, so a smaller built-in table goes before it.
-        let is_smaller = |table: &&Table| table.info().positions < first.info().positions;
-        covering.find(|table| table.info().kind == kind && is_smaller(table)).or(Some(first))
+        self.of_kind(kind).find(|table| table.index().holds(rows))
     }
 
-    /// A table that can use the rank as it is. A built-in one does not go before one that was added.
+    /// A table that can use the rank as it is. It never looks past the built-in tables or on to
+    /// them, as they are to answer just when they would for the position.
     #[inline]
     fn ranked_alike(&self, size: BoxSize, rank: Rank, kind: Kind) -> Option<(&Table, Location)> {
-        let only_builtin = self.tables.first().is_some_and(|(builtin, _)| *builtin);
-        let mut tables = self.tables.iter().take_while(|(builtin, _)| *builtin == only_builtin);
+        let (builtin_leads, _) = self.tables.first()?;
+        let mut tables = self.tables.iter().take_while(|(builtin, _)| builtin == builtin_leads);
         tables.find_map(|(_, table)| Some((table, table.locate_as_is(size, rank, kind)?)))
     }
 

@@ -1,10 +1,6 @@
 //! Walking a region in its own order.
-//!
-//! A half or transposed table stores a tall diagram as its conjugate, so the diagrams of
-//! consecutive ranks lie all over the file, and a lookup for each would be hundreds of times too
-//! slow to find P-positions. Instead each window of ranks is gathered by one scan, and then sorted.
 
-use super::{Limits, Scan, View, Want};
+use super::{Limits, Scan, View, Want, Windows};
 use crate::table::uncovered;
 use crate::{BoxSize, Domain, Position, Rank, Result, Table};
 
@@ -40,15 +36,8 @@ impl Cursor {
         if view.scans_in_order(want) {
             return Self { scan: Scan::new(view, want, limits), sorter: None };
         }
-        let sorter = Sorter {
-            view: view.clone(),
-            want,
-            limits: limits.clone(),
-            capacity: 1 << 24,
-            held: Vec::new(),
-            start: 0,
-            span: 1 << 16,
-        };
+        let sorter =
+            Sorter { windows: Windows::new(view, want, limits, 1 << 24), held: Vec::new() };
         Self { scan: Scan::new(view, Want::Unread, &Limits::default()), sorter: Some(sorter) }
     }
 
@@ -56,7 +45,7 @@ impl Cursor {
     #[must_use]
     pub fn holding(mut self, positions: usize) -> Self {
         if let Some(sorter) = &mut self.sorter {
-            sorter.capacity = positions.max(1);
+            sorter.windows.capacity = positions.max(1);
         }
         self
     }
@@ -88,46 +77,33 @@ impl Cursor {
 
 /// Gives the wanted ranks of a box in order, a window at a time.
 struct Sorter {
-    view: View,
-    want: Want,
-    limits: Limits,
-    /// The most ranks that are held.
-    capacity: usize,
+    windows: Windows,
     /// The wanted ranks that are left of the last window, falling.
     held: Vec<u64>,
-    /// The first rank of the next window.
-    start: u64,
-    /// The most ranks that it may span. This starts small, so that the first positions come soon.
-    span: u64,
 }
 
 impl Sorter {
     fn next_rank(&mut self) -> Result<Option<u64>> {
-        while self.held.is_empty() && self.start < self.view.region.places() {
-            self.fill().inspect_err(|_| self.held.clear())?;
+        while self.held.is_empty() {
+            let Some((scan, _)) = self.windows.scan() else { break };
+            self.gather(scan).inspect_err(|_| self.held.clear())?;
         }
         Ok(self.held.pop())
     }
 
-    /// Gathers the next window, or finds that it must be smaller.
-    fn fill(&mut self) -> Result<()> {
-        let (mut scan, end) =
-            Scan::window(&self.view, self.want, &self.limits, self.start, self.span);
-        let span = end - self.start;
+    /// Gathers a window, or finds that it must be smaller.
+    fn gather(&mut self, mut scan: Scan) -> Result<()> {
         while scan.advance()? {
-            if self.held.len() == self.capacity {
+            if self.held.len() == self.windows.capacity {
                 self.held.clear();
-                self.span = span / 2;
+                self.windows.halve();
                 return Ok(());
             }
             self.held.push(scan.rank());
         }
         self.held.sort_unstable();
         self.held.reverse();
-        // Each window costs a scan, so aim to fill most of the next one.
-        let growth = 0.85 * self.capacity as f64 / (self.held.len() + 1) as f64;
-        self.span = ((span as f64 * growth) as u64).clamp(1, self.span.saturating_mul(64));
-        self.start = end;
+        self.windows.advance(self.held.len());
         Ok(())
     }
 }

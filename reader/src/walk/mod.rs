@@ -9,6 +9,7 @@ mod cursor;
 mod rows;
 mod scan;
 mod sweep;
+mod windows;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub use bounds::Limits;
 pub use cursor::Cursor;
 pub use scan::Scan;
 use sweep::Method;
+pub use windows::Windows;
 
 use crate::index::{Index, Orientation};
 use crate::{Domain, Error, Kind, Result, Rules, Table, Tablebase};

@@ -69,20 +69,7 @@ impl Scan {
         scan
     }
 
-    /// A scan of the [window](crate::raw::Ranker::window) of at most `span` ranks from `start`, and
-    /// the rank at which it ends.
-    ///
-    /// # Panics
-    /// If the region is no box.
-    pub fn window(view: &View, want: Want, limits: &Limits, start: u64, span: u64) -> (Self, u64) {
-        let ranker = view.region.ranker().expect("only a box is read through windows");
-        let (first, last) = ranker.window(start, span);
-        let bounds =
-            Bounds::new(view, want, limits).and_then(|all| all.within(&first, Some(&last)));
-        (Self::bounded(view, want, bounds), ranker.rank(last) + 1)
-    }
-
-    fn bounded(view: &View, want: Want, bounds: Option<Bounds>) -> Self {
+    pub(super) fn bounded(view: &View, want: Want, bounds: Option<Bounds>) -> Self {
         let index = view.table.index();
         let height = view.height();
         let is_half = Method::of(view, want) == Method::Parts;

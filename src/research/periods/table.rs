@@ -74,11 +74,20 @@ impl Group {
         limits.most = Some([&[cols; 2], &last[..]].concat());
         let mut scan = Scan::new(view, Want::P, &limits);
         let mut first_rows = vec![0; starts[starts.len() - 1]];
-        while scan.advance()? {
+        // Each write misses the cache. Made together, many wait for memory at once.
+        const WRITES: usize = 1024;
+        let mut writes = Vec::new();
+        loop {
             monitor.check()?;
-            let (head, tail) = scan.rows().split_at(2);
-            let start = starts[(tails.rank(tail.iter().copied()) - first_rank) as usize];
-            first_rows[start + (head[1] - tail[0]) as usize] = head[0];
+            while writes.len() < WRITES && scan.advance()? {
+                let (head, tail) = scan.rows().split_at(2);
+                let start = starts[(tails.rank(tail.iter().copied()) - first_rank) as usize];
+                writes.push((start + (head[1] - tail[0]) as usize, head[0]));
+            }
+            if writes.is_empty() {
+                break;
+            }
+            writes.drain(..).for_each(|(at, p)| first_rows[at] = p);
         }
         Ok(Self { first_rows, starts })
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use chomptb_engine::Run;
 use chomptb_reader::raw::{CellRanker, Ranker};
-use chomptb_reader::walk::{Scan, View, Want};
+use chomptb_reader::walk::{Scan, View, Want, Windows};
 use chomptb_reader::{Domain, Kind, Rules};
 use rayon::prelude::*;
 
@@ -217,21 +217,15 @@ impl<'a> Pass<'a> {
         // The table's order is another, so each window of ranks is gathered whole and then sorted.
         let capacity = (1 << 23) / (1 + self.outputs.len());
         let limits = self.selection.query.limits();
-        let mut left = self.start().1;
-        let mut span: u64 = 1 << 16;
+        let mut windows = Windows::new(&self.view, self.want, &limits, capacity);
+        self.monitor.start(self.view.order().places());
         let mut next_window = move || {
-            while !left.is_empty() {
-                let (scan, end) = Scan::window(&self.view, self.want, &limits, left.start, span);
-                let spanned = end - left.start;
-                let Some(hits) = self.sorted_hits(scan, left.start..end, capacity)? else {
-                    span = spanned / 2;
-                    continue;
-                };
-                // Each window costs a scan, so aim to fill most of the next one.
-                let growth = 0.85 * capacity as f64 / (hits.ranks.len() + 1) as f64;
-                span = ((spanned as f64 * growth) as u64).clamp(1, span.saturating_mul(64));
-                left.start = end;
-                return Ok(Some(hits));
+            while let Some((scan, ranks)) = windows.scan() {
+                if let Some(hits) = self.sorted_hits(scan, ranks, capacity)? {
+                    windows.advance(hits.ranks.len());
+                    return Ok(Some(hits));
+                }
+                windows.halve();
             }
             Ok(None)
         };

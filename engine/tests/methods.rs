@@ -5,9 +5,9 @@ mod team;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::RwLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, RwLock};
 
 use chomptb_engine::*;
 use chomptb_reader::raw::{CellRanker, FILLER, Ranker};

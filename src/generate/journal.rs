@@ -125,18 +125,19 @@ impl Journal {
 
     /// Deletes the work, and then the plan, so that a kill never leaves work without its plan.
     fn clear(&self) -> Result<()> {
-        for file in self.work_files()?.iter().chain([&self.plan_path()]) {
-            if_present(fs::remove_file(file)).map_err(failed("delete", file))?;
-        }
+        let delete = |file: &PathBuf| {
+            if_present(fs::remove_file(file)).map(drop).map_err(failed("delete", file))
+        };
+        self.work_files()?.iter().try_for_each(delete)?;
         self.folders().for_each(|folder| drop(fs::remove_dir(folder)));
-        Ok(())
+        delete(&self.plan_path())
     }
 
     /// Deletes a journal whose `table` has been moved out: its run was killed just as it finished.
     pub(super) fn remove_if_spent(&self) {
         let square = self.dir.join(SQUARE);
         let is_table = |file: &PathBuf| file.ends_with("table") && !file.starts_with(&square);
-        if self.plan_path().exists()
+        if self.dir.exists()
             && let Ok(lock) = self.lock()
             && self.work_files().is_ok_and(|files| !files.iter().any(is_table))
         {
@@ -146,7 +147,10 @@ impl Journal {
 
     /// Deletes the journal. The table is whole by then, so a failure only leaves litter.
     pub(super) fn remove(&self, lock: Lock) {
-        self.clear().ok();
+        // Without a plan, a file with the name of work is somebody else's.
+        if self.plan_path().exists() {
+            self.clear().ok();
+        }
         fs::remove_file(self.dir.join("lock")).ok();
         // NFS and Windows refuse to remove a directory that has an open file in it.
         drop(lock);

@@ -103,8 +103,8 @@ mod saving {
         signal(&child, "TERM");
         assert_eq!(Ran::from(child.wait_with_output().unwrap()).code, 130);
         #[cfg(target_os = "linux")]
-        for (hang_up, code) in [("default", 130), ("ignore", 0)] {
-            let export = "chomptb export 10x10 --output tables/new.npy";
+        for (hang_up, size, code) in [("default", "13x13", 130), ("ignore", "10x10", 0)] {
+            let export = format!("chomptb export {size} --output tables/new.npy");
             let child = started(&format!("exec env --{hang_up}-signal=HUP {export}"));
             signal(&child, "HUP");
             assert_eq!(Ran::from(child.wait_with_output().unwrap()).code, code);

@@ -78,14 +78,8 @@ fn real_runs_stay_within_the_disk_and_memory_that_a_dry_run_gives() {
         };
         dir.read_dir().into_iter().flatten().flatten().map(size).sum()
     }
-    for request in [
-        "4x200 --kinds length",
-        "14x14 --kinds grundy --memory 20MB",
-        "14x14 --kinds grundy --half",
-        "17x17 --kinds outcome",
-        "5x200 --kinds outcome",
-        "1x60000 --kinds grundy --memory 100MB",
-    ] {
+    /// A run's peak disk and heap, each over its estimate.
+    fn ratios(request: &str) -> (f64, f64) {
         let (sandbox, command) = (Sandbox::new(), format!("generate {request} --threads 2"));
         let estimate = &sandbox.json(&format!("{command} --dry-run"))[0];
         let (mut run, mut disk, mut heap) = (sandbox.command(&command).spawn().unwrap(), 0, 0);
@@ -100,11 +94,23 @@ fn real_runs_stay_within_the_disk_and_memory_that_a_dry_run_gives() {
         assert!(run.wait().unwrap().success());
         let ratio = |real: u64, field: &str| real as f64 / estimate[field].as_f64().unwrap();
         let disk = ratio(disk.max(bytes_under(&sandbox.path("tables"))), "peak_bytes");
-        let heap = ratio(heap, "memory_bytes");
-        assert!(
-            (0.7..1.15).contains(&disk) && (0.25..1.1).contains(&heap),
-            "{request}: {disk}, {heap}"
-        );
+        (disk, ratio(heap, "memory_bytes"))
+    }
+    for request in [
+        "4x200 --kinds length",
+        "14x14 --kinds grundy --memory 20MB",
+        "14x14 --kinds grundy --half",
+        "17x17 --kinds outcome",
+        "5x200 --kinds outcome",
+        "1x60000 --kinds grundy --memory 100MB",
+    ] {
+        // Sampling can miss a brief peak, but never sees too much. So only a low run is repeated.
+        let is_near = (0..3).any(|_| {
+            let (disk, heap) = ratios(request);
+            assert!(disk < 1.15 && heap < 1.1, "{request}: {disk}, {heap}");
+            disk >= 0.7 && heap >= 0.25
+        });
+        assert!(is_near, "{request} takes far less than its estimate");
     }
 }
 

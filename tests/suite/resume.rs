@@ -428,6 +428,11 @@ fn journals_are_named_and_outlast_a_table_that_is_kept() {
     fs::remove_file(sandbox.path(&format!("{JOURNAL}/table"))).unwrap();
     sandbox.ok("generate 8x9 --kinds grundy");
     assert_eq!(sandbox.listing(), ["8x9.grundy.chomp"]);
+    // And this, if it comes just after the plan is deleted.
+    fs::create_dir(sandbox.path(JOURNAL)).unwrap();
+    sandbox.write(&format!("{JOURNAL}/lock"), "");
+    sandbox.ok("generate 8x9 --kinds grundy");
+    assert_eq!(sandbox.listing(), ["8x9.grundy.chomp"]);
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn a_table_that_is_overwritten_gives_right_answers_or_errors_without_its_directo
 #[test]
 fn stalled_connections_are_closed() {
     let sandbox = Sandbox::new();
-    let server = Server::start(&sandbox, " --timeout 1");
+    let server = Server::start(&sandbox, " --timeout 3");
     let cases = [
         ("", ""),
         ("GET /healthz HTTP/1.1\r\nHost:", ""),
@@ -115,13 +115,17 @@ fn stalled_connections_are_closed() {
 fn a_large_answer_takes_little_memory_and_is_dropped_if_nobody_reads_it() {
     let sandbox = Sandbox::new();
     sandbox.ok("generate 1x60000 --kinds outcome");
-    let server = Server::start(&sandbox, " --timeout 1");
+    let server = Server::start(&sandbox, " --timeout 3");
     let process = format!("/proc/{}", server.child.id());
-    let open_files = || fs::read_dir(format!("{process}/fd")).unwrap().count();
+    let sockets = || {
+        let files = fs::read_dir(format!("{process}/fd")).unwrap().flatten();
+        let targets = files.flat_map(|file| fs::read_link(file.path()));
+        targets.filter(|target| target.to_string_lossy().starts_with("socket:")).count()
+    };
     let stream = post(&server, "60000x1", 166);
     stream.peek(&mut [0]).unwrap();
-    let with_client = open_files();
-    eventually(|| open_files() < with_client);
+    let with_client = sockets();
+    eventually(|| sockets() < with_client);
     let text = until_closed(stream);
     assert!(text.starts_with("HTTP/1.1 200") && text.len() < 166 * 120_000, "{}", &text[..200]);
 

@@ -7,25 +7,29 @@ use std::time::Duration;
 
 use chomptb::Options;
 use chomptb::reader::Kind;
-use tempfile::tempdir;
+use tempfile::{TempDir, tempdir};
+
+thread_local! {
+    static SESSIONS: TempDir = tempdir().unwrap();
+}
 
 fn mpirun(processes: u32, dir: &Path, arguments: &str) -> Command {
     let mut command = Command::new("mpirun");
+    for (name, value) in [
+        ("btl", "self,tcp"),
+        ("btl_tcp_if_include", "lo"),
+        ("oob_tcp_if_include", "lo"),
+        ("pml", "ob1"),
+        ("plm_rsh_agent", ""),
+        ("mpi_yield_when_idle", "1"),
+    ] {
+        command.args(["--mca", name, value]);
+    }
+    // Runs that share a folder for their sessions can delete it under each other.
+    SESSIONS.with(|sessions| command.env("TMPDIR", sessions.path()));
     command
         .args(["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--timeout", "120"])
-        .args(["--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"])
-        .args([
-            "--mca",
-            "oob_tcp_if_include",
-            "lo",
-            "--mca",
-            "pml",
-            "ob1",
-            "--mca",
-            "plm_rsh_agent",
-            "",
-        ])
-        .args(["--mca", "mpi_yield_when_idle", "1", "-n", &processes.to_string()])
+        .args(["-n", &processes.to_string()])
         .args([env!("CARGO_BIN_EXE_chomptb-mpi"), "--threads", "1", "--dir"])
         .arg(dir)
         .args(arguments.split(' '))
@@ -88,6 +92,8 @@ fn kill_one(dir: &Path, bytes: u64) {
             .success()
     );
     assert!(!run.wait().unwrap().success());
+    // The leader may outlive `mpirun` for a moment.
+    fs::File::open(part.with_file_name("lock")).unwrap().lock().unwrap();
     assert!(!dir.join("17x17.outcome.chomp").exists());
 }
 

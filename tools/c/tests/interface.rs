@@ -19,9 +19,8 @@ fn the_header_is_current() {
 }
 
 fn compile(source: &str, library: &str) -> PathBuf {
-    assert!(
-        Command::new(env!("CARGO")).args(["build", "-p", "chomptb-c"]).status().unwrap().success()
-    );
+    let build = ["build", "-p", "chomptb-c", "--config", "profile.dev.opt-level=0"];
+    assert!(Command::new(env!("CARGO")).args(build).status().unwrap().success());
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let program = scratch.join(format!("{}-{library}", source.replace(['/', '.'], "-")));
     let status = Command::new("cc")

@@ -133,7 +133,7 @@ def client(root, tmp_path_factory):
     damaged = bytearray(file.read_bytes())
     damaged[150] ^= 1
     file.write_bytes(damaged)
-    with serving(root, path, "--timeout", "1") as client:
+    with serving(root, path, "--timeout", "3") as client:
         yield client
 
 

@@ -99,8 +99,8 @@ def test_ctrl_c_stops_solving_and_the_tablebase_goes_on():
     tables = chomptb.Tablebase(rules="crosses", solve=True, threads=1)
     # A job that a shell starts in the background ignores the signal.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.2, _thread.interrupt_main).start()
         tables.outcome("16x16")
     assert tables.grundy("12") == 11
 
@@ -128,8 +128,8 @@ def test_ctrl_c_stops_long_calls(long_rows, call):
 import _thread, signal, threading, chomptb
 tables = chomptb.Tablebase({str(long_rows)!r})
 signal.signal(signal.SIGINT, signal.default_int_handler)
-threading.Timer(0.3, _thread.interrupt_main).start()
 try:
+    threading.Timer(0.3, _thread.interrupt_main).start()
     {call}
 except KeyboardInterrupt:
     print("interrupted")

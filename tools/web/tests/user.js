@@ -81,9 +81,16 @@ export function controls(page, url) {
   }), steps));
   let isLoaded = false;
 
+  /** Puppeteer's own tap waits between its two events, so a pause would make it a long press. */
+  async function tap(x, y) {
+    const session = await page.createCDPSession();
+    const touch = (type, touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
+    await Promise.all([touch("touchStart", [{ x, y }]), touch("touchEnd", [])]);
+    await session.detach();
+  }
   async function click(selector, options) {
     const middle = await page.evaluate(aimAt, selector);
-    await (page.viewport().hasTouch ? page.touchscreen.tap(...middle) : page.mouse.click(...middle, options));
+    await (page.viewport().hasTouch ? tap(...middle) : page.mouse.click(...middle, options));
     await page.evaluate("clicked");
   }
   const fill = (selector, text) => page.evaluate((selector, text) => {

@@ -25,8 +25,11 @@ pageTest("slow link: quick bites, Undos and menus all count, and a bite shows at
   // What follows a typed position is meant for that position.
   await host.holding(async () => {
     await user.fill("#position", "5x5");
-    await user.page.keyboard.press("Enter");
-    await click(cell(2, 2));
+    // In one task, so that the click comes before the answer even where no host is asked.
+    await user.page.evaluate((cell) => {
+      document.getElementById("explore-form").requestSubmit();
+      document.querySelector(cell).click();
+    }, cell(2, 2));
     await user.select("#show", "grundy");
   });
   await settle();

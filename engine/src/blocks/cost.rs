@@ -173,12 +173,18 @@ impl<'a> Model<'a> {
         ranks / self.mean_block
     }
 
+    /// The most diagrams that a block can have.
+    pub fn largest_block(&self) -> u64 {
+        let fits = self.blocks.fits.iter().enumerate();
+        fits.map(|(k, &bound)| self.job.ranker.size(k, bound)).max().unwrap_or(1)
+    }
+
     /// The bytes that each thread needs for the blocks that it is solving.
     pub fn buffers(&self) -> f64 {
         let job = self.job;
         let fits = &self.blocks.fits;
         let size = |k: usize, bound: usize| job.ranker.size(k, bound) as f64;
-        let diagrams = (1..fits.len()).map(|k| size(k, fits[k])).fold(0.0, f64::max);
+        let diagrams = self.largest_block() as f64;
         // Each row but the last has a carry, unless it is a single cell. In a box they together
         // hold k / (bound + 1) of a block.
         let single = (1..=job.rows()).take_while(|&k| job.ranker.cap(k) == 1).count();

@@ -83,8 +83,11 @@ impl BlockSolver for Lengths<'_> {
         }
         for (&block, cells) in blocks.iter().zip(&self.blocks) {
             let cells = &cells[..block.shape.size(job.ranker) as usize];
-            self.values.clear();
-            self.values.extend(cells.iter().map(|cell| cell.length()));
+            self.values.resize(cells.len(), 0);
+            vectorised(
+                #[inline(always)]
+                || self.values.iter_mut().zip(cells).for_each(|(to, cell)| *to = cell.length()),
+            );
             fillers(job, block).into_iter().for_each(|at| self.values[at].fill(FILLER as u16));
             finished.put(Run::of_counts(block.first, &self.values));
         }

@@ -36,6 +36,7 @@ use cost::Model;
 use grid::Grid;
 use kernel::{Approach, BlockSolver, Finished};
 use length::Lengths;
+use outcome::Outcomes;
 pub use plan::plan;
 pub use projection::{RoundLoad, round_loads};
 use queue::Queue;
@@ -76,7 +77,7 @@ pub fn solve(
 
 fn solver<'a>(job: &'a Job<Ranker>, model: &Model) -> Box<dyn BlockSolver + 'a> {
     match Approach::of(job) {
-        Approach::Bites(Kernel::Outcomes) => Box::new(outcome::Outcomes::new(job)),
+        Approach::Bites(Kernel::Outcomes) => Box::new(Outcomes::new(job, model.largest_block())),
         Approach::Bites(Kernel::Grundy) => Box::new(grundy::Grundies::new(job)),
         Approach::Bites(Kernel::Lengths) => Box::new(Lengths::new(job, model.length_lanes())),
         Approach::WithDeletions(Kernel::Outcomes) => Box::new(Stepwise::<u16>::new(job)),

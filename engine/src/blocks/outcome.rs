@@ -11,11 +11,11 @@ use super::fillers::fillers;
 use super::grid::Part;
 use super::kernel::{BlockSolver, Finished};
 use super::pull::{PullSource, Sources, Step};
-use super::recursion::{OVERRUN, Recursion};
+use super::recursion::Recursion;
 use crate::error::Result;
 use crate::job::Job;
-use crate::values::{Lanes, LossList, Run};
-use crate::vector::{make_room, ones, vectorised};
+use crate::values::{Lanes, LossList, MARGIN, Run};
+use crate::vector::{ones, vectorised};
 
 const LANES: usize = 64;
 /// All sources are pulled into so many bytes of words before the next, which keeps those in the
@@ -34,8 +34,11 @@ pub struct Outcomes<'a> {
 }
 
 impl<'a> Outcomes<'a> {
-    pub fn new(job: &'a Job<'a, Ranker>) -> Self {
-        Self { narrow: LaneSolver::new(job), wide: LaneSolver::new(job) }
+    pub fn new(job: &'a Job<'a, Ranker>, largest_block: u64) -> Self {
+        Self {
+            narrow: LaneSolver::new(job, largest_block),
+            wide: LaneSolver::new(job, largest_block),
+        }
     }
 }
 
@@ -55,19 +58,22 @@ impl BlockSolver for Outcomes<'_> {
 /// Solves as many blocks at once as a word `W` has bits.
 struct LaneSolver<'a, W> {
     job: &'a Job<'a, Ranker>,
+    largest_block: u64,
     recursion: Recursion<'a, W>,
-    cells: Vec<W>,
+    /// A word for each tail, between two margins.
+    padded: Vec<W>,
     /// The P-positions of one stretch, each as its tail and then six bits of lane.
     marks: Vec<u16>,
     found: [LossList; LANES],
 }
 
 impl<'a, W: Lanes> LaneSolver<'a, W> {
-    fn new(job: &'a Job<'a, Ranker>) -> Self {
+    fn new(job: &'a Job<'a, Ranker>, largest_block: u64) -> Self {
         Self {
             job,
+            largest_block,
             recursion: Recursion::new(job),
-            cells: Vec::new(),
+            padded: Vec::new(),
             // `collect` may write three marks too many.
             marks: vec![0; 8 * size_of::<W>() * STRETCH + 3],
             found: std::array::from_fn(|_| LossList::default()),
@@ -83,34 +89,36 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
         let tile = TILE_BYTES / size_of::<W>();
         let mut cursors = Vec::new();
         // Mark the lanes that have no block as won. Widening spreads that to every tail.
-        self.cells[0] = W::of(u64::MAX.unbounded_shl(blocks.len() as u32));
+        self.padded[MARGIN] = W::of(u64::MAX.unbounded_shl(blocks.len() as u32));
         for step @ Step { sources, size, .. } in sources.by_bound(ranker, shape) {
             // The sources lie all over memory, so start to fetch all before reading any.
             sources.iter().for_each(|source| source.run.prefetch());
             cursors.clear();
             cursors.extend(sources.iter().map(|source| source.run.losses().cursor_at(source.from)));
             for first in (0..size).step_by(tile) {
-                let cells = &mut self.cells[..size.min(first + tile)];
+                let end = size.min(first + tile);
                 for (at, &PullSource { lanes, .. }) in sources.iter().enumerate() {
                     cursors.get(at + AHEAD).inspect(|cursor| cursor.prefetch());
-                    cursors[at].visit_within(cells, |cell| *cell = cell.join(W::of(lanes)));
+                    let mark = |cell: &mut W| *cell = cell.join(W::of(lanes));
+                    cursors[at].visit_until(end, end == size, &mut self.padded, mark);
                 }
             }
-            step.widen(&mut self.cells);
+            step.widen(&mut self.padded[MARGIN..]);
         }
 
         // Mark unused tails and diagrams that are not legal positions as won, so they never count
         // as P-positions.
+        let cells = &mut self.padded[MARGIN..];
         for (lane, pair) in (1..).zip(blocks.windows(2)) {
             let larger_only =
                 pair[1].shape.size(ranker) as usize..pair[0].shape.size(ranker) as usize;
-            self.cells[larger_only]
+            cells[larger_only]
                 .iter_mut()
                 .for_each(|cell| *cell = cell.join(W::of(u64::MAX << lane)));
         }
         for (lane, &block) in blocks.iter().enumerate() {
             for offsets in fillers(self.job, block) {
-                self.cells[offsets].iter_mut().for_each(|cell| *cell = cell.join(W::of(1 << lane)));
+                cells[offsets].iter_mut().for_each(|cell| *cell = cell.join(W::of(1 << lane)));
             }
         }
     }
@@ -121,7 +129,8 @@ impl<'a, W: Lanes> LaneSolver<'a, W> {
     /// foretell for a branch, so three are written regardless, and only the real ones are counted.
     #[inline(always)]
     fn collect(&mut self, size: usize, lanes: usize) {
-        for (first, cells) in (0..).step_by(STRETCH).zip(self.cells[..size].chunks(STRETCH)) {
+        let cells = &self.padded[MARGIN..][..size];
+        for (first, cells) in (0..).step_by(STRETCH).zip(cells.chunks(STRETCH)) {
             let marks = &mut self.marks[..];
             let mut len = 0;
             for (start, cells) in (0..).step_by(64).zip(cells.chunks(64)) {
@@ -153,12 +162,15 @@ impl<W: Lanes> BlockSolver for LaneSolver<'_, W> {
     fn solve(&mut self, blocks: &[Part], finished: Finished) -> Result<()> {
         let shape = blocks[0].shape;
         let size = shape.size(self.job.ranker) as usize;
-        make_room(&mut self.cells, size + OVERRUN, W::NONE);
+        // Zeros that are allocated at once take no memory until they are used, as margins never are.
+        if self.padded.is_empty() {
+            self.padded = vec![W::NONE; self.largest_block as usize + 2 * MARGIN];
+        }
         vectorised(
             #[inline(always)]
             || self.pull(blocks, finished.cache),
         );
-        self.recursion.solve(shape, &mut self.cells, finished.monitor)?;
+        self.recursion.solve(shape, &mut self.padded[MARGIN..], finished.monitor)?;
         vectorised(
             #[inline(always)]
             || self.collect(size, blocks.len()),

@@ -9,6 +9,9 @@ use chomptb_reader::raw::prefetch;
 /// An offset can pass a 32-bit `usize`, as in a browser.
 const SEGMENT: u64 = 1 << 16;
 
+/// The spare entries that [`LossCursor::visit_until`] needs at each end of a buffer.
+pub const MARGIN: usize = SEGMENT as usize;
+
 /// The offsets of a run's P-positions, as they are found.
 #[derive(Clone, Default)]
 pub struct LossList {
@@ -145,28 +148,41 @@ impl LossCursor<'_> {
         (0..5).for_each(|line| prefetch(cast_slice(self.losses.lows), 2 * self.at + 64 * line));
     }
 
-    /// Visits the entry of `cells` for each P-position, until the next lies past their end.
-    /// `cells[0]` is for the offset that the walk began at. A later call, with more cells, goes on.
+    /// Visits the entry of each P-position before `end`, both counted from where the walk began.
+    /// Unless that `is_final`, it may leave a few to a later call, which saves a loop of odd length.
+    ///
+    /// The entries of `padded` start at [`MARGIN`], and there are as many more past `end`. So any
+    /// 16 bits are within bounds from a segment's start, and need no check.
     #[inline(always)]
-    pub fn visit_within<T>(&mut self, cells: &mut [T], mut visit: impl FnMut(&mut T)) {
-        while self.segment as u64 * SEGMENT < self.from + cells.len() as u64 {
-            let shift = (self.segment as u64 * SEGMENT).wrapping_sub(self.from) as usize;
-            let cell = |low: u16| shift.wrapping_add(low.into());
-            let end = self.losses.ends[self.segment] as usize;
-            let mut lows = &self.losses.lows[self.at..end];
+    pub fn visit_until<T>(
+        &mut self,
+        end: usize,
+        is_final: bool,
+        padded: &mut [T],
+        mut visit: impl FnMut(&mut T),
+    ) {
+        let end = self.from + end as u64;
+        while self.segment as u64 * SEGMENT < end {
+            let first = self.segment as u64 * SEGMENT;
+            let start = (first + SEGMENT - self.from) as usize;
+            let cells = padded[start..].first_chunk_mut::<MARGIN>().expect("it is padded");
+            let is_wanted = |low: u16| u64::from(low) < end - first;
+            let last = self.losses.ends[self.segment] as usize;
+            let mut lows = &self.losses.lows[self.at..last];
             // Reading eight before visiting any keeps the loads from waiting on the visits' stores.
             while let Some((&eight, rest)) = lows.split_first_chunk::<8>()
-                && cell(eight[7]) < cells.len()
+                && is_wanted(eight[7])
             {
-                eight.into_iter().for_each(|low| visit(&mut cells[cell(low)]));
+                eight.into_iter().for_each(|low| visit(&mut cells[usize::from(low)]));
                 lows = rest;
             }
-            self.at = end - lows.len();
-            for &low in lows {
-                let Some(cell) = cells.get_mut(cell(low)) else { return };
-                visit(cell);
-                self.at += 1;
+            if !is_final && !is_wanted(u16::MAX) {
+                self.at = last - lows.len();
+                return;
             }
+            let rest = lows.iter().take_while(|&&low| is_wanted(low));
+            rest.for_each(|&low| visit(&mut cells[usize::from(low)]));
+            self.at = last;
             self.segment += 1;
         }
     }

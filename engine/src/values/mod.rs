@@ -17,6 +17,7 @@ pub use builder::RunBuilder;
 pub(crate) use grundy::Set;
 pub(crate) use length::Best;
 pub use losses::LossList;
+pub(crate) use losses::MARGIN;
 pub(crate) use outcome::Lanes;
 pub use rule::Rule;
 pub(crate) use rule::{Form, Kernel};

@@ -56,7 +56,9 @@ mod frames {
 #[inline(always)]
 pub(crate) fn encode<T: Unsigned>(values: &[T], bytes: usize, out: &mut Vec<u8>) -> io::Result<()> {
     let mut planes = Vec::with_capacity(values.len() * bytes);
-    for plane in 0..bytes {
+    // Most pages have only this plane, which needs no shift and so is much quicker.
+    planes.extend(values.iter().map(|&value| value.into() as u8));
+    for plane in 1..bytes {
         planes.extend(values.iter().map(|&value| (value.into() >> (8 * plane)) as u8));
     }
     out.extend_from_slice(&frames::compress(&planes)?);

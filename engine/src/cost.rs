@@ -77,39 +77,41 @@ macro_rules! operations {
 // `cargo bench -- fit` measures these nanoseconds again, and prints them to paste here.
 operations! {
     /// Finding where one bite in a block's head leads.
-    Bite = 108.0,
+    Bite = 111.0,
     /// Reading one byte of finished values back from the sink.
-    ReadBack = 1.9,
+    ReadBack = 2.94,
     /// The recursion for one tail, in up to 64 blocks of outcomes at once.
-    OutcomeTail = 5.8,
+    OutcomeTail = 4.77,
     /// Collecting and writing one P-position.
-    OutcomeFound = 13.0,
+    OutcomeFound = 10.9,
     /// Pulling one P-position into a batch of blocks.
-    OutcomePull = 0.62,
+    OutcomePull = 0.69,
     /// The recursion for one diagram, in one window of Grundy values.
-    GrundyTail = 10.7,
-    GrundyPull = 0.26,
+    GrundyTail = 10.4,
+    GrundyPull = 0.27,
     /// The recursion for one tail, in up to 8 blocks of lengths at once.
-    LengthTail = 11.9,
-    LengthFound = 8.7,
-    LengthPull = 0.095,
+    LengthTail = 9.34,
+    LengthFound = 6.66,
+    LengthPull = 0.092,
     /// Finishing one diagram on its own, and pulling one number for that.
-    Step = 43.0,
-    StepPull = 0.58,
+    Step = 34.1,
+    StepPull = 0.27,
     /// Listing one move, and looking up what it leaves.
-    Move = 10.2,
+    Move = 8.8,
     /// Streaming's leaves of outcomes, each word of their carries, and each P-position.
-    StreamLeaf = 37.0,
-    StreamWord = 0.16,
-    StreamFound = 18.6,
+    StreamLeaf = 38.0,
+    StreamWord = 0.14,
+    StreamFound = 23.0,
     /// Streaming one Grundy value or length through one carry.
-    StreamGrundy = 8.0,
-    StreamGrundyWord = 0.52,
-    StreamLength = 8.9,
+    StreamGrundy = 9.13,
+    StreamGrundyWord = 0.31,
+    StreamLength = 6.4,
     /// One diagram of a table by cells, for each cell of the largest.
-    CellsOutcome = 0.044,
-    CellsGrundy = 1.1,
-    CellsLength = 0.73,
+    CellsOutcome = 0.036,
+    CellsGrundy = 1.17,
+    CellsLength = 0.62,
+    /// As `Move`, where a lookup ranks the diagram by its cells.
+    CellsMove = 22.0,
 }
 
 /// How often each of the steps in [`Work::RATES`] is done.

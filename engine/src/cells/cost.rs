@@ -102,7 +102,7 @@ fn work(job: &Job<CellRanker>) -> Work {
         None => {
             // Ranking what a move leaves takes a step for each row.
             let limit = job.capabilities().bite_limit.unwrap_or(u64::MAX);
-            Op::Move * (7.0 + cells.min(6.0 * limit as f64) * cells / 23.0)
+            Op::CellsMove * (7.0 + cells.min(6.0 * limit as f64) * cells / 23.0)
         }
     }
 }

@@ -55,7 +55,7 @@ pub fn plan(job: &Job<Ranker>, kernel: Kernel, resources: Resources, bytes: (f64
             let words = job.cells() as f64 / 64.0;
             ((Op::StreamGrundy * 1.0 + Op::StreamGrundyWord * words) * (carries * count), 2.0)
         }
-        Kernel::Lengths => (Op::StreamLeaf * (carries * layer) + Op::StreamLength * count, 2.0),
+        Kernel::Lengths => (Op::StreamLength * (carries * count), 2.0),
     };
     let threads = if rows == 2 { 1.0 } else { resources.threads as f64 };
     let timely = ROUND_SECONDS * threads / work.seconds() * count;

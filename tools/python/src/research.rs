@@ -12,6 +12,7 @@ use chomptb::{Error, Monitor};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
+use crate::error::exceptions::NoRoomError;
 use crate::error::{Failure, Result};
 use crate::tables::Tables;
 use crate::{item, json};

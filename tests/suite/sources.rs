@@ -114,6 +114,14 @@ fn a_built_in_table_goes_before_only_a_larger_compressed_one() {
         let table = tables.table_for(&position.parse().unwrap(), kind).unwrap();
         assert!(table.file().ends_with(file), "{position}: {:?}", table.file());
     }
+    // A batch chooses in the same way, so only one that needs the large table meets its damage.
+    let file = "tables/11x11.length.chomp";
+    let mut bytes = sandbox.read(file);
+    bytes[200] ^= 1;
+    sandbox.write(file, bytes);
+    let tables = sandbox.open(Rules::Standard);
+    assert_eq!(tables.numbers(Kind::Length, &[[4, 4, 4]], |rows| rows).unwrap(), [7]);
+    assert!(tables.numbers(Kind::Length, &[[1; 11]], |rows| rows).is_err());
 }
 
 #[test]

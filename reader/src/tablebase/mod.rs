@@ -130,9 +130,10 @@ impl Tablebase {
         &self.rules
     }
 
-    /// The tables, in the order in which they are tried.
+    /// The tables, with the built-in ones last.
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
-        self.tables.iter().map(|(_, table)| table)
+        let builtin = self.tables.iter().filter(|(builtin, _)| *builtin);
+        self.added_tables().chain(builtin.map(|(_, table)| table))
     }
 
     /// The tables that are not built in.
@@ -318,7 +319,8 @@ impl Tablebase {
     /// The tables that give values of `kind`, in the order in which they are tried.
     #[inline]
     pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Table> {
-        self.tables().filter(move |table| table.info().kind.answers(kind))
+        let tables = self.tables.iter().map(|(_, table)| table);
+        tables.filter(move |table| table.info().kind.answers(kind))
     }
 
     #[inline]
